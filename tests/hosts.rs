@@ -12,7 +12,9 @@ use serde_json::Value;
 
 use support::{BINARY, Process, Sandbox, W_4E6, left_out, w, wait_until};
 
-/// All three kinds of table, and some seconds of work.
+/// All three kinds of table, and more work than any machine does while the test cuts a host off and restores it.
+const ENDLESS_JOB: &str = "--board 2e8 --stones 1e11 --nim-values 2e8";
+/// It takes over the start of those tables.
 const JOB: &str = "--board 4e6 --stones 1e8 --nim-values 2e6";
 const COORDINATOR: &str = "hub";
 const WORKERS: [&str; 3] = ["first", "second", "third"];
@@ -86,17 +88,14 @@ fn is_connected(status: &Value, name: &str) -> bool {
 }
 
 fn solve_on_hosts(network: &Network, sandbox: &Sandbox) {
-    let arguments = format!("coordinator {JOB} --listen 0.0.0.0:7459 --advertise 192.0.2.1");
-    let coordinator = network.spawn(COORDINATOR, sandbox, &arguments);
+    let launch =
+        |job| network.spawn(COORDINATOR, sandbox, &format!("coordinator {job} --listen 0.0.0.0 --advertise 192.0.2.1"));
+    let coordinator = launch(ENDLESS_JOB);
     coordinator.wait_to_say("Listening on");
     let workers = WORKERS.map(|name| {
         network.spawn(name, sandbox, &format!("worker --join mexwave-run/join --threads 1 --name {name} --dir {name}"))
     });
-    let status = || {
-        let status = network.spawn(COORDINATOR, sandbox, "status --join mexwave-run/join --json").wait().json();
-        assert_eq!(status["state"], "running", "the job ended before the test was through with it");
-        status
-    };
+    let status = || network.spawn(COORDINATOR, sandbox, "status --join mexwave-run/join --json").wait().json();
     let [first, second, third] = WORKERS;
 
     wait_until("all three to have worked", || WORKERS.iter().all(|name| shards(&status(), name) > 0));
@@ -105,7 +104,7 @@ fn solve_on_hosts(network: &Network, sandbox: &Sandbox) {
     let at_the_cut = others(status());
     wait_until("the others to go on", || others(status()) > at_the_cut + 4);
 
-    // Frozen, they cannot finish the job before the third has lost its session, come back and worked again.
+    // Frozen, they leave the machine idle until the third has lost its session, come back and worked again.
     workers[..2].iter().for_each(|worker| worker.signal(Signal::STOP));
     wait_until("the third to be given up", || !is_connected(&status(), third));
     let before = shards(&status(), third);
@@ -113,7 +112,9 @@ fn solve_on_hosts(network: &Network, sandbox: &Sandbox) {
     wait_until("the third to work again", || shards(&status(), third) > before + 1);
     workers[..2].iter().for_each(|worker| worker.signal(Signal::CONT));
 
-    for process in workers.into_iter().chain([coordinator]) {
+    coordinator.signal(Signal::TERM);
+    coordinator.wait().expect(143, "stopped");
+    for process in [launch(JOB)].into_iter().chain(workers) {
         process.wait().expect(0, "");
     }
 }

@@ -43,6 +43,8 @@ pub fn all(quick: bool) -> Result<Vec<Row>> {
     let side = |side: u64| if quick { side / 10 } else { side };
     let heaps = |heaps: u64| if quick { heaps >> 7 } else { heaps };
     let run = |threads| Way::Run { threads, kernel: "auto" };
+    let avx2 = |threads| Way::Run { threads, kernel: "avx2" };
+    let nim_values = Case::NimValues(if quick { 1 << 19 } else { 1 << 22 });
     let row = |name, case, way, goal| {
         let memory = matches!(way, Way::Run { .. }).then(|| 1.25 * table_bytes(case) + 100e6);
         Row { name, trial: (case, way), goal, memory }
@@ -61,13 +63,17 @@ pub fn all(quick: bool) -> Result<Vec<Row>> {
     let mut rows = vec![
         row("start-up", Case::Both(100), run(2), Goal::Seconds(0.1)),
         against_yardstick("small-board", small, run(2), &[7.0]),
-        against_yardstick("one-thread", middle, run(1), &[4.0, 8.0]),
+        against_yardstick("one-thread", middle, run(1), &[8.0, 25.0]),
         against_yardstick("two-threads", middle, run(2), &[6.5, 13.0]),
-        against_yardstick("avx2", middle, Way::Run { threads: 1, kernel: "avx2" }, &[3.0]),
+        against_yardstick("avx2-small-board", small, avx2(1), &[8.0]),
+        against_yardstick("avx2-one-thread", middle, avx2(1), &[15.0]),
+        against_yardstick("avx2-two-threads", middle, avx2(2), &[25.0]),
+        against_yardstick("avx2-nim-values", nim_values, avx2(1), &[6.0]),
+        against_yardstick("avx2-stones", Case::Stones(heaps(1 << 27)), avx2(1), &[30.0]),
         against_yardstick("portable", middle, Way::Run { threads: 1, kernel: "portable" }, &[1.3]),
         row("many-targets", Case::Board(dense), run(1), Goal::NoSlower(neighbours.into(), 1.5)),
         against_yardstick("stones", Case::Stones(heaps(1 << 30)), run(1), &[5.0, 20.0]),
-        against_yardstick("nim-values", Case::NimValues(if quick { 1 << 19 } else { 1 << 22 }), run(1), &[1.8, 3.0]),
+        against_yardstick("nim-values", nim_values, run(1), &[1.8, 3.0]),
         row("fibonacci", Case::Fibonacci(fibonacci), run(1), Goal::NanosecondsEach(fibonacci, 100.0)),
         row("queries", Case::Stones(1_000_000), Way::Queries(side(1_000_000)), Goal::Seconds(5.0)),
         two_workers("workers-stones", Case::Stones(heaps(1 << 31)), &[1.7]),
@@ -78,8 +84,8 @@ pub fn all(quick: bool) -> Result<Vec<Row>> {
         Row { memory: Some(500e6), ..row("crowd", large, crowd, Goal::Agrees((large, Way::Yardstick))) },
     ];
     if let Err(reason) = "avx2".parse::<Kernel>() {
-        eprintln!("the avx2 row is left out: {reason}");
-        rows.retain(|row| row.name != "avx2");
+        eprintln!("the avx2 rows are left out: {reason}");
+        rows.retain(|row| !row.name.starts_with("avx2"));
     }
     Ok(rows)
 }

@@ -11,7 +11,7 @@ use mexwave_proto::Status;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Outcome, Refutation};
+use crate::{FlipOutcome, Outcome, Refutation};
 
 pub(crate) const CATALOG: &str = "catalog";
 pub(crate) const REFUTED: &str = "refuted";
@@ -92,7 +92,10 @@ impl Archive {
 
     /// What a job found, if it finished.
     pub fn outcome(&self, job: &Job) -> Result<Option<Outcome>, Error> {
-        self.read_json(&job_file(job.id(), OUTCOME))
+        // A board that is won has a winning move. For a count that says otherwise, see `Counted::may_be_skipped`.
+        let is_possible = |flip: &FlipOutcome| flip.board_value == 0 || flip.winning_move_count > 0;
+        let outcome: Option<Outcome> = self.read_json(&job_file(job.id(), OUTCOME))?;
+        Ok(outcome.filter(|outcome| outcome.flip.as_ref().is_none_or(is_possible)))
     }
 
     /// What [`Archive::save_report`] stored for a job.

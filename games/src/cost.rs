@@ -8,6 +8,8 @@ use crate::{Kernel, MoveSet, TableKind, TableSpec, solve_table};
 const SAMPLES_PER_DOUBLING: u64 = 8;
 /// A range is lengthened to spread its set-up, but to no more than this fraction of the positions before it.
 const SHORTEST_SHARE: u64 = 128;
+/// A move set is dense if it has this many times as many moves as there are squares.
+const DENSE: f64 = 30.0;
 /// The cold heaps that one range should hold at most, since a slice lists each in 8 bytes.
 const MOST_COLD_HEAPS: f64 = (1 << 20) as f64;
 
@@ -29,13 +31,16 @@ impl Cost {
     pub fn of_table(spec: &TableSpec, len: u64) -> Cost {
         let moves = &spec.moves;
         match spec.kind {
-            TableKind::Strip => Cost::sample(moves, len, 1, |_, moves| 30.0 + 0.045 * moves),
+            TableKind::Strip => Cost::sample(moves, len, 1, |_, moves| 30.0 + 0.04 * moves),
             // More moves make larger values, and a search from 0 marks every page below its value.
             TableKind::Nim => Cost::sample(moves, len, 1, |_, moves| 20.0 + (moves / 17e3).clamp(0.06, 0.28) * moves),
             TableKind::Cold => {
                 let share = Census::take(moves, len).share();
-                // Sets denser than the squares have few cold heaps, or are ORed as bitmaps.
-                let heap = |position: f64, moves: f64| 2.0 + 6.0 * share + 8e-5 * moves.min(position.sqrt());
+                // Sets much denser than the squares have few cold heaps, or are ORed as bitmaps, so there a heap costs the
+                // same however far the table goes.
+                let is_dense = moves.about_how_many(len) > DENSE * (len as f64).sqrt();
+                let marks = |position: f64, moves: f64| if is_dense { 0.0 } else { moves.min(position.sqrt()) };
+                let heap = |position: f64, moves: f64| 2.0 + 6.0 * share + 8e-5 * marks(position, moves);
                 let cost = Cost::sample(moves, len, spec.kind.longest_slice(), heap);
                 Cost { longest: (MOST_COLD_HEAPS / share) as u64, ..cost }
             }

@@ -1,20 +1,16 @@
 //! The sieve for cold heaps against the reference.
 
+mod common;
+
 use std::cell::Cell;
 use std::ops::Range;
 
+use common::kernels;
 use mexwave_games::{
     Family, Kernel, MoveSet, RangeSolver, Slice, Table, TableKind, TableSpec, first_wrong_entry, reference, solve_table,
 };
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
-
-fn kernels() -> Vec<Kernel> {
-    for name in Kernel::NAMES.iter().filter(|name| name.parse::<Kernel>().is_err()) {
-        eprintln!("this CPU cannot run the {name} kernel, so it is not tested");
-    }
-    Kernel::available()
-}
 
 fn spec(moves: &MoveSet) -> TableSpec {
     TableSpec { kind: TableKind::Cold, moves: moves.clone() }
@@ -23,7 +19,7 @@ fn spec(moves: &MoveSet) -> TableSpec {
 /// Solves a table as a cluster would: in random ranges, several of which absorb, with interruptions, as it grows.
 fn check_wavefront(moves: &MoveSet, len: u64, seed: u64) {
     let expected = Slice::of_cold(0..len, reference::cold_heaps(moves, len));
-    for kernel in Kernel::available() {
+    for kernel in kernels() {
         let case = format!("{kernel}, {}, seed {seed}", moves.label());
         let rng = &mut StdRng::seed_from_u64(seed);
         let table = Table::new(spec(moves), len).unwrap();
@@ -52,7 +48,6 @@ fn check_wavefront(moves: &MoveSet, len: u64, seed: u64) {
 
 #[test]
 fn kernels_agree_on_every_family() {
-    assert!(!kernels().is_empty());
     for (seed, &family) in (0..).zip(Family::KNOWN) {
         let len = match family {
             Family::Primes => 70_000,
@@ -141,7 +136,7 @@ fn a_wrong_table_is_continued_by_the_definition_and_read_only_below_the_range() 
         let table = Table::new(spec(&moves), len).unwrap();
         table.append(&Slice::of_cold(0..len, heaps)).unwrap();
         let expected = continuation(&table, range.clone());
-        for kernel in Kernel::available() {
+        for kernel in kernels() {
             let slice = RangeSolver::new(kernel, &table, range.clone()).resolve();
             assert_eq!(slice.cold_heaps(), expected, "{kernel}, {family:?}");
         }
@@ -156,7 +151,7 @@ fn the_second_opinion_names_a_flipped_heap() {
         let lost = heaps.remove(heaps.len() * 9 / 10);
         let wrong = Table::new(spec(&family.into()), 1_500_000).unwrap();
         wrong.append(&Slice::of_cold(0..1_500_000, heaps)).unwrap();
-        for kernel in Kernel::available() {
+        for kernel in kernels() {
             assert_eq!(first_wrong_entry(kernel, &wrong, 1_000_000..1_500_000), Some(lost), "{kernel}, {family:?}");
         }
     }

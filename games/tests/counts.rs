@@ -1,20 +1,16 @@
 //! Every counting kernel against the reference.
 
-use mexwave_games::{Board, Kernel, MoveSet, TableKind, Targets, count_pairs, reference, winning_move_count};
+mod common;
+
+use common::kernels;
+use mexwave_games::{Board, Family, MoveSet, TableKind, Targets, count_pairs, reference, winning_move_count};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
-
-fn kernels() -> Vec<Kernel> {
-    for name in Kernel::NAMES.iter().filter(|name| name.parse::<Kernel>().is_err()) {
-        eprintln!("this CPU cannot run the {name} kernel, so it is not tested");
-    }
-    Kernel::available()
-}
 
 fn check(case: &str, values: &[u16], positions: std::ops::Range<u64>, moves: &[u64], targets: Vec<u16>) {
     let targets = Targets::new(targets);
     let expected = reference::count_pairs(values, positions.clone(), moves, targets.values());
-    for kernel in Kernel::available() {
+    for kernel in kernels() {
         assert_eq!(count_pairs(kernel, values, positions.clone(), moves, &targets), expected, "{kernel}, {case}");
     }
 }
@@ -34,11 +30,10 @@ fn wandering(rng: &mut StdRng, len: usize, bits: u32) -> Vec<u16> {
 
 #[test]
 fn kernels_agree_on_any_width_of_values_and_any_number_of_targets() {
-    assert!(!kernels().is_empty());
     for seed in 0..208 {
         let rng = &mut StdRng::seed_from_u64(seed);
         let bits = 1 + seed as u32 % 16;
-        let wanted = [1, 2, 8, 16, 17, 30, 60, 110, 134, 190, 255, 700, 3000][seed as usize % 13];
+        let wanted = [1, 2, 6, 16, 17, 30, 60, 110, 134, 190, 255, 700, 3000][seed as usize % 13];
         // The longest tables cross tiles, and the others only blocks or vectors.
         let len = [1, 70, 300, 9000, 20_000, 20_000, 450_000][seed as usize % 7];
         let values = wandering(rng, len, bits);
@@ -102,4 +97,30 @@ fn nothing_is_counted_outside_the_table() {
 #[test]
 fn a_large_board_has_its_published_count() {
     assert_eq!(winning_move_count(&Board::square(100_000)).unwrap(), 2_475_200_726_993);
+}
+
+/// Long stretches of one high byte, as real tables have, on both sides of 2^15 and with up to 256 targets in one.
+#[test]
+fn kernels_agree_where_the_high_byte_seldom_changes() {
+    for seed in 0..48 {
+        let rng = &mut StdRng::seed_from_u64(seed);
+        let mut values = wandering(rng, 40_000, 8);
+        let highs = [0x00, 0x01, 0x7f, 0x80, 0xff];
+        for stretch in values.chunks_mut([63, 300, 1000, 9000][seed as usize % 4]) {
+            let high = highs[rng.random_range(0..highs.len())];
+            stretch.iter_mut().for_each(|value| *value |= high << 8);
+        }
+        let mut targets: Vec<u16> = (0..1 + seed % 16).map(|_| rng.random::<u16>() & 0x80ff).collect();
+        targets.extend((seed % 5 == 0).then_some(0x8000..=0x80ff).into_iter().flatten().chain([0xff07]));
+        check(&format!("seed {seed}"), &values, rng.random_range(0..300)..40_000, &[1, 70, 256, 8191, 20_011], targets);
+    }
+}
+
+/// In one row with every width legal, the one winning change is the whole strip's value, here above 2^14.
+#[test]
+fn a_board_whose_only_target_is_large_has_the_count_of_the_reference() {
+    let board = Board { widths: Family::All.into(), ..Board::new(17_000, 1) };
+    assert_eq!(winning_move_count(&board).unwrap(), reference::winning_move_count(&board).unwrap());
+    let values: Vec<u16> = (0..2000).map(|position| (position % 3) << 14).collect();
+    check("large targets alone", &values, 0..2000, &[1, 5], (1..40).map(|low| 1 << 14 | (low - 1)).collect());
 }

@@ -1,25 +1,15 @@
 //! Every kernel for strip values and nim-values, against the reference.
 
-use std::cell::Cell;
-use std::io::Write;
-use std::ops::Range;
-use std::sync::Once;
+mod common;
 
+use std::cell::Cell;
+use std::ops::Range;
+
+use common::kernels;
 use mexwave_games::{Family, Kernel, MoveSet, RangeSolver, Slice, Table, TableKind, TableSpec, reference, solve_table};
 use rand::prelude::*;
 
 const KINDS: [TableKind; 2] = [TableKind::Strip, TableKind::Nim];
-
-/// The kernels to test. Those left out are named past the test harness's capture of output.
-fn kernels() -> Vec<Kernel> {
-    static NOTICE: Once = Once::new();
-    NOTICE.call_once(|| {
-        for name in Kernel::NAMES.iter().filter(|name| name.parse::<Kernel>().is_err()) {
-            writeln!(std::io::stderr().lock(), "not tested: this CPU cannot run the {name} kernel").unwrap();
-        }
-    });
-    Kernel::available()
-}
 
 fn spec(kind: TableKind, moves: &MoveSet) -> TableSpec {
     TableSpec { kind, moves: moves.clone() }
@@ -169,5 +159,37 @@ fn absorbing_polls_often_and_stops_when_told() {
         let polls = Cell::new(0);
         solver.absorb(&|| polls.replace(polls.get() + 1) >= 50);
         assert_eq!(polls.get(), 51, "{kernel}");
+    }
+}
+
+/// Short searches among many moves, which the vector kernels answer from rows, where a signed comparison would err.
+#[test]
+fn smooth_strips_at_both_ends_and_the_middle_of_16_bits() {
+    for (seed, centre) in (0..).zip([0_u16, 1 << 15, (1 << 15) - 1, u16::MAX].repeat(3)) {
+        let rng = &mut StdRng::seed_from_u64(seed);
+        let mut value = centre;
+        let prefix: Vec<u16> = (0..30_000)
+            .map(|position| {
+                value ^= rng.random_range(0..32) ^ if rng.random_ratio(1, 50) { rng.random_range(0..256) } else { 0 };
+                value ^ if (9000..12_000).contains(&position) { 1 << 15 } else { 0 }
+            })
+            .collect();
+        let moves = MoveSet::from_moves((0..700 << (seed / 4)).map(|_| rng.random_range(1..31_000))).unwrap();
+        check_continuation(&spec(TableKind::Strip, &moves), &prefix, 900, seed);
+    }
+}
+
+/// Searches from 0 that pass several spans of rows, among values that differ from the small ones only in bit 15.
+#[test]
+fn nim_values_far_above_most_entries() {
+    for (seed, reach) in (0..).zip([200, 241, 256, 500, 1000, 2100]) {
+        let rng = &mut StdRng::seed_from_u64(seed);
+        let mut entry = |position| match position {
+            ..40_000 => rng.random_range(0..reach) | u16::from(rng.random_ratio(1, 9)) << 15,
+            _ => rng.random_range(0..50),
+        };
+        let prefix: Vec<u16> = (0..45_000).map(&mut entry).collect();
+        let moves = MoveSet::from_moves((1..9 * u64::from(reach)).map(|index| 5000 + index * 4 + index % 3)).unwrap();
+        check_continuation(&spec(TableKind::Nim, &moves), &prefix, 300, seed);
     }
 }

@@ -19,7 +19,7 @@ pub struct ComputeArgs {
     /// How many threads compute [default: one for each core; for a coordinator, none]
     #[arg(long, value_name = "T", value_parser = input::number_in(0..=MAX_THREADS))]
     pub threads: Option<u32>,
-    /// The instruction set: auto, avx512, avx2 or portable [default: auto]
+    /// The instruction set: auto, avx512, avx2, neon or portable [default: auto]
     #[arg(long)]
     pub kernel: Option<Kernel>,
     /// How much finished work a crash may lose, such as 500ms, 30s or 2m [default: 5s]
@@ -128,7 +128,7 @@ pub struct VerifyArgs {
     /// How many threads compute [default: one for each core]
     #[arg(long, value_name = "T", value_parser = input::number_in(1..=MAX_THREADS))]
     pub threads: Option<u32>,
-    /// The instruction set: auto, avx512, avx2 or portable [default: one that the run did not use]
+    /// The instruction set: auto, avx512, avx2, neon or portable [default: one that the run did not use]
     #[arg(long)]
     pub kernel: Option<Kernel>,
     #[command(flatten)]

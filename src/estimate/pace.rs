@@ -1,14 +1,17 @@
 //! How fast this machine is, from a moment of real work. [`Cost`] carries that over to the size of the job.
 
 use std::hint::black_box;
+use std::ops::Range;
 use std::time::Instant;
 
-use mexwave_games::{Cost, Error, Kernel, RangeSolver, Table, TableKind, TableSpec, Targets, count_pairs};
+use mexwave_games::{Cost, Error, Kernel, RangeSolver, Slice, Table, TableKind, TableSpec, Targets, count_pairs};
 
 /// A table is sampled until this many seconds are spent. More would reach sizes that are more like the job's.
 const SAMPLING: f64 = 0.12;
 /// The nominal seconds in one range of the sample: long enough to time, and short enough to be rarely preempted.
 const STEP: f64 = 0.004;
+/// A run reads and encodes each entry again for its digest, for the disk, for the last check and for the report.
+const PASSES_AFTER_SOLVING: usize = 4;
 /// How many changes are counted is known only once the tables are. This is usual for sides from 10^6 to 10^7.
 const USUAL_TARGETS: u16 = 8;
 
@@ -27,30 +30,48 @@ impl Pace {
         let table = Table::new(spec.clone(), cost.end_of(0, 10.0 * SAMPLING))?;
         let next =
             |start: u64| start..cost.end_of(start, STEP).min(start + spec.kind.longest_slice()).min(table.capacity());
-        let (started, mut paces) = (Instant::now(), Vec::new());
+        let (started, mut samples) = (Instant::now(), Vec::new());
         while table.len() < table.capacity() && started.elapsed().as_secs_f64() < SAMPLING {
             let range = next(table.len());
-            let (slice, seconds) = timed(|| RangeSolver::new(kernel, &table, range.clone()).resolve());
-            table.append(&slice)?;
-            paces.push(seconds / cost.work(range.clone()));
-            if slice.range() != range {
+            let (appended, seconds) = timed(|| solve_and_hand_over(kernel, &table, range.clone()));
+            appended?;
+            samples.push((seconds, cost.work(range.clone())));
+            if table.len() != range.end {
                 return Err(Error::ValueOverflow { position: table.len() });
             }
         }
-        let resolving = median(paces.split_off(paces.len() / 2));
+        let resolving = if spec.kind == TableKind::Cold {
+            // The sieve lists its moves and sorts its heaps in a few of the ranges, for the benefit of all.
+            samples.iter().map(|sample| sample.0).sum::<f64>() / cost.work(0..table.len())
+        } else {
+            median(samples[samples.len() / 2..].iter().map(|(seconds, work)| seconds / work).collect())
+        };
 
         let ahead = next(table.len() + 1);
         let absorb = || timed(|| RangeSolver::new(kernel, &table, ahead.clone()).absorb(&|| false)).1;
         let absorbing = if ahead.is_empty() { 0.0 } else { least_of_three(absorb) / cost.work(ahead.clone()) };
 
-        let counting = if spec.kind == TableKind::Strip { counting(kernel, &table) } else { 0.0 };
+        let counting = if spec.kind == TableKind::Strip { counting(kernel, &table, len) } else { 0.0 };
         Ok(Pace { resolving, absorbing: absorbing.max(resolving), counting })
     }
 }
 
-fn counting(kernel: Kernel, table: &Table) -> f64 {
-    let targets =
-        Targets::new((1..=USUAL_TARGETS).map(|index| index.wrapping_mul(37) % table.largest().max(2)).collect());
+/// Solves a range, and does to its entries what a run does. With few moves, that takes longer than solving.
+fn solve_and_hand_over(kernel: Kernel, table: &Table, range: Range<u64>) -> Result<(), Error> {
+    let solved = RangeSolver::new(kernel, table, range.clone()).resolve();
+    table.append(&Slice::decode(table.kind(), solved.range(), &solved.encode())?)?;
+    for _ in 0..PASSES_AFTER_SOLVING {
+        black_box(table.slice(range.clone()).encode());
+    }
+    Ok(())
+}
+
+/// The pace of counting in the start of a table that will have `len` entries.
+fn counting(kernel: Kernel, table: &Table, len: u64) -> f64 {
+    // Values grow about as the cube root of the position. While they stay below 256, nearly every change is a target.
+    let stays_small = f64::from(table.largest()) * (len as f64 / table.len() as f64).cbrt() < 256.0;
+    let usual = (1..=USUAL_TARGETS).map(|index| index.wrapping_mul(37) % table.largest().max(2));
+    let targets = Targets::new(if stays_small { (1..=table.largest()).collect() } else { usual.collect() });
     let positions = table.len() / 2..table.len();
     let count =
         || timed(|| black_box(count_pairs(kernel, table.values(), positions.clone(), table.moves(), &targets))).1;

@@ -19,8 +19,10 @@ fn block_with(words: &str) -> &'static str {
 #[test]
 fn its_commands_solve_a_job_and_then_kill_and_resume_a_cluster() {
     let first = block_with("cargo").lines().next().unwrap();
-    let script =
-        format!("set -e\n{}\n{}\nwait", first.replace("cargo run --release --", "mexwave"), block_with("kill"));
+    // However fast the machine is, the kill comes as soon as both workers have joined.
+    let joined = "until [ $(mexwave status --join mexwave-run/join 2>&1 | grep -c ' ago$') = 2 ]; do sleep 0.01; done;";
+    let (first, cluster) = (first.replace("cargo run --release --", "mexwave"), block_with("sleep 1;"));
+    let script = format!("set -e\n{first}\n{}\nwait", cluster.replace("sleep 1;", joined));
     let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
     let sandbox = Sandbox::new();
     let exit = Process::start(sandbox.command("sh").args(["-c", &script]).env("PATH", path)).wait();

@@ -1,10 +1,8 @@
 //! Stopping a run in each way, and carrying on.
 
-use std::path::Path;
-
 use rustix::process::Signal;
 
-use crate::support::{Sandbox, W_4E6, files_in, w, wait_until, write_files};
+use crate::support::{Sandbox, W_4E6, w, wait_until};
 
 #[test]
 fn a_run_keeps_what_it_said_was_on_disk_however_it_is_stopped() {
@@ -75,11 +73,28 @@ fn a_frozen_worker_holds_nobody_up() {
     frozen.wait().expect(0, "The job is done");
 }
 
+/// Made by the first release, with `run --board 300x200 --heights 1-3,7 --stones 20000 --nim-values 900 --take 2,5,7`.
+#[test]
+fn a_finished_directory_of_format_1_opens_whole_and_verifies() {
+    let sandbox = Sandbox::with_fixture("format-1-finished");
+    let published = std::fs::read_to_string(sandbox.path("mexwave-run/report.txt")).unwrap();
+    let report = sandbox.json("report");
+    assert_eq!(
+        report,
+        serde_json::from_slice::<serde_json::Value>(&std::fs::read(sandbox.path("mexwave-run/report.json")).unwrap())
+            .unwrap()
+    );
+    assert_eq!(sandbox.run("report").expect(0, "").stdout, published);
+    assert_eq!(sandbox.json("verify")["ok"], true);
+    let resumed = sandbox.run("resume --json").expect(0, "kept 100.0%").json();
+    assert_eq!((w(&resumed), &resumed["tables"]), (w(&report), &report["tables"]));
+    assert_eq!(resumed["checking"]["level"], "verified");
+}
+
 /// The fixture was made by the first release and must never be made again: it stands for what users have stored.
 #[test]
 fn a_half_finished_directory_of_format_1_resumes() {
-    let sandbox = Sandbox::new();
-    write_files(&sandbox.path(""), &files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1")));
+    let sandbox = Sandbox::with_fixture("format-1");
     let (keys, status) = (std::fs::read(sandbox.path("mexwave-run/credentials")).unwrap(), sandbox.status());
     assert!(status["state"] == "stopped" && (0.2..0.9).contains(&status["progress"].as_f64().unwrap()), "{status}");
     assert_eq!(w(&sandbox.json("report 3000")), "55837744");
@@ -93,4 +108,14 @@ fn a_half_finished_directory_of_format_1_resumes() {
     assert!(!logs.contains("damaged") && !logs.contains("missing"), "{logs}");
     assert_eq!(std::fs::read(sandbox.path("mexwave-run/credentials")).unwrap(), keys);
     sandbox.json("verify");
+}
+
+/// Made by the first release, whose `avx512` kernel counted no winning move here. It must never be made again.
+#[test]
+fn a_count_that_version_0_1_0_skipped_is_not_served_and_is_made_again() {
+    let sandbox = Sandbox::with_fixture("skipped-count");
+    sandbox.run("report").expect(4, "has not finished");
+    // The reference's count.
+    assert_eq!(sandbox.json("query flip --board 16500x1 --widths all")["winning_move_count"], "117");
+    assert_eq!(w(&sandbox.json("resume --kernel auto")), "117");
 }

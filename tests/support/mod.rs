@@ -40,6 +40,13 @@ impl Sandbox {
         Sandbox(tempfile::tempdir().unwrap())
     }
 
+    /// A sandbox with a copy of a folder of `tests/fixtures`.
+    pub fn with_fixture(name: &str) -> Sandbox {
+        let (sandbox, fixtures) = (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures"));
+        write_files(&sandbox.path(""), &files_in(&fixtures.join(name)));
+        sandbox
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

@@ -99,8 +99,12 @@ fn what_is_not_stored_names_the_run_that_stores_it() {
 #[test]
 fn the_stored_prefix_is_exported_while_a_run_extends_it() {
     let sandbox = Sandbox::after("--nim-values 1000");
-    let _run = sandbox.spawn("run --nim-values 2^26 --threads 1 --checkpoint-every 20ms");
-    wait_until("a checkpoint", || sandbox.export("nim-values").len() > 1001);
+    let coordinator = sandbox.coordinator("--nim-values 2^26 --checkpoint-every 20ms");
+    let worker = sandbox.worker("only");
+    wait_until("a checkpoint", || sandbox.run("export nim-values --to 1001").code == Some(0));
+    // Without a worker the job stays unfinished, however fast the machine is.
+    drop(worker);
+    coordinator.wait_to_say("was lost");
     let values = sandbox.export("nim-values");
     let table = solve_table(Kernel::best(), Heaps::squares(0).table(TableKind::Nim), values.len() as u64).unwrap();
     assert!(values == wide(table.values().iter().copied()));

@@ -1,43 +1,91 @@
-//! A kernel against the reference code, before it is trusted with work. It takes about a millisecond.
+//! A kernel against the reference code, before it is trusted with work. It takes a few milliseconds.
+//!
+//! A kernel picks among its routines by the size of the values and the number of moves or targets. Real tables would
+//! have to be long to reach them all, so these are made up: a table is continued by its rules whatever it starts with.
 
-use mexwave_games::{Kernel, MoveSet, RangeSolver, Table, TableKind, TableSpec, Targets, count_pairs, reference};
+use mexwave_games::{
+    Kernel, MoveSet, RangeSolver, Slice, Table, TableKind, TableSpec, Targets, count_pairs, reference,
+};
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
 
 use crate::Error;
 
-/// Long enough for moves that span several blocks, and odd, so that the last block is a partial one.
-const LEN: u64 = 1201;
+/// The made-up entries that a table of values starts with.
+const PREFIX: usize = 4400;
+/// The entries that are computed after them: a whole block, and part of another.
+const COMPUTED: u64 = 67;
+
+/// Tables of values, each with the bound on its entries and on the XOR of two neighbours. They lead to searching in
+/// rows, to marking one to eight pages with shuffles or bit matrices, and to flags.
+const VALUES: [(TableKind, u16, u16); 6] = [
+    (TableKind::Strip, 256, 16),
+    (TableKind::Nim, 128, 128),
+    (TableKind::Strip, 512, 512),
+    (TableKind::Strip, 768, 1024),
+    (TableKind::Strip, 1024, 1024),
+    (TableKind::Strip, 8192, 8192),
+];
+
+/// Targets, as a step and a number. They lead to comparing, to the banks, to the perfect hash in each of its sizes
+/// and with all small values, and to the histogram.
+const TARGETS: [(u16, u16); 7] = [(7, 2), (85, 6), (11, 20), (7, 100), (5, 150), (4, 220), (1, 260)];
 
 pub(crate) fn self_test(kernel: Kernel) -> Result<(), Error> {
-    let fault = |what: String| Err(Error::SelfTest { kernel, what });
-    for kind in [TableKind::Strip, TableKind::Nim, TableKind::Cold] {
-        let table = wavefront(kernel, TableSpec { kind, moves: MoveSet::SQUARES })?;
-        if (0..LEN).any(|position| table.entry(position) != reference::entry(&table, position)) {
-            return fault(table.spec().to_string());
-        }
-        if kind == TableKind::Strip {
-            let (values, moves, targets) = (table.values(), table.moves(), Targets::new(vec![1, 2, 7, 12]));
-            let counts = count_pairs(kernel, values, 0..LEN, moves, &targets);
-            if counts != reference::count_pairs(values, 0..LEN, moves, targets.values()) {
-                return fault("counts".to_owned());
-            }
-        }
+    let require =
+        |holds: bool, what: &str| holds.then_some(()).ok_or(Error::SelfTest { kernel, what: what.to_owned() });
+    let random = &mut SmallRng::seed_from_u64(0);
+    let moves = MoveSet::from_moves((0..650).map(|index| 1 + 6 * index))?;
+    for (kind, bound, step) in VALUES {
+        let (spec, prefix) = (TableSpec { kind, moves: moves.clone() }, wander(random, PREFIX, bound, step));
+        require(continues_rightly(kernel, spec, prefix)?, "a table of values")?;
+    }
+    require(sieves_rightly(kernel)?, "cold heaps")?;
+
+    // The first half keeps its high byte, and the second does not.
+    let (values, moves) = ([wander(random, 700, 256, 256), wander(random, 700, 1024, 1024)].concat(), [1, 70]);
+    let histogram = reference::histogram(&values, 0..1400, &moves);
+    for (step, count) in TARGETS {
+        let targets = Targets::new((1..=count).map(|index| index * step).collect());
+        let expected = targets.values().iter().map(|&target| histogram[usize::from(target)]);
+        require(expected.eq(count_pairs(kernel, &values, 0..1400, &moves, &targets)), "counts")?;
     }
     Ok(())
 }
 
-/// Solves a table in three ranges, of which the last is absorbed ahead of time.
-fn wavefront(kernel: Kernel, spec: TableSpec) -> Result<Table, Error> {
-    let table = Table::new(spec, LEN)?;
-    let [first, second, mut third] =
-        [0..LEN / 2, LEN / 2..3 * LEN / 4, 3 * LEN / 4..LEN].map(|range| RangeSolver::new(kernel, &table, range));
-    table.append(&first.resolve())?;
-    third.absorb(&|| false);
-    for solver in [second, third] {
-        if solver.gap() == 0 {
-            table.append(&solver.resolve())?;
-        }
+/// Random values below `bound`, each the XOR of the one before and a number below `step`.
+fn wander(random: &mut SmallRng, len: usize, bound: u16, step: u16) -> Vec<u16> {
+    let next = |value: &u16| Some((value ^ random.random_range(0..step)) % bound);
+    std::iter::successors(Some(0), next).take(len).collect()
+}
+
+/// Resolves one range after the prefix, and another that was absorbed before the first was known.
+fn continues_rightly(kernel: Kernel, spec: TableSpec, prefix: Vec<u16>) -> Result<bool, Error> {
+    let start = prefix.len() as u64;
+    let table = Table::new(spec, start + COMPUTED)?;
+    table.append(&Slice::of_values(0, prefix))?;
+    solve_in_two(kernel, &table, start + COMPUTED / 2)?;
+    Ok((start..table.capacity()).all(|position| table.entry(position) == reference::entry(&table, position)))
+}
+
+/// So many scattered moves need the sieve by residue classes, and are dense enough to be overlaid.
+fn sieves_rightly(kernel: Kernel) -> Result<bool, Error> {
+    let (moves, len) = (MoveSet::from_moves((0..140).map(|index| 900 + 4 * index + index % 3))?, 4000);
+    let table = Table::new(TableSpec { kind: TableKind::Cold, moves: moves.clone() }, len)?;
+    table.append(&RangeSolver::new(kernel, &table, 0..1000).resolve())?;
+    solve_in_two(kernel, &table, 1500)?;
+    Ok(table.cold_heaps(0..len).eq(reference::cold_heaps(&moves, len)))
+}
+
+/// Fills a table up to `middle`, and then the rest, which absorbs first.
+fn solve_in_two(kernel: Kernel, table: &Table, middle: u64) -> Result<(), Error> {
+    let mut later = RangeSolver::new(kernel, table, middle..table.capacity());
+    later.absorb(&|| false);
+    table.append(&RangeSolver::new(kernel, table, table.len()..middle).resolve())?;
+    if later.gap() == 0 {
+        table.append(&later.resolve())?;
     }
-    Ok(table)
+    Ok(())
 }
 
 #[cfg(test)]
@@ -46,6 +94,6 @@ mod tests {
 
     #[test]
     fn every_kernel_passes() {
-        assert!(Kernel::available().into_iter().all(|kernel| self_test(kernel).is_ok()));
+        Kernel::available().into_iter().for_each(|kernel| self_test(kernel).unwrap());
     }
 }

@@ -27,6 +27,16 @@ pub(crate) struct Counted {
     pub(crate) worker_name: String,
 }
 
+impl Counted {
+    /// Version 0.1.0's `avx512` kernel answers 0 without counting if every target is 2^14 or more.
+    pub(crate) fn may_be_skipped(&self) -> bool {
+        let is_unconfirmed_avx512 = self.origin.kernel == "avx512" && self.origin.checker.is_none();
+        is_unconfirmed_avx512
+            && self.task.targets.iter().all(|&target| target >= 1 << 14)
+            && self.counts.iter().all(|&count| count == 0)
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Slot {
     pub(crate) task: CountTask,
@@ -54,13 +64,14 @@ impl Tally {
     /// From the job's log, in which a later entry replaces an earlier one of the same shard.
     pub(crate) fn restore(job: &Job, log: Vec<Counted>) -> Option<Tally> {
         let board = job.board.clone()?;
+        let log = log.into_iter().filter(|counted| !counted.may_be_skipped());
         Some(Tally {
             tables: Axis::BOTH.map(|axis| job.table_index(axis)),
             costs: Axis::BOTH.map(|axis| Cost::of_counting(&board.table(axis).moves, board.side(axis) + 1)),
             board,
             factors: None,
             slots: BTreeMap::new(),
-            results: log.into_iter().map(|counted| (key(&counted.task), counted)).collect(),
+            results: log.map(|counted| (key(&counted.task), counted)).collect(),
         })
     }
 

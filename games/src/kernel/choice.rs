@@ -12,9 +12,14 @@ pub struct Kernel(Isa);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Isa {
     #[cfg(target_arch = "x86_64")]
-    Avx512,
+    /// `gfni` stands for all the later extensions that came with it, from Ice Lake and Zen 4 on.
+    Avx512 {
+        gfni: bool,
+    },
     #[cfg(target_arch = "x86_64")]
     Avx2,
+    #[cfg(target_arch = "aarch64")]
+    Neon,
     Portable,
 }
 
@@ -22,7 +27,7 @@ impl Kernel {
     /// The kernel that runs everywhere.
     pub const PORTABLE: Kernel = Kernel(Isa::Portable);
     /// The names of all kernels, fastest first, whether or not this CPU can run them.
-    pub const NAMES: &[&str] = &["avx512", "avx2", "portable"];
+    pub const NAMES: &[&str] = &["avx512", "avx2", "neon", "portable"];
 
     /// The kernels that this CPU can run, fastest first.
     pub fn available() -> Vec<Kernel> {
@@ -33,13 +38,16 @@ impl Kernel {
                 ($($feature:tt),+) => { $(is_x86_feature_detected!($feature))&&+ };
             }
             if has!("avx2", "bmi1", "bmi2", "popcnt", "lzcnt") {
-                if has!("avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vbmi", "avx512vbmi2")
-                    && has!("avx512bitalg", "avx512vpopcntdq", "gfni")
-                {
-                    kernels.push(Kernel(Isa::Avx512));
+                if has!("avx512f", "avx512bw", "avx512dq", "avx512vl") {
+                    let gfni = has!("gfni", "avx512vbmi", "avx512vbmi2", "avx512bitalg");
+                    kernels.push(Kernel(Isa::Avx512 { gfni }));
                 }
                 kernels.push(Kernel(Isa::Avx2));
             }
+        }
+        #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+        if std::arch::is_aarch64_feature_detected!("neon") {
+            kernels.push(Kernel(Isa::Neon));
         }
         kernels.extend([Kernel::PORTABLE]);
         kernels
@@ -61,15 +69,45 @@ impl Kernel {
     pub fn name(self) -> &'static str {
         match self.isa() {
             #[cfg(target_arch = "x86_64")]
-            Isa::Avx512 => "avx512",
+            Isa::Avx512 { .. } => "avx512",
             #[cfg(target_arch = "x86_64")]
             Isa::Avx2 => "avx2",
+            #[cfg(target_arch = "aarch64")]
+            Isa::Neon => "neon",
             Isa::Portable => "portable",
         }
     }
 
     pub(crate) fn isa(self) -> Isa {
         self.0
+    }
+
+    /// Whether the routines that need GFNI, VBMI, VBMI2 and BITALG may run.
+    pub(crate) fn has_gfni(self) -> bool {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 { gfni } => gfni,
+            _ => false,
+        }
+    }
+
+    /// This kernel, or `avx2` in place of `avx512`.
+    pub(crate) fn at_most_256_bits(self) -> Kernel {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 { .. } => Kernel(Isa::Avx2),
+            _ => self,
+        }
+    }
+
+    /// The available kernels, and also `avx512` as a processor without GFNI runs it.
+    #[cfg(test)]
+    pub(crate) fn with_variants() -> Vec<Kernel> {
+        let mut kernels = Kernel::available();
+        #[cfg(target_arch = "x86_64")]
+        kernels.extend(Kernel::best().has_gfni().then_some(Kernel(Isa::Avx512 { gfni: false })));
+        kernels.dedup();
+        kernels
     }
 }
 

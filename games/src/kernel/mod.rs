@@ -3,6 +3,7 @@
 mod choice;
 pub(crate) mod cold;
 pub(crate) mod count;
+mod simd;
 mod values;
 
 use std::ops::Range;

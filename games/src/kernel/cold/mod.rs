@@ -8,6 +8,7 @@ mod chunk;
 mod classes;
 mod index;
 mod modulus;
+mod overlay;
 mod row;
 mod runs;
 mod tile;

@@ -14,15 +14,14 @@ use std::ops::ControlFlow;
 
 use super::bits;
 use super::chunk::{Bitmap, Class, MARGIN, STRIP};
+use super::overlay::{BATCH, InVectors, InWords, Overlay};
 use crate::Kernel;
-use crate::kernel::choice::Isa;
+use crate::kernel::simd::{Routine, Simd, dispatch};
 
-/// Offsets that land in one way before the ways are compared again.
-const BATCH: usize = 32;
 /// Rough costs in cycles: of pushing one member, of finding a number in a list, and of finding one in a bitmap.
-const PUSH: f32 = 2.5;
+const PUSH: f32 = 4.5;
 const SEARCH: f32 = 30.0;
-const PROBE: f32 = 3.0;
+const PROBE: f32 = 4.0;
 /// The cycles of work, for each word of a row, after which its survivors are counted again.
 const RECOUNT_AFTER: f32 = 16.0;
 
@@ -61,6 +60,24 @@ pub(super) struct Join<'a> {
     pub interrupted: &'a dyn Fn() -> bool,
 }
 
+struct Joining<'a> {
+    row: &'a mut Row,
+    join: Join<'a>,
+}
+
+impl Routine for Joining<'_> {
+    type Output = ControlFlow<()>;
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) -> ControlFlow<()> {
+        self.row.join_with(self.join, InVectors(simd))
+    }
+
+    fn run_portable(self) -> ControlFlow<()> {
+        self.row.join_with(self.join, InWords)
+    }
+}
+
 impl Row {
     pub fn new(mut hot: Vec<u64>) -> Row {
         hot.resize(hot.len().next_multiple_of(STRIP), u64::MAX);
@@ -68,38 +85,17 @@ impl Row {
     }
 
     pub fn join(&mut self, kernel: Kernel, join: Join) -> ControlFlow<()> {
-        match kernel.isa() {
-            // SAFETY: a `Kernel` proves that the CPU has its features.
-            #[cfg(target_arch = "x86_64")]
-            Isa::Avx512 => unsafe { self.join_avx512(join) },
-            // SAFETY: as above.
-            #[cfg(target_arch = "x86_64")]
-            Isa::Avx2 => unsafe { self.join_avx2(join) },
-            Isa::Portable => self.join_with(join, 0.03),
-        }
+        dispatch(kernel, Joining { row: self, join })
     }
 
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vbmi2,avx512vpopcntdq,bmi1,bmi2,popcnt")]
-    fn join_avx512(&mut self, join: Join) -> ControlFlow<()> {
-        self.join_with(join, 0.007)
-    }
-
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-    fn join_avx2(&mut self, join: Join) -> ControlFlow<()> {
-        self.join_with(join, 0.012)
-    }
-
-    /// `overlay_bit` is the cycles that an overlay takes for each bit of the row.
     #[inline(always)]
-    fn join_with(&mut self, Join { sides: [a, b], shift, interrupted }: Join, overlay_bit: f32) -> ControlFlow<()> {
+    fn join_with<O: Overlay>(&mut self, Join { sides: [a, b], shift, interrupted }: Join, way: O) -> ControlFlow<()> {
         let (sparse, dense) = if a.class.density() <= b.class.density() { (a, b) } else { (b, a) };
         let (width, span) = (64 * self.hot.len() as i64, dense.class.span as i64);
         let overlap = width.min(span) as f32;
         let push = SEARCH + PUSH * overlap * dense.class.density();
-        let overlay = overlay_bit * overlap.max(MARGIN as f32);
-        let bitmap_cost = PUSH * dense.class.count as f32 + overlay_bit * span as f32;
+        let overlay = O::CYCLES_PER_BIT * overlap.max(MARGIN as f32);
+        let bitmap_cost = PUSH * dense.class.count as f32 + O::CYCLES_PER_BIT * span as f32;
         // The offsets that cover most of the row come first, since they may leave nothing for the others to do.
         let covering = (width - span).min(0) - shift;
         let mut offsets = [0; BATCH];
@@ -126,7 +122,7 @@ impl Row {
                         probe
                     }
                     Some(bitmap) if overlay < listed => {
-                        self.overlay(offsets, bitmap);
+                        way.overlay(&mut self.hot, offsets, bitmap);
                         overlay
                     }
                     _ if search < push => {
@@ -166,26 +162,6 @@ impl Row {
                 *word |= 1 << (bit % 64);
             }
         });
-    }
-
-    #[inline(always)]
-    fn overlay(&mut self, offsets: &[i64], Bitmap(words): &Bitmap) {
-        for (index, strip) in self.hot.as_chunks_mut::<STRIP>().0.iter_mut().enumerate() {
-            let mut hot = *strip;
-            if hot.iter().fold(u64::MAX, |all, word| all & word) == u64::MAX {
-                continue;
-            }
-            for offset in offsets {
-                // A strip that misses the bitmap and its margins misses every member.
-                let bit = ((64 * STRIP * index) as i64 + MARGIN as i64 - offset) as u64;
-                if let Some(under) = words.get((bit / 64) as usize..).and_then(<[_]>::first_chunk::<{ STRIP + 1 }>) {
-                    for at in 0..STRIP {
-                        hot[at] |= bits::straddle(under[at], under[at + 1], (bit % 64) as u32);
-                    }
-                }
-            }
-            *strip = hot;
-        }
     }
 
     #[inline(always)]

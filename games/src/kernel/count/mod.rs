@@ -1,10 +1,10 @@
 //! Counting the pairs of a position and a move that change a strip's value by given amounts.
 
+mod banks;
 #[cfg(target_arch = "x86_64")]
-mod avx2;
-#[cfg(target_arch = "x86_64")]
-mod avx512;
-#[cfg(target_arch = "x86_64")]
+mod hashed;
+mod linear;
+mod paged;
 mod planes;
 mod portable;
 #[cfg(target_arch = "x86_64")]
@@ -14,8 +14,16 @@ mod tally;
 
 use std::ops::Range;
 
-use super::choice::Isa;
+use super::simd::{Routine, Simd, dispatch};
 use crate::Kernel;
+use banks::Banks;
+use paged::ByHighByte;
+use planes::Pairs;
+
+/// From this many targets on, a filter is faster than comparing with each: the perfect hash, and the banks.
+#[cfg(target_arch = "x86_64")]
+const HASHED_FROM: usize = 7;
+const BANKS_FROM: usize = 17;
 
 /// The changes of value to count, arranged for the kernels. Make it once for a job.
 #[derive(Clone, Debug)]
@@ -23,8 +31,8 @@ pub struct Targets {
     values: Vec<u16>,
     #[cfg(target_arch = "x86_64")]
     passes: Option<Vec<slots::Pass>>,
-    #[cfg(target_arch = "x86_64")]
-    banks: Option<avx2::Banks>,
+    banks: Option<Banks>,
+    by_high_byte: ByHighByte,
 }
 
 impl Targets {
@@ -35,9 +43,9 @@ impl Targets {
         values.dedup();
         Targets {
             #[cfg(target_arch = "x86_64")]
-            passes: slots::Pass::plan(&values, avx512::MAX_PASSES),
-            #[cfg(target_arch = "x86_64")]
-            banks: avx2::Banks::plan(&values),
+            passes: (values.len() >= HASHED_FROM).then(|| slots::Pass::plan(&values, hashed::MAX_PASSES)).flatten(),
+            banks: (values.len() >= BANKS_FROM).then(|| Banks::plan(&values)).flatten(),
+            by_high_byte: ByHighByte::new(&values),
             values,
         }
     }
@@ -66,19 +74,58 @@ pub fn count_pairs(
     if positions.is_empty() || moves.is_empty() || len == 0 {
         return vec![0; len];
     }
-    // A vector kernel declines what the portable histogram does better.
-    let counted = match kernel.isa() {
-        #[cfg(target_arch = "x86_64")]
-        Isa::Avx512 => targets.passes.as_ref().and_then(|passes| {
-            // SAFETY: a `Kernel` proves that the CPU has its features.
-            unsafe { avx512::count(values, positions.clone(), &moves, passes, len) }
-        }),
-        #[cfg(target_arch = "x86_64")]
-        Isa::Avx2 => targets.banks.as_ref().and_then(|banks| {
-            // SAFETY: as above.
-            unsafe { avx2::count(values, positions.clone(), &moves, banks, len) }
-        }),
-        Isa::Portable => None,
-    };
-    counted.unwrap_or_else(|| portable::count(values, positions, &moves, &targets.values))
+    let pairs = Pairs { values, positions, moves: &moves };
+    #[cfg(target_arch = "x86_64")]
+    if let Some(passes) = targets.passes.as_ref().filter(|_| kernel.has_gfni())
+        // SAFETY: the kernel says that the CPU has the instructions.
+        && let Some(counts) = unsafe { hashed::count(pairs.clone(), passes, len) }
+    {
+        return counts;
+    }
+    dispatch(kernel, Counting { pairs, targets })
+}
+
+struct Counting<'a> {
+    pairs: Pairs<'a>,
+    targets: &'a Targets,
+}
+
+impl Routine for Counting<'_> {
+    type Output = Vec<u64>;
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) -> Vec<u64> {
+        let Targets { values, banks, by_high_byte, .. } = self.targets;
+        match banks {
+            Some(banks) => banks::count(simd, self.pairs, banks, values.len()),
+            None => paged::count(simd, self.pairs, values, by_high_byte),
+        }
+    }
+
+    fn run_portable(self) -> Vec<u64> {
+        let Pairs { values, positions, moves } = self.pairs;
+        portable::count(values, positions, moves, &self.targets.values)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::prelude::*;
+
+    use super::*;
+    use crate::reference;
+
+    /// The tests of the public interface cannot reach `avx512` as a processor without GFNI runs it.
+    #[test]
+    fn every_variant_counts_few_targets_and_many() {
+        for (seed, wanted) in (0..).zip([1, 9, 16, 40, 200, 900]) {
+            let rng = &mut StdRng::seed_from_u64(seed);
+            let values: Vec<u16> = (0..30_000).map(|at| rng.random_range(0..256) | (at / 700 % 3) << 14).collect();
+            let targets = Targets::new((0..wanted).map(|_| rng.random::<u16>() & 0xc0ff).collect());
+            let expected = reference::count_pairs(&values, 5..30_000, &[1, 99, 9000], targets.values());
+            for kernel in Kernel::with_variants() {
+                assert_eq!(count_pairs(kernel, &values, 5..30_000, &[1, 99, 9000], &targets), expected, "{kernel:?}");
+            }
+        }
+    }
 }

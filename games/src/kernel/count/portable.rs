@@ -51,7 +51,8 @@ fn compare(upper: &[u16], lower: &[u16], targets: &[u16], counts: &mut [u64]) {
     }
 }
 
-fn tally(upper: &[u16], lower: &[u16], histogram: &mut [u64]) {
+#[inline(always)]
+pub(super) fn tally(upper: &[u16], lower: &[u16], histogram: &mut [u64]) {
     let histogram = &mut histogram[..1 << 16];
     let (upper, upper_rest) = upper.as_chunks::<4>();
     let (lower, lower_rest) = lower.as_chunks::<4>();

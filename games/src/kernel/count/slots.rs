@@ -2,35 +2,16 @@
 
 use std::cmp::Reverse;
 
+use super::linear::{VACANT, linear_maps};
+
 /// Slots that one AVX-512 permute reaches.
 pub(super) const BANK: usize = 64;
 /// The AVX-512 kernel splits a value into a 6-bit index and an 8-bit check, so it takes no more.
 pub(super) const WIDEST: u16 = (1 << 14) - 1;
-/// The check of a slot with no target. A pair that matches it is counted and then ignored.
-pub(super) const VACANT: u8 = u8::MAX;
 /// The banks of the small values: those below 256.
 pub(super) const SMALL_BANKS: usize = 4;
 /// With more small targets than this, counting all small values is faster than picking them out.
 const MANY_SMALL: usize = 2 * BANK;
-/// How many linear maps to try. More packs the targets a little tighter, and delays the start.
-const TRIES: usize = 1024;
-
-/// Tables of `N` entries below `limit` that are linear under XOR, in a fixed scrambled order.
-pub(super) fn linear_maps<const N: usize>(limit: u8) -> impl Iterator<Item = [u8; N]> {
-    let mut state = 1_u64;
-    std::iter::repeat_with(move || {
-        let mut map = [0; N];
-        for bit in (0..N.ilog2()).map(|bit| 1 << bit) {
-            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            let image = (state >> 56) as u8 % limit;
-            for low in 0..bit {
-                map[bit + low] = map[low] ^ image;
-            }
-        }
-        map
-    })
-    .take(TRIES)
-}
 
 /// Up to 256 targets that the AVX-512 kernel finds in one pass.
 ///
@@ -50,9 +31,12 @@ pub(super) struct Pass {
 }
 
 impl Pass {
-    /// Shares out the ascending targets up to [`WIDEST`] among at most `limit` passes, if they fit.
+    /// Shares out ascending targets among at most `limit` passes, if they fit and none is above [`WIDEST`].
     pub fn plan(targets: &[u16], limit: usize) -> Option<Vec<Self>> {
-        let mut left: Vec<_> = (0..targets.len()).filter(|&at| targets[at] <= WIDEST).collect();
+        if targets.last().is_some_and(|&last| last > WIDEST) {
+            return None;
+        }
+        let mut left: Vec<_> = (0..targets.len()).collect();
         let mut passes = Vec::new();
         let is_small = |at: &mut usize| usize::from(targets[*at]) < SMALL_BANKS * BANK;
         let mut small = Vec::new();

@@ -2,7 +2,7 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::block::{BLOCK, NOTHING_SEEN, SeenPage, band_width, moves_up_to, page_of};
+use super::block::{BLOCK, NOTHING_SEEN, PAGE, SeenPage, band_width, moves_up_to, page_of};
 use super::outline::STRETCH;
 use super::sources::Sources;
 use super::sweep::Sweep;
@@ -49,6 +49,13 @@ impl AbsorbedBlock {
         pages.map(|page| self.page(page).map_or(0, |page| page.moves)).min().unwrap_or(0)
     }
 
+    /// The marks at a position for the 16 values from `first_value` on.
+    #[inline(always)]
+    pub(super) fn window(&self, position: usize, first_value: usize) -> u16 {
+        let word = self.page(first_value / PAGE).map_or(0, |page| page.seen[position][first_value % PAGE / 64]);
+        (word >> (first_value % 64)) as u16
+    }
+
     /// Copies the pages from `first_page` on into `seen`.
     pub(super) fn load(&self, first_page: usize, seen: &mut [SeenPage]) {
         for (page, seen) in (first_page..).zip(seen) {
@@ -89,9 +96,10 @@ impl Absorbed {
     ) -> ControlFlow<()> {
         let values = table.values();
         let known = &values[..values.len().min(range.start)];
-        let pages = page_of(table.largest()) + 1;
+        let largest = table.largest();
+        let pages = page_of(largest) + 1;
         let runs = known.as_chunks().0;
-        let width = band_width(runs.iter().step_by(runs.len() / SAMPLES + 1), WITHIN_BAND);
+        let width = band_width(kernel, runs.iter().step_by(runs.len() / SAMPLES + 1), WITHIN_BAND);
 
         let mut bands: Vec<_> = (0..pages).step_by(width).map(|first| first..pages.min(first + width)).collect();
         if bands.len() > 1 {
@@ -104,11 +112,10 @@ impl Absorbed {
         }
 
         let mut pass = Pass {
-            sources: Sources::new(known, table.outline(), 0),
+            sources: Sources::new(known, table.outline(), largest, 0),
             known: known.len(),
             moves: table.moves(),
             sweep: Sweep::new(kernel, table.moves()),
-            pages,
             interrupted,
         };
         let blocks = range.len().div_ceil(BLOCK);
@@ -129,7 +136,6 @@ struct Pass<'a> {
     known: usize,
     moves: &'a [u64],
     sweep: Sweep<'a>,
-    pages: usize,
     interrupted: &'a dyn Fn() -> bool,
 }
 
@@ -157,11 +163,7 @@ impl Pass<'_> {
                 left.end = batch.start;
                 block.load(band.start, &mut seen);
                 let marked = block.moves(band.clone()) + batch.len();
-                if band.len() < self.pages {
-                    self.sweep.mark_band(&self.sources, *start, batch, band.start, &mut seen);
-                } else {
-                    self.sweep.mark_all(&self.sources, *start, batch, &mut seen);
-                }
+                self.sweep.mark(&self.sources, *start, batch, band.start, &mut seen);
                 block.store(band.start, &seen, marked);
                 if (self.interrupted)() {
                     return ControlFlow::Break(());

@@ -1,10 +1,13 @@
 //! The unit of work: 64 adjacent positions, and the values that their moves lead to.
 
+use crate::Kernel;
+use crate::kernel::simd;
+
 /// Positions that are handled together. Each move reads one [`Run`] for all of them.
 pub(super) const BLOCK: usize = 64;
 
-/// Values that share their high byte form a page.
-pub(super) const PAGE: usize = 256;
+/// Values that differ only in their low seven bits form a page.
+pub(super) const PAGE: usize = 128;
 
 /// The entries that one move leads to, from each position of a block.
 pub(super) type Run = [u16; BLOCK];
@@ -30,19 +33,7 @@ pub(super) fn mark_one(value: u16, position: usize, first_page: usize, seen: &mu
 #[inline(always)]
 pub(super) fn prefetch(run: &Run) {
     for entry in [&run[0], &run[BLOCK / 2 - 1], &run[BLOCK - 1]] {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: SSE is part of x86-64, and a prefetch has no effect but on the cache.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(entry).cast());
-        }
-        #[cfg(target_arch = "aarch64")]
-        // SAFETY: a prefetch has no effect but on the cache.
-        unsafe {
-            std::arch::asm!("prfm pldl1keep, [{}]", in(reg) std::ptr::from_ref(entry), options(nostack, readonly, preserves_flags));
-        }
-        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-        let _ = entry;
+        simd::prefetch(entry, true);
     }
 }
 
@@ -54,10 +45,11 @@ pub(super) fn moves_up_to(moves: &[u64], length: usize) -> usize {
 /// The pages to a band: the fewest, as a power of two, for which `percentage` of the samples stay within one band.
 ///
 /// A wider band costs more a run, and lets fewer runs be skipped; a narrower one has runs read several times.
-pub(super) fn band_width<'a>(samples: impl Iterator<Item = &'a Run>, percentage: usize) -> usize {
+pub(super) fn band_width<'a>(kernel: Kernel, samples: impl Iterator<Item = &'a Run>, percentage: usize) -> usize {
     let mut widths: Vec<_> = samples.map(|run| (page_of(differing_bits(run)) + 1).next_power_of_two()).collect();
     widths.sort_unstable();
-    widths.get(widths.len() * percentage / 100).copied().unwrap_or(1)
+    // Bit matrices mark two pages at the cost of one.
+    widths.get(widths.len() * percentage / 100).copied().unwrap_or(1).max(if kernel.has_gfni() { 2 } else { 1 })
 }
 
 /// The bits in which not all entries of a run agree.

@@ -10,18 +10,19 @@
 //! There are flags for all 65,536 values, so the inner loop tests nothing: values of other pages leave flags that
 //! nobody reads. The flags of a page are contiguous, which keeps them within a few TLB entries.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 
-use super::block::{BLOCK, PAGE, Run, SeenPage, mark_one, prefetch};
+use super::block::{BLOCK, PAGE, SeenPage, mark_one, prefetch};
+use super::runs::Runs;
 
-/// Positions flagged in one pass over the runs. More would push the flags of four pages out of the L1 cache.
+/// Positions flagged in one pass over the runs. More would push the flags of eight pages out of the L1 cache.
 const WIDTH: usize = 32;
 
 /// Runs between a prefetch and its use.
 const PREFETCH_DISTANCE: usize = 16;
 
 /// Below this many runs a page, setting bits one by one is cheaper than clearing and packing flags.
-const FEW_RUNS: usize = 12;
+const FEW_RUNS: usize = 6;
 
 const VALUES: usize = 1 << u16::BITS;
 
@@ -29,24 +30,24 @@ type Flags = [[u8; WIDTH]; VALUES];
 
 thread_local! {
     /// Kept from range to range; only the part that values reach is ever backed by memory.
-    static FLAGS: RefCell<Vec<[u8; WIDTH]>> = RefCell::new(vec![[0; WIDTH]; VALUES]);
-}
-
-pub(super) fn mark_portable(runs: &[&Run], first_page: usize, seen: &mut [SeenPage]) {
-    FLAGS.with_borrow_mut(|flags| mark(flags, runs, first_page, seen));
-}
-
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2,bmi1,bmi2")]
-pub(super) fn mark_avx2(runs: &[&Run], first_page: usize, seen: &mut [SeenPage]) {
-    FLAGS.with_borrow_mut(|flags| mark(flags, runs, first_page, seen));
+    static FLAGS: Cell<Vec<[u8; WIDTH]>> = const { Cell::new(Vec::new()) };
 }
 
 #[inline(always)]
-fn mark(flags: &mut [[u8; WIDTH]], runs: &[&Run], first_page: usize, seen: &mut [SeenPage]) {
+pub(super) fn mark(runs: Runs, first_page: usize, seen: &mut [SeenPage]) {
+    let mut flags = FLAGS.take();
+    if flags.is_empty() {
+        flags = vec![[0; WIDTH]; VALUES];
+    }
+    mark_with(&mut flags, runs, first_page, seen);
+    FLAGS.set(flags);
+}
+
+#[inline(always)]
+fn mark_with(flags: &mut [[u8; WIDTH]], runs: Runs, first_page: usize, seen: &mut [SeenPage]) {
     if runs.len() < FEW_RUNS * seen.len() {
-        for run in runs {
-            for (position, &value) in run.iter().enumerate() {
+        for index in 0..runs.len() {
+            for (position, &value) in runs.get(index).iter().enumerate() {
                 mark_one(value, position, first_page, seen);
             }
         }
@@ -56,11 +57,9 @@ fn mark(flags: &mut [[u8; WIDTH]], runs: &[&Run], first_page: usize, seen: &mut 
     let wanted = first_page * PAGE..(first_page + seen.len()) * PAGE;
     for first in (0..BLOCK).step_by(WIDTH) {
         flags[wanted.clone()].as_flattened_mut().fill(0);
-        for (index, run) in runs.iter().enumerate() {
-            if let Some(later) = runs.get(index + PREFETCH_DISTANCE) {
-                prefetch(later);
-            }
-            for (position, &value) in run[first..first + WIDTH].iter().enumerate() {
+        for index in 0..runs.len() {
+            prefetch(runs.get(index + PREFETCH_DISTANCE));
+            for (position, &value) in runs.get(index)[first..first + WIDTH].iter().enumerate() {
                 flags[usize::from(value)][position] = 1;
             }
         }

@@ -1,9 +1,9 @@
 //! Which pages occur where in a table.
 //!
-//! Neighbouring entries of a strip table mostly share their high byte. So most runs hold no value of the page that a
+//! Neighbouring entries of a strip table mostly share their page. So most runs hold no value of the page that a
 //! block is searching, and the outline tells which without reading them.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 
 use super::block::{BLOCK, differing_bits, page_of};
@@ -26,7 +26,7 @@ impl Outline {
             if page_of(differing_bits(cell)) == 0 {
                 self.note(page_of(cell[0]));
             } else {
-                cell.iter().for_each(|&entry| self.note(page_of(entry)));
+                cell.chunk_by(|&a, &b| page_of(a) == page_of(b)).for_each(|same| self.note(page_of(same[0])));
             }
             self.cells += 1;
         }
@@ -48,12 +48,30 @@ impl Outline {
         self.pages.get(page).is_some_and(|words| words.len() > position / BLOCK / 64)
     }
 
-    /// Bit `b` is clear if the run that starts at `start + b * BLOCK` is known to hold no value of `page`.
-    #[inline]
-    pub(super) fn runs_with(&self, page: usize, start: usize) -> u64 {
+    /// The part of the outline that is about these pages.
+    pub(super) fn band(&self, pages: Range<usize>) -> Band<'_> {
+        let known = self.pages.len();
+        Band { pages: &self.pages[pages.start.min(known)..pages.end.min(known)], cells: self.cells }
+    }
+}
+
+/// Where some consecutive pages occur.
+pub(super) struct Band<'a> {
+    pages: &'a [Vec<u64>],
+    cells: usize,
+}
+
+impl Band<'_> {
+    /// Bit `b` is clear if the run that starts at `start + b * BLOCK` is known to hold no value of the band.
+    #[inline(always)]
+    pub(super) fn runs_with(&self, start: usize) -> u64 {
         let cell = start / BLOCK;
-        let word = |index| self.pages.get(page).and_then(|words| words.get(index)).map_or(0, |&word| u128::from(word));
-        let mut cells = (word(cell / 64) | word(cell / 64 + 1) << 64) >> (cell % 64);
+        let words = self.pages.iter().fold(0, |words, page| match page.get(cell / 64..) {
+            Some(&[low, high, ..]) => words | u128::from(low) | u128::from(high) << 64,
+            Some(&[low]) => words | u128::from(low),
+            _ => words,
+        });
+        let mut cells = words >> (cell % 64);
         if self.cells <= cell + STRETCH {
             cells |= !0 << self.cells.saturating_sub(cell);
         }
@@ -101,7 +119,7 @@ mod tests {
         outline.cover(&entries);
         for (cell, block) in (0..160).flat_map(|cell| (0..STRETCH).map(move |block| (cell, block))) {
             let expected = (cell + block..cell + block + 2).any(|cell| cell >= 150 || has_page(cell));
-            assert_eq!(outline.runs_with(2, cell * BLOCK + 1) >> block & 1 == 1, expected, "{cell} + {block}");
+            assert_eq!(outline.band(4..6).runs_with(cell * BLOCK + 1) >> block & 1 == 1, expected, "{cell} + {block}");
         }
     }
 }

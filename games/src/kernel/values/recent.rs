@@ -20,6 +20,12 @@ impl Recent {
         recent
     }
 
+    /// How many short moves there are.
+    #[inline]
+    pub(super) fn move_count(&self) -> usize {
+        self.reached.count_ones() as usize
+    }
+
     #[inline]
     pub(super) fn reaches(&self, value: u16) -> bool {
         self.holders.get(usize::from(value)).is_some_and(|holders| holders & self.reached != 0)

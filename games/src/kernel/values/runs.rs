@@ -1,67 +1,123 @@
-//! Listing the runs of the moves that a bit mask chooses.
+//! A list of runs, kept as offsets into the slice of entries that holds them.
+
+use std::ops::Range;
 
 use super::block::{BLOCK, Run};
+use crate::kernel::simd::prefetch;
 
-/// Up to 64 moves whose runs, seen from one block, all lie in one slice.
-pub(super) struct Group<'a, 'm> {
-    /// Where the block starts, as an index into `entries`. It may lie past their end.
-    start: usize,
-    entries: &'a [u16],
-    lengths: &'m [u64],
-    chosen: u64,
+/// How often the last run of a list is repeated: the largest group that can start at its end.
+const REPEATS: usize = 32;
+
+/// Offsets are written this many at a time, so that few branches depend on how many there are.
+const UNROLLED: usize = 8;
+
+/// Builds lists of runs, one after another, in the same memory.
+pub(super) struct RunList {
+    offsets: Vec<usize>,
+    len: usize,
+    /// The largest offset in the list, or 0.
+    largest: usize,
+    /// The runs of the list before, as far as they have not been prefetched.
+    ahead: Range<usize>,
 }
 
-impl<'a, 'm> Group<'a, 'm> {
-    /// Bit `i` of `chosen` stands for `lengths[i]`, and some bit is set.
+impl RunList {
+    /// An empty list. Moves can be added while it has at most `limit` runs.
+    pub(super) fn new(limit: usize) -> RunList {
+        RunList { offsets: vec![0; limit + 64 + REPEATS], len: 0, largest: 0, ahead: 0..0 }
+    }
+
+    #[inline(always)]
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Adds the run at `start - lengths[i]` for each set bit `i` of `chosen`.
     ///
     /// # Safety
-    ///
-    /// `lengths` must be sorted, for only the first and the last chosen runs are checked to lie in `entries`.
-    #[inline]
-    pub(super) unsafe fn new(entries: &'a [u16], start: usize, lengths: &'m [u64], chosen: u64) -> Self {
-        let (shortest, longest) = (lengths[chosen.trailing_zeros() as usize], lengths[chosen.ilog2() as usize]);
-        assert!(longest <= start as u64 && start - shortest as usize + BLOCK <= entries.len(), "a run is unknown");
-        Self { start, entries, lengths, chosen }
+    /// `lengths` must be sorted, since only the first and the last chosen are checked.
+    #[inline(always)]
+    pub(super) unsafe fn add(&mut self, start: usize, lengths: &[u64], mut chosen: u64) {
+        let Some(last) = chosen.checked_ilog2() else { return };
+        assert!(lengths[last as usize] <= start as u64, "a run starts before the entries");
+        self.largest = self.largest.max(start - lengths[chosen.trailing_zeros() as usize] as usize);
+        let count = chosen.count_ones() as usize;
+        for slots in self.offsets[self.len..][..count.next_multiple_of(UNROLLED)].as_chunks_mut::<UNROLLED>().0 {
+            for slot in slots {
+                // SAFETY: the index is at most `last`, which was checked above.
+                *slot =
+                    start - unsafe { *lengths.get_unchecked((chosen | 1 << last).trailing_zeros() as usize) } as usize;
+                chosen &= chosen.wrapping_sub(1);
+            }
+        }
+        self.len += count;
     }
 
-    #[inline]
-    pub(super) fn append_to(self, runs: &mut Vec<&'a Run>) {
-        let Self { start, entries, lengths, mut chosen } = self;
-        runs.reserve(64);
-        let mut len = runs.len();
-        // SAFETY: `new` checked that the chosen bits index `lengths` and that their runs lie in `entries`. At most 64
-        // runs are written, for which there is room.
-        unsafe {
-            let slots = runs.as_mut_ptr();
-            while chosen != 0 {
-                let length = *lengths.get_unchecked(chosen.trailing_zeros() as usize);
-                slots.add(len).write(&*entries.as_ptr().add(start - length as usize).cast());
-                len += 1;
-                chosen &= chosen - 1;
-            }
-            runs.set_len(len);
-        }
+    /// The runs that were added, if any, as they lie in `entries`. The list starts again.
+    #[inline(always)]
+    pub(super) fn take<'a>(&'a mut self, entries: &'a [u16]) -> Option<Runs<'a>> {
+        let (len, largest) = (std::mem::take(&mut self.len), std::mem::take(&mut self.largest));
+        self.ahead = 0..len;
+        let last = self.offsets[len.checked_sub(1)?];
+        assert!(largest + BLOCK <= entries.len(), "a run ends past the entries");
+        let offsets = &mut self.offsets[..len + REPEATS];
+        offsets[len..].fill(last);
+        Some(Runs { entries, offsets })
     }
 
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx512f,popcnt")]
-    pub(super) fn append_to_avx512(self, runs: &mut Vec<&'a Run>) {
-        use std::arch::x86_64::*;
-
-        runs.reserve(64);
-        let mut len = runs.len();
-        let block = _mm512_set1_epi64(self.entries.as_ptr().wrapping_add(self.start).expose_provenance() as i64);
-        // SAFETY: as in `append_to`. A masked load touches only the chosen lengths; each store ends within the room
-        // for 64, and the lanes that hold no run are overwritten or stay past the new length.
-        unsafe {
-            let slots = runs.as_mut_ptr();
-            for (index, chosen) in self.chosen.to_le_bytes().into_iter().enumerate() {
-                let lengths = _mm512_maskz_loadu_epi64(chosen, self.lengths.as_ptr().wrapping_add(8 * index).cast());
-                let addresses = _mm512_sub_epi64(block, _mm512_slli_epi64::<1>(lengths));
-                _mm512_storeu_si512(slots.add(len).cast(), _mm512_mask_compress_epi64(addresses, chosen, addresses));
-                len += chosen.count_ones() as usize;
+    /// Prefetches, for one in `shares` of the runs last taken, the run after it in `entries`. The next block will
+    /// mostly read those, and they can arrive from memory while this one is searched.
+    #[inline(always)]
+    pub(super) fn prefetch_following(&mut self, entries: &[u16], shares: usize) {
+        let end = self.ahead.end.min(self.ahead.start + self.ahead.end / shares + 1);
+        for &offset in &self.offsets[self.ahead.start..end] {
+            for last_of_line in [BLOCK + BLOCK / 2 - 1, 2 * BLOCK - 1] {
+                prefetch(entries.as_ptr().wrapping_add(offset + last_of_line), false);
             }
-            runs.set_len(len);
         }
+        self.ahead.start = end;
+    }
+}
+
+/// One or more runs. Marking a run twice changes nothing, so the last is repeated for those who read in whole groups
+/// and prefetch one group ahead.
+#[derive(Clone, Copy)]
+pub(super) struct Runs<'a> {
+    entries: &'a [u16],
+    /// Invariant: a whole run lies at each.
+    offsets: &'a [usize],
+}
+
+impl<'a> Runs<'a> {
+    /// Their number, without the repeats.
+    #[inline(always)]
+    pub(super) fn len(&self) -> usize {
+        self.offsets.len() - REPEATS
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, index: usize) -> &'a Run {
+        self.group::<1>(index).get(0)
+    }
+
+    /// The `N` runs from number `first` on.
+    #[inline(always)]
+    pub(super) fn group<const N: usize>(&self, first: usize) -> Group<'a, N> {
+        Group { entries: self.entries, offsets: self.offsets[first..].first_chunk().expect("the last run is repeated") }
+    }
+}
+
+/// Consecutive runs of a list, which can be read with no bounds check.
+#[derive(Clone, Copy)]
+pub(super) struct Group<'a, const N: usize> {
+    entries: &'a [u16],
+    offsets: &'a [usize; N],
+}
+
+impl<'a, const N: usize> Group<'a, N> {
+    #[inline(always)]
+    pub(super) fn get(&self, index: usize) -> &'a Run {
+        // SAFETY: the offsets are those of a `Runs`, which has a whole run at each.
+        unsafe { &*self.entries.as_ptr().add(self.offsets[index]).cast() }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::block::{BLOCK, Run, moves_up_to};
+use super::block::{BLOCK, Run, moves_up_to, page_of};
 use super::outline::{Outline, STRETCH, SharedOutline};
 
 /// The entries known so far, by their position in the table.
@@ -13,14 +13,30 @@ pub(super) struct Sources<'a> {
     own: Vec<u16>,
     own_start: usize,
     own_outline: Outline,
+    largest: u16,
 }
 
 impl<'a> Sources<'a> {
-    pub(super) fn new(table: &'a [u16], table_outline: &'a SharedOutline, room: usize) -> Self {
+    pub(super) fn new(table: &'a [u16], table_outline: &'a SharedOutline, largest: u16, room: usize) -> Self {
         let own_start = table.len().saturating_sub(BLOCK);
         let mut own = Vec::with_capacity(BLOCK + room);
         own.extend(&table[own_start..]);
-        Self { table, table_outline, own, own_start, own_outline: Outline::default() }
+        Self { table, table_outline, own, own_start, own_outline: Outline::default(), largest }
+    }
+
+    /// The entries before the range.
+    pub(super) fn table(&self) -> &[u16] {
+        self.table
+    }
+
+    /// No entry is larger.
+    pub(super) fn largest(&self) -> u16 {
+        self.largest
+    }
+
+    /// The number of pages that the entries may lie in.
+    pub(super) fn pages(&self) -> usize {
+        page_of(self.largest) + 1
     }
 
     pub(super) fn entry(&self, position: usize) -> u16 {
@@ -42,6 +58,7 @@ impl<'a> Sources<'a> {
     #[inline]
     pub(super) fn push(&mut self, entry: u16) {
         self.own.push(entry);
+        self.largest = self.largest.max(entry);
     }
 
     /// Brings the outline of the range's own entries up to date.
@@ -49,14 +66,16 @@ impl<'a> Sources<'a> {
         self.own_outline.cover(&self.own);
     }
 
-    /// Adds, for each move, the blocks of the stretch at `stretch_start` for which its run may hold a value of `page`.
-    pub(super) fn blocks_reaching(&self, page: usize, stretch_start: usize, moves: &[u64], blocks: &mut [u64]) {
+    /// Finds, for each move, the blocks of the stretch at `stretch_start` for which its run may hold a value of `pages`.
+    #[inline(always)]
+    pub(super) fn blocks_reaching(&self, pages: Range<usize>, stretch_start: usize, moves: &[u64], blocks: &mut [u64]) {
         let table_outline = self.table_outline.read();
+        let (own, table) = (self.own_outline.band(pages.clone()), table_outline.band(pages));
         for (blocks, &length) in blocks.iter_mut().zip(moves) {
-            *blocks |= match stretch_start.checked_sub(length as usize) {
-                Some(start) if start >= self.own_start => self.own_outline.runs_with(page, start - self.own_start),
+            *blocks = match stretch_start.checked_sub(length as usize) {
+                Some(start) if start >= self.own_start => own.runs_with(start - self.own_start),
                 // Past this, the table's outline would describe entries that the range replaces.
-                Some(start) if start + STRETCH * BLOCK <= self.table.len() => table_outline.runs_with(page, start),
+                Some(start) if start + STRETCH * BLOCK <= self.table.len() => table.runs_with(start),
                 _ => !0,
             };
         }

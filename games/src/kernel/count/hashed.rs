@@ -1,4 +1,4 @@
-//! Counting with AVX-512: keep the pairs that hit a target, as bytes, then tally those.
+//! Counting many targets with AVX-512 and GFNI: keep the pairs that hit a target, as bytes, then tally those.
 //!
 //! ```text
 //! for 64 pairs at once:
@@ -10,9 +10,8 @@
 //! hit. Those pairs skip the filter: their check names a bank, and their slot goes straight into it.
 
 use std::arch::x86_64::*;
-use std::ops::Range;
 
-use super::planes::{self, BLOCK, Planes, Scanner};
+use super::planes::{self, BLOCK, Pairs, Planes, Scanner};
 use super::slots::{BANK, Pass, SMALL_BANKS, WIDEST};
 use super::tally::{Bank, Tally, first_lanes, load};
 
@@ -21,17 +20,11 @@ pub(super) const MAX_PASSES: usize = 8;
 
 /// Counts `targets` targets, shared out among `passes`. `None` if a value is above [`WIDEST`].
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,avx512vbmi2,avx512bitalg,gfni,popcnt")]
-pub(super) fn count(
-    values: &[u16],
-    positions: Range<usize>,
-    moves: &[usize],
-    passes: &[Pass],
-    targets: usize,
-) -> Option<Vec<u64>> {
+pub(super) fn count(pairs: Pairs, passes: &[Pass], targets: usize) -> Option<Vec<u64>> {
     let mut counts = vec![0; targets];
     for pass in passes {
         let mut filter = Filter { pass, tally: Tally::new(pass.banks), small: std::array::from_fn(|_| Bank::new()) };
-        planes::sweep(&mut filter, values, positions.clone(), moves)?;
+        planes::sweep(&mut filter, pairs.clone())?;
         let by_slot = filter.tally.finish();
         pass.members.iter().for_each(|&(slot, target)| counts[target] = by_slot[usize::from(slot)]);
         let by_code = filter.small.map(|mut bank| bank.finish());
@@ -48,6 +41,8 @@ struct Filter<'a> {
 }
 
 impl Scanner for Filter<'_> {
+    const USES_SPREADS: bool = false;
+
     fn split(&self, values: &[u16], index: &mut [u8], check: &mut [u8]) -> bool {
         // SAFETY: a `Filter` proves the features.
         unsafe { split(self.pass.split_offsets(), values, index, check) }
@@ -78,9 +73,9 @@ impl Filter<'_> {
 
     #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,avx512vbmi2,avx512bitalg,gfni,popcnt")]
     fn keep_hits<const BANKS: usize, const SMALL: bool>(&mut self, upper: Planes, lower: Planes) {
-        let len = upper.index.len();
-        let planes = [upper.index, lower.index, upper.check, lower.check];
-        assert!(len <= BLOCK && planes.iter().all(|plane| plane.len() == len));
+        let len = upper.len();
+        let planes = [upper.index(0), lower.index(0), upper.check(0), lower.check(0)].map(|plane| &plane[..len]);
+        assert!(len <= BLOCK);
         let offsets = load(&self.pass.offsets);
         let banks = self.pass.checks.as_chunks().0;
         let banks = [load(&banks[0]), load(&banks[1]), load(&banks[2]), load(&banks[3])];
@@ -128,7 +123,7 @@ impl Filter<'_> {
             unsafe { hits.push(_mm512_mask_cmpeq_epi8_mask(lanes, expected, check), slot) };
         };
         // The upper planes come from L2, where a load across two lines costs most.
-        let mut at = len.min(upper.index.as_ptr().addr().wrapping_neg() % 64);
+        let mut at = len.min(planes[0].as_ptr().addr().wrapping_neg() % 64);
         step(0, first_lanes(at));
         while at + 128 <= len {
             step(at, u64::MAX);

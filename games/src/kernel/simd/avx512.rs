@@ -1,0 +1,96 @@
+//! Vectors of 64 bytes, with the parts of AVX-512 that every processor since Skylake's servers has.
+
+use std::arch::x86_64::*;
+
+use super::avx2::or_of_words;
+use super::{LANE, Routine, Simd, register_operations};
+
+/// Only [`run`] makes one.
+#[derive(Clone, Copy)]
+struct Avx512;
+
+#[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt,lzcnt")]
+pub(super) fn run<R: Routine>(routine: R) -> R::Output {
+    routine.run(Avx512)
+}
+
+impl Simd for Avx512 {
+    type Vector = __m512i;
+    const BYTES: usize = 64;
+
+    #[inline(always)]
+    fn load(self, bytes: &[u8]) -> __m512i {
+        // SAFETY: `self` proves the instructions, and the slice is one vector long.
+        unsafe { _mm512_loadu_si512(bytes[..64].as_ptr().cast()) }
+    }
+
+    #[inline(always)]
+    fn store(self, vector: __m512i, bytes: &mut [u8]) {
+        // SAFETY: `self` proves the instructions, and the slice is one vector long.
+        unsafe { _mm512_storeu_si512(bytes[..64].as_mut_ptr().cast(), vector) }
+    }
+
+    #[inline(always)]
+    unsafe fn store_lanes(self, vector: __m512i, first: *mut u8, stride: usize) {
+        // SAFETY: `self` proves the instructions, and the caller vouches for all four places.
+        unsafe {
+            _mm_storeu_si128(first.cast(), _mm512_castsi512_si128(vector));
+            _mm_storeu_si128(first.add(stride).cast(), _mm512_extracti32x4_epi32::<1>(vector));
+            _mm_storeu_si128(first.add(2 * stride).cast(), _mm512_extracti32x4_epi32::<2>(vector));
+            _mm_storeu_si128(first.add(3 * stride).cast(), _mm512_extracti32x4_epi32::<3>(vector));
+        }
+    }
+
+    #[inline(always)]
+    fn narrow(self, a: &[u16], b: &[u16], base: u16) -> __m512i {
+        // SAFETY: `self` proves the instructions, and each slice is one vector long.
+        unsafe {
+            let (a, b) = (_mm512_loadu_si512(a[..32].as_ptr().cast()), _mm512_loadu_si512(b[..32].as_ptr().cast()));
+            let minus_base = _mm512_set1_epi16(base.wrapping_neg() as i16);
+            _mm512_packus_epi16(_mm512_add_epi16(minus_base, a), _mm512_add_epi16(minus_base, b))
+        }
+    }
+
+    #[inline(always)]
+    fn interleave<const WIDTH: usize>(self, a: __m512i, b: __m512i) -> [__m512i; 2] {
+        // SAFETY: `self` proves the instructions.
+        unsafe {
+            match WIDTH {
+                1 => [_mm512_unpacklo_epi8(a, b), _mm512_unpackhi_epi8(a, b)],
+                2 => [_mm512_unpacklo_epi16(a, b), _mm512_unpackhi_epi16(a, b)],
+                4 => [_mm512_unpacklo_epi32(a, b), _mm512_unpackhi_epi32(a, b)],
+                _ => [_mm512_unpacklo_epi64(a, b), _mm512_unpackhi_epi64(a, b)],
+            }
+        }
+    }
+
+    register_operations! {
+        fn splat(byte: u8) -> __m512i { _mm512_set1_epi8(byte as i8) }
+        fn repeat(lane: [u8; LANE]) -> __m512i {
+            _mm512_broadcast_i32x4(std::mem::transmute::<[u8; LANE], __m128i>(lane))
+        }
+        // A shuffle reads the low four bits of an index, and gives 0 if the top bit is set.
+        fn window(bytes: __m512i, first: __m512i) -> __m512i {
+            _mm512_adds_epu8(_mm512_sub_epi8(bytes, first), _mm512_set1_epi8(0x70))
+        }
+        fn lookup(table: __m512i, indices: __m512i) -> __m512i { _mm512_shuffle_epi8(table, indices) }
+        fn and(a: __m512i, b: __m512i) -> __m512i { _mm512_and_si512(a, b) }
+        fn or(a: __m512i, b: __m512i) -> __m512i { _mm512_or_si512(a, b) }
+        fn xor(a: __m512i, b: __m512i) -> __m512i { _mm512_xor_si512(a, b) }
+        fn sub(a: __m512i, b: __m512i) -> __m512i { _mm512_sub_epi8(a, b) }
+        fn equal(a: __m512i, b: __m512i) -> __m512i { _mm512_movm_epi8(_mm512_cmpeq_epi8_mask(a, b)) }
+        fn next_words(a: __m512i, b: __m512i) -> __m512i { _mm512_alignr_epi64::<1>(b, a) }
+        fn straddle(low: __m512i, high: __m512i, shift: u32) -> __m512i {
+            let (down, up) = (_mm512_set1_epi64(shift.into()), _mm512_set1_epi64((64 - shift).into()));
+            _mm512_or_si512(_mm512_srlv_epi64(low, down), _mm512_sllv_epi64(high, up))
+        }
+        fn to_bits(bytes: __m512i) -> u64 { _mm512_movepi8_mask(bytes) }
+        fn or_across(low: __m512i, high: __m512i) -> u16 {
+            let words = _mm512_or_si512(_mm512_unpacklo_epi8(low, high), _mm512_unpackhi_epi8(low, high));
+            or_of_words(_mm256_or_si256(_mm512_castsi512_si256(words), _mm512_extracti64x4_epi64::<1>(words)))
+        }
+        fn add_bytes_to_words(sums: __m512i, bytes: __m512i) -> __m512i {
+            _mm512_add_epi64(sums, _mm512_sad_epu8(bytes, _mm512_setzero_si512()))
+        }
+    }
+}
