@@ -40,12 +40,12 @@ impl Pace {
                 return Err(Error::ValueOverflow { position: table.len() });
             }
         }
-        let resolving = if spec.kind == TableKind::Cold {
-            // The sieve lists its moves and sorts its heaps in a few of the ranges, for the benefit of all.
-            samples.iter().map(|sample| sample.0).sum::<f64>() / cost.work(0..table.len())
-        } else {
-            median(samples[samples.len() / 2..].iter().map(|(seconds, work)| seconds / work).collect())
-        };
+        let mut resolving = median(samples[samples.len() / 2..].iter().map(|(seconds, work)| seconds / work).collect());
+        if spec.kind == TableKind::Cold {
+            // A few ranges list the sieve's moves, for many to come. The median leaves that out, and the mean overrates it.
+            let mean = samples.iter().map(|sample| sample.0).sum::<f64>() / cost.work(0..table.len());
+            resolving = (resolving * mean).sqrt();
+        }
 
         let ahead = next(table.len() + 1);
         let absorb = || timed(|| RangeSolver::new(kernel, &table, ahead.clone()).absorb(&|| false)).1;
