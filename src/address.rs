@@ -2,9 +2,7 @@
 
 use std::net::Ipv6Addr;
 
-use anyhow::Result;
-
-use crate::failure::Failure;
+use crate::{Error, Result};
 
 /// `HOST:PORT` from what was given to `flag`: a host, a port or both. A port alone means loopback.
 pub fn host_and_port(flag: &str, text: &str, usual_port: u16) -> Result<String> {
@@ -19,9 +17,7 @@ pub fn host_and_port(flag: &str, text: &str, usual_port: u16) -> Result<String> 
     match port.map_or(Ok(usual_port), str::parse) {
         Ok(port) if host.is_empty() => Ok(format!("127.0.0.1:{port}")),
         Ok(port) if is_name || matches!(is_ipv6, Some(Ok(_))) => Ok(format!("{host}:{port}")),
-        _ => {
-            Err(Failure::Usage(format!("{flag} takes HOST or HOST:PORT, with a port up to 65535, not '{text}'")).into())
-        }
+        _ => Err(Error::Invalid(format!("{flag} takes HOST or HOST:PORT, with a port up to 65535, not '{text}'"))),
     }
 }
 

@@ -1,46 +1,7 @@
 //! The mexwave command.
 
-mod address;
-mod cli;
-mod commands;
-mod estimate;
-mod failure;
-mod input;
-mod output;
-mod progress;
-mod report;
-mod signals;
+#![forbid(unsafe_code)]
 
-use std::process::ExitCode;
-
-use anyhow::Result;
-
-use cli::{Cli, Command};
-
-fn main() -> ExitCode {
-    let arguments: Vec<_> = std::env::args_os().collect();
-    let Err(error) = Cli::read(&arguments).and_then(|cli| cli.map_or(Ok(()), dispatch)) else {
-        return ExitCode::SUCCESS;
-    };
-    // Looked for by hand, since it must also be honoured when the arguments do not parse.
-    output::report_failure(&error, arguments.iter().any(|argument| argument == "--json"));
-    ExitCode::from(failure::exit_status(&error))
-}
-
-fn dispatch(Cli { common, command }: Cli) -> Result<()> {
-    match command {
-        Command::Run(launch) => commands::launch::run(&common, &launch),
-        Command::Coordinator { launch, network } => commands::launch::coordinator(&common, &launch, &network),
-        Command::Resume { launch, network } => commands::launch::resume(&common, &launch, &network),
-        Command::Worker(args) => commands::worker::run(&common, &args),
-        Command::Credentials(args) => commands::credentials::run(&common, &args),
-        Command::Status(args) => commands::status::run(&common, &args),
-
-        Command::Report(args) => commands::report::run(&common, &args),
-        Command::Verify(args) => commands::verify::run(&common, &args),
-
-        Command::Query(question) => commands::query::run(&common, &question),
-        Command::Export(args) => commands::export::run(&common, &args),
-        Command::Completions { shell } => commands::completions::run(shell),
-    }
+fn main() -> std::process::ExitCode {
+    mexwave::cli::main()
 }

@@ -36,6 +36,10 @@ pub trait Observer {
     fn note(&mut self, text: &str);
     /// How the run stands, at the start and then several times a second.
     fn show(&mut self, status: &Status, tables: &[Table]);
+    /// Whether to save and end, as [`Handle::stop`] asks. It is called at least twenty times a second.
+    fn wants_to_stop(&mut self) -> bool {
+        false
+    }
 }
 
 /// A way into a running coordinator from other threads.
@@ -110,6 +114,9 @@ impl Driver {
         let (mut next_show, mut next_store) = (Duration::ZERO, STORE_STATUS_EVERY);
         let ending = 'run: loop {
             let now = started.elapsed();
+            if observer.wants_to_stop() {
+                coordinator.handle(now, Event::Stop);
+            }
             for action in coordinator.poll(now) {
                 match action {
                     Action::Send(session, message) => {

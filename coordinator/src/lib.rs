@@ -14,6 +14,7 @@ mod ledger;
 mod machine;
 mod outcome;
 mod refutation;
+pub mod report;
 pub mod scheduler;
 mod server;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use mexwave_games::{Axis, Digest};
+use mexwave_games::{Axis, Digest, Merge};
 use mexwave_proto::WorkerStatus;
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +40,13 @@ pub struct FlipOutcome {
     pub pairs: Vec<(u16, u16)>,
     /// The width's shards in order, then the height's. With no pairs there are none.
     pub shards: Vec<CountShard>,
+}
+
+impl FlipOutcome {
+    /// The shards' counts, added up.
+    pub fn merge(&self) -> Merge {
+        Merge::new(&self.pairs, self.shards.iter().map(|shard| (shard.axis, shard.counts.as_slice())))
+    }
 }
 
 /// The counts of one range of one side of the board.

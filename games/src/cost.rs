@@ -2,16 +2,14 @@
 
 use std::ops::Range;
 
-use crate::{Kernel, MoveSet, TableKind, TableSpec, solve_table};
+use crate::MoveSet;
 
 /// Sample points for each doubling of the position. The cost of a position is taken as constant between two.
 const SAMPLES_PER_DOUBLING: u64 = 8;
 /// A range is lengthened to spread its set-up, but to no more than this fraction of the positions before it.
 const SHORTEST_SHARE: u64 = 128;
-/// A move set is dense if it has this many times as many moves as there are squares.
-const DENSE: f64 = 30.0;
-/// The cold heaps that one range should hold at most, since a slice lists each in 8 bytes.
-const MOST_COLD_HEAPS: f64 = (1 << 20) as f64;
+/// Resolving a position has a fixed cost, about that of this many moves, which absorbing cannot take over.
+const FIXED_COST_IN_MOVES: f64 = 150.0;
 
 /// The work in any range of a table, in nominal seconds: those of one recent core with AVX-512.
 ///
@@ -24,36 +22,26 @@ pub struct Cost {
     efficient: u64,
     /// A longer range would take too much memory.
     longest: u64,
+    moves: MoveSet,
+    sharing: Sharing,
+}
+
+/// What a game's tables cost to share among workers and to spot-check.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sharing {
+    /// What the reference code takes for one pair of a position and a move.
+    pub reference_pair_seconds: f64,
+    /// The memory that a position takes for each legal move, while its range waits for the frontier.
+    pub waiting_bytes_per_move: f64,
+    /// The shortest range that is worth handing to another worker.
+    pub shortest_shared_range: u64,
+    /// Late in a table, the shortest moves cost this share of what they do at its start.
+    pub nearest_moves_discount: f64,
 }
 
 impl Cost {
-    /// The cost of filling the first `len` entries of a table.
-    pub fn of_table(spec: &TableSpec, len: u64) -> Cost {
-        let moves = &spec.moves;
-        match spec.kind {
-            TableKind::Strip => Cost::sample(moves, len, 1, |_, moves| 30.0 + 0.04 * moves),
-            // More moves make larger values, and a search from 0 marks every page below its value.
-            TableKind::Nim => Cost::sample(moves, len, 1, |_, moves| 20.0 + (moves / 17e3).clamp(0.06, 0.28) * moves),
-            TableKind::Cold => {
-                let share = Census::take(moves, len).share();
-                // Sets much denser than the squares have few cold heaps, or are ORed as bitmaps, so there a heap costs the
-                // same however far the table goes.
-                let is_dense = moves.about_how_many(len) > DENSE * (len as f64).sqrt();
-                let marks = |position: f64, moves: f64| if is_dense { 0.0 } else { moves.min(position.sqrt()) };
-                let heap = |position: f64, moves: f64| 2.0 + 6.0 * share + 8e-5 * marks(position, moves);
-                let cost = Cost::sample(moves, len, spec.kind.longest_slice(), heap);
-                Cost { longest: (MOST_COLD_HEAPS / share) as u64, ..cost }
-            }
-        }
-    }
-
-    /// The cost of counting the pairs that end at the first `len` positions of one side of a board.
-    pub fn of_counting(moves: &MoveSet, len: u64) -> Cost {
-        // More moves make larger values, and with them more changes to count.
-        Cost::sample(moves, len, 200_000, |_, moves| 0.2 + (0.035 + 3e-6 * moves).min(0.5) * moves)
-    }
-
-    fn sample(moves: &MoveSet, len: u64, efficient: u64, nanoseconds: impl Fn(f64, f64) -> f64) -> Cost {
+    /// The cost of the first `len` positions, given the nanoseconds that one takes by its place and its legal moves.
+    pub(crate) fn sample(moves: &MoveSet, len: u64, sharing: Sharing, nanoseconds: impl Fn(f64, f64) -> f64) -> Cost {
         let mut curve = vec![(0, 0.0)];
         let (mut start, mut work) = (0, 0.0);
         while start < len {
@@ -63,7 +51,39 @@ impl Cost {
             start += step;
             curve.push((start, work));
         }
-        Cost { curve, efficient, longest: u64::MAX }
+        Cost { curve, efficient: 1, longest: u64::MAX, moves: moves.clone(), sharing }
+    }
+
+    /// Keeps ranges at least `efficient` long where the table is long enough, and at most `longest`.
+    pub(crate) fn with_ranges(self, efficient: u64, longest: u64) -> Cost {
+        Cost { efficient, longest, ..self }
+    }
+
+    /// The seconds that [`reference::entry`](crate::reference::entry) takes at a position.
+    pub fn reference_seconds(&self, position: u64) -> f64 {
+        self.sharing.reference_pair_seconds * self.moves.about_how_many(position)
+    }
+
+    /// The bytes that each position of a range from `start` takes while it waits for the frontier; 0 if they are few.
+    pub fn waiting_bytes(&self, start: u64) -> f64 {
+        let each = self.sharing.waiting_bytes_per_move;
+        if each > 0.0 { (each * self.moves.about_how_many(start)).clamp(1.0, 8192.0) } else { 0.0 }
+    }
+
+    /// The share of a range's work that must wait for the frontier: the pairs that start in it or in the range before.
+    pub fn serial_share(&self, range: Range<u64>) -> f64 {
+        let effort = |reach: u64| self.moves.about_how_many(reach.min(range.end)) + FIXED_COST_IN_MOVES;
+        effort(range.end.saturating_sub(range.start).saturating_mul(2)) / effort(range.end)
+    }
+
+    /// Some lengths that ranges could have on a large cluster, each with the work that the frontier then waits for.
+    ///
+    /// That work is in the moves that start in a range or the one before, so it is about that of the table's second range.
+    pub fn serial_work_by_range(&self) -> impl Iterator<Item = (u64, f64)> + '_ {
+        let lengths = (0..7).map(|doublings| self.sharing.shortest_shared_range << doublings);
+        let len = self.curve.last().map_or(0, |point| point.0);
+        let with_work = |range| (range, self.sharing.nearest_moves_discount * self.work(range..2 * range));
+        lengths.filter(move |range| 2 * range <= len).map(with_work)
     }
 
     /// The work in a range. Positions past the end cost nothing.
@@ -94,55 +114,10 @@ impl Cost {
     }
 }
 
-impl TableSpec {
-    /// Roughly how many bytes the first `len` entries take when they are encoded, as on disk.
-    pub fn about_stored_bytes(&self, len: u64) -> f64 {
-        if self.kind != TableKind::Cold {
-            return 2.0 * len as f64;
-        }
-        let share = about_how_many_cold(&self.moves, len) / len.max(1) as f64;
-        // A cold heap is the gap before it, in digits of 7 bits; but never more than a bit for each heap is needed.
-        (share * (0.5 - share.log2() / 7.0).max(1.0)).min(0.125) * len as f64
-    }
-}
-
-/// Roughly how many of the first `len` heaps are cold; at least one.
-pub(crate) fn about_how_many_cold(moves: &MoveSet, len: u64) -> f64 {
-    let Census { heaps, cold, power } = Census::take(moves, len);
-    // Past the longest move the cold heaps thin out no further.
-    let longest = moves.runs().and_then(<[_]>::last).map_or(u64::MAX, |run| run.1);
-    let thinning = (longest.min(len) as f64).max(heaps);
-    (cold * (thinning / heaps).powf(power) * len as f64 / thinning).max(1.0)
-}
-
-/// The cold heaps at the start of a table. The number of moves does not foretell them: a sixth of all heaps are cold
-/// for the primes, and almost none for the primes less one.
-struct Census {
-    heaps: f64,
-    cold: f64,
-    /// Their number grows as this power of the heaps.
-    power: f64,
-}
-
-impl Census {
-    /// Solves a small part of a table of `len` heaps, in about a millisecond at most.
-    fn take(moves: &MoveSet, len: u64) -> Census {
-        let heaps = (len / 256).clamp(1 << 10, 1 << 16);
-        let table = solve_table(Kernel::best(), TableSpec { kind: TableKind::Cold, moves: moves.clone() }, heaps);
-        let count = |end: u64| table.as_ref().map_or(end, |table| table.cold_heaps(0..end).count() as u64) as f64;
-        let cold = count(heaps);
-        Census { heaps: heaps as f64, cold, power: (cold / count(heaps / 16)).log(16.0).min(1.0) }
-    }
-
-    fn share(&self) -> f64 {
-        self.cold / self.heaps
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Family;
+    use crate::{TableKind, TableSpec};
 
     #[test]
     fn work_grows_as_the_power_one_and_a_half_and_can_be_cut_to_size() {
@@ -152,26 +127,5 @@ mod tests {
         assert!((0.249..0.251).contains(&cost.work(1_000_000..end)));
         assert_eq!(cost.end_of(7, 0.0), 8);
         assert_eq!(cost.end_of(7, f64::INFINITY), 4_000_000_000);
-    }
-
-    #[test]
-    fn a_range_of_heaps_is_neither_mostly_set_up_nor_too_full() {
-        let cost = |moves| Cost::of_table(&TableSpec { kind: TableKind::Cold, moves }, 1 << 40);
-        assert_eq!(cost(MoveSet::SQUARES).end_of(1 << 36, 0.001), (1 << 36) + (1 << 24));
-        assert_eq!(cost(MoveSet::SQUARES).end_of((1 << 40) - 5, 0.001), 1 << 40);
-        let no_legal_move = MoveSet::from_moves([1 << 50]).unwrap();
-        assert_eq!(cost(no_legal_move).end_of(1 << 36, 100.0), (1 << 36) + (1 << 20));
-    }
-
-    #[test]
-    fn cold_heaps_are_foretold_within_a_factor_of_two() {
-        let families = [Family::Squares, Family::Triangular, Family::Cubes, Family::Fibonacci, Family::All];
-        let lists = [1..=2, 1..=100_000, 1 << 50..=1 << 50].map(|run| MoveSet::from_runs([run]).unwrap());
-        for moves in families.map(MoveSet::from).into_iter().chain(lists) {
-            let (len, spec) = (1 << 22, TableSpec { kind: TableKind::Cold, moves: moves.clone() });
-            let cold = solve_table(Kernel::best(), spec, len).unwrap().cold_heaps(0..len).count();
-            let ratio = about_how_many_cold(&moves, len) / cold as f64;
-            assert!((0.5..2.0).contains(&ratio), "{moves}: {ratio}");
-        }
     }
 }

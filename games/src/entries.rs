@@ -15,6 +15,11 @@ pub trait Entries {
     /// The legal moves.
     fn move_set(&self) -> &MoveSet;
 
+    /// Fails unless the table is of one of these kinds. By default any kind passes, for a table that does not know its own.
+    fn require_kind(&self, _kinds: &[TableKind]) -> Result<(), Self::Error> {
+        Ok(())
+    }
+
     /// The entry at a position.
     fn entry(&mut self, position: u64) -> Result<u16, Self::Error>;
 
@@ -58,7 +63,7 @@ impl Lookup {
     pub fn new(table: Table) -> Lookup {
         let (len, set) = (table.len(), &table.spec().moves);
         let mut cold = Vec::new();
-        if table.kind() == TableKind::Cold && len <= LONGEST_BITMAP {
+        if !table.kind().holds_values() && len <= LONGEST_BITMAP {
             cold = vec![0; len.div_ceil(64) as usize];
             table.cold_heaps(0..len).for_each(|heap| cold[(heap / 64) as usize] |= 1 << (heap % 64));
         }
@@ -68,7 +73,7 @@ impl Lookup {
 
     /// The most memory that a lookup adds to a table of `len` entries.
     pub fn about_bytes(kind: TableKind, len: u64) -> f64 {
-        if kind == TableKind::Cold && len <= LONGEST_BITMAP { len as f64 / 8.0 } else { 0.0 }
+        if !kind.holds_values() && len <= LONGEST_BITMAP { len as f64 / 8.0 } else { 0.0 }
     }
 
     /// The table underneath.
@@ -103,6 +108,10 @@ impl Entries for Lookup {
 
     fn move_set(&self) -> &MoveSet {
         &self.table.spec().moves
+    }
+
+    fn require_kind(&self, kinds: &[TableKind]) -> Result<(), Error> {
+        self.table.spec().require_kind(kinds)
     }
 
     fn entry(&mut self, position: u64) -> Result<u16, Error> {

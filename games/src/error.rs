@@ -11,6 +11,12 @@ pub enum Error {
     /// A slice is malformed, or does not continue the table that it was offered to.
     #[error("invalid table slice: {0}")]
     InvalidSlice(&'static str),
+    /// A question was put to a table of another kind than it needs.
+    #[error("a table of {table} cannot answer this question")]
+    WrongTable {
+        /// The table that was given, in words.
+        table: String,
+    },
     /// The kernel's name is unknown, or this CPU cannot run it.
     #[error("{0}")]
     UnavailableKernel(String),

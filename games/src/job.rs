@@ -122,6 +122,23 @@ impl Job {
         usize::from(axis == Axis::Height && self.board.as_ref().is_some_and(|board| board.widths != board.heights))
     }
 
+    /// The command-line options that name the job. `spell` writes each move set that is not the usual one.
+    pub fn options(&self, spell: impl Fn(&MoveSet) -> String) -> String {
+        let set = |flag: &str, set: &MoveSet, usual: MoveSet| (*set != usual).then(|| format!("{flag} {}", spell(set)));
+        let mut options = Vec::new();
+        if let Some(Board { width, height, widths, heights }) = &self.board {
+            let size = if width == height { width.to_string() } else { format!("{width}x{height}") };
+            options.push(format!("--board {size}"));
+            options.extend(set("--widths", widths, MoveSet::SQUARES));
+            options.extend(set("--heights", heights, MoveSet::TRIANGULAR));
+        }
+        options.extend(self.stones.as_ref().map(|heaps| format!("--stones {}", heaps.max_heap)));
+        options.extend(self.nim_values.as_ref().map(|heaps| format!("--nim-values {}", heaps.max_heap)));
+        let heaps = self.stones.as_ref().or(self.nim_values.as_ref());
+        options.extend(heaps.and_then(|heaps| set("--take", &heaps.take, MoveSet::SQUARES)));
+        options.join(" ")
+    }
+
     /// A number that identifies the job. File names derive from it, so it must not change.
     pub fn id(&self) -> u64 {
         let heaps = |heaps: &Option<Heaps>| heaps.as_ref().map(|heaps| format!("{} {}", heaps.max_heap, heaps.take));
@@ -134,22 +151,6 @@ impl Job {
 /// The command-line options that name the job, with long move sets cut short as by [`MoveSet::label`].
 impl fmt::Display for Job {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let set =
-            |flag: &str, set: &MoveSet, usual: MoveSet| (*set != usual).then(|| format!("{flag} {}", set.label()));
-        let mut options = Vec::new();
-        if let Some(Board { width, height, widths, heights }) = &self.board {
-            options.push(if width == height {
-                format!("--board {width}")
-            } else {
-                format!("--board {width}x{height}")
-            });
-            options.extend(set("--widths", widths, MoveSet::SQUARES));
-            options.extend(set("--heights", heights, MoveSet::TRIANGULAR));
-        }
-        options.extend(self.stones.as_ref().map(|heaps| format!("--stones {}", heaps.max_heap)));
-        options.extend(self.nim_values.as_ref().map(|heaps| format!("--nim-values {}", heaps.max_heap)));
-        let heaps = self.stones.as_ref().or(self.nim_values.as_ref());
-        options.extend(heaps.and_then(|heaps| set("--take", &heaps.take, MoveSet::SQUARES)));
-        f.write_str(&options.join(" "))
+        f.write_str(&self.options(MoveSet::label))
     }
 }

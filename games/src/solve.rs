@@ -1,6 +1,6 @@
 //! Whole answers in one call, on the calling thread.
 
-use crate::{Axis, Board, Error, Factors, Heaps, Job, Kernel, RangeSolver, Table, TableKind, TableSpec, count_pairs};
+use crate::{Axis, Board, Error, Factors, Heaps, Job, Kernel, RangeSolver, Table, TableKind, TableSpec};
 
 /// Fills the first `len` entries of a table.
 ///
@@ -57,9 +57,5 @@ pub fn winning_move_count(board: &Board) -> Result<u128, Error> {
     let kernel = Kernel::best();
     let solve = |axis: Axis| solve_table(kernel, board.table(axis), board.side(axis) + 1);
     let (across, up) = (solve(Axis::Width)?, solve(Axis::Height)?);
-    let factors = Factors::new(across.values(), up.values());
-    let count = |axis: Axis, table: &Table| {
-        count_pairs(kernel, table.values(), 0..table.len(), table.moves(), factors.targets(axis))
-    };
-    Ok(factors.winning_moves(&count(Axis::Width, &across), &count(Axis::Height, &up)))
+    Ok(Factors::count(kernel, board, [&across, &up])?.1)
 }

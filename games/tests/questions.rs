@@ -1,8 +1,8 @@
 //! Answers about positions, against game-tree search and the plain histograms.
 
 use mexwave_games::{
-    Axis, Board, Entries, Factors, Family, Kernel, Lookup, MoveSet, Position, Table, TableKind, TableSpec,
-    WinningMoveCounts, reference, search, solve_heaps, solve_table, try_each_move, winning_first_moves,
+    Axis, Board, Entries, Error, Factors, Family, Kernel, Lookup, MoveSet, Position, Table, TableKind, TableSpec,
+    WinningMoveCounts, figures, reference, search, solve_heaps, solve_table, try_each_move, winning_first_moves,
     winning_move_count,
 };
 use rand::rngs::StdRng;
@@ -128,4 +128,19 @@ fn the_series_holds_for_any_moves() {
             assert_eq!(series[side as usize - 1], reference::winning_move_count(&square).unwrap(), "seed {seed}");
         }
     }
+}
+
+#[test]
+fn a_table_of_the_wrong_kind_is_an_error() {
+    let [strip, nim, cold] =
+        [TableKind::Strip, TableKind::Nim, TableKind::Cold].map(|kind| table(kind, &MoveSet::SQUARES, 9));
+    let is_refused = |error: Option<Error>| matches!(error, Some(Error::WrongTable { .. }));
+    let lookup = |table: &Table| Lookup::new(table.clone());
+    assert!(is_refused(solve_heaps(&mut lookup(&cold), &[1, 4], 9).err()));
+    assert!(is_refused(solve_heaps(&mut lookup(&strip), &[4], 9).err()));
+    assert!(is_refused(Position::new(1, vec![true]).unwrap().solve(&strip, &nim, 9).err()));
+    assert!(is_refused(Factors::count(Kernel::best(), &Board::square(5), [&nim, &strip]).err()));
+    assert!(is_refused(winning_first_moves([&mut lookup(&nim), &mut lookup(&strip)], [5, 5], &[(1, 1)], 9).err()));
+    assert!(is_refused(figures::Stones::new(&nim, 9).err()) && is_refused(figures::NimValues::new(&strip, 9).err()));
+    assert_eq!(WinningMoveCounts::new(nim, strip).next(), None);
 }

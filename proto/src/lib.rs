@@ -37,6 +37,6 @@ pub const KEEPALIVE_TIMEOUT: std::time::Duration = std::time::Duration::from_sec
 /// Text from a peer or a file, cut to `limit` characters, with `?` for those that could steer a terminal.
 pub fn printable(text: &str, limit: usize) -> String {
     let steers =
-        |letter: char| letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        |letter: char| letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().take(limit).map(|letter| if steers(letter) { '?' } else { letter }).collect()
 }

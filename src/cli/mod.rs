@@ -1,228 +1,43 @@
-//! The command line: every command and flag, and nothing of what they do.
+//! The `mexwave` command: arguments, typed input and the terminal. It is no part of the library's interface.
 
-mod ask;
-mod job;
-mod service;
+mod args;
+mod commands;
+mod failure;
+mod input;
+mod live;
+mod output;
+mod progress;
+mod signals;
 
-use std::ffi::OsString;
-use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::error::ErrorKind;
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::failure::Failure;
-pub use ask::*;
-pub use job::*;
-pub use service::*;
+use args::{Cli, Command};
 
-/// Solves the Flipping Game and subtraction games exactly, on one machine or many
-#[derive(Debug, Parser)]
-#[command(
-    name = "mexwave",
-    version,
-    propagate_version = true,
-    max_term_width = 110,
-    after_help = "Examples:
-  mexwave run 1e6                  W(10^6), and Stone Game IV for heaps up to 10^6
-  mexwave query stones 4 7         who wins these two heaps, and how
-  mexwave export cold --terms 100  the first cold heaps, as an OEIS b-file
-
-Numbers can be typed as 1000000, 1_000_000, 1,000,000, 1e6 or 10^6.
-Exit status: 0 finished, 1 failed, 2 bad usage or input, 3 mismatch, 4 needs a run first, 128+signal stopped."
-)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
-    #[command(flatten)]
-    pub common: Common,
-}
-
-/// The flags that every command takes.
-#[derive(Clone, Debug, Default, Args)]
-#[command(next_help_heading = "Every command")]
-pub struct Common {
-    /// Where tables, checkpoints and reports are kept [default: mexwave-run; for a worker, mexwave-worker]
-    #[arg(long, global = true, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
-    pub dir: Option<PathBuf>,
-    /// Print the result, or the failure, as JSON
-    #[arg(long, global = true)]
-    pub json: bool,
-}
-
-impl Common {
-    /// The directory of every command but `worker`.
-    pub fn run_dir(&self) -> PathBuf {
-        self.dir.clone().unwrap_or_else(|| "mexwave-run".into())
-    }
-
-    /// The directory of a worker.
-    pub fn worker_dir(&self) -> PathBuf {
-        self.dir.clone().unwrap_or_else(|| "mexwave-worker".into())
-    }
-}
-
-#[derive(Debug, Subcommand)]
-pub enum Command {
-    /// Solve a job on this machine
-    #[command(after_help = "Examples:
-  mexwave run 1e6                        both games; the same command again resumes
-  mexwave run --board 4e6 --threads 2    only the Flipping Game
-  mexwave run --nim-values 1e6 --take cubes
-  mexwave run --stones 2^40 --dry-run    only estimate time, memory and disk")]
-    Run(LaunchArgs),
-    /// Share a job among workers, and merge their results
-    #[command(after_help = "Examples:
-  mexwave coordinator 1e7                                       for workers on this machine
-  mexwave coordinator 1e8 --listen 0.0.0.0 --advertise node1    for workers anywhere
-  mexwave coordinator 1e9 --dry-run --cores 256                 only estimate")]
-    Coordinator {
-        #[command(flatten)]
-        launch: LaunchArgs,
-        #[command(flatten)]
-        network: NetworkArgs,
-    },
-    /// Compute for a coordinator until its job is done
-    #[command(after_help = "Examples:
-  mexwave worker --join mexwave-run/join
-  mexwave worker --join join --connect localhost:7459 --threads 8    through a tunnel")]
-    Worker(WorkerArgs),
-    /// Carry on with a stopped job, launched as before unless told otherwise
-    #[command(after_help = "Examples:
-  mexwave resume                            the directory's latest job
-  mexwave resume --board 4e6 --threads 4    an earlier one, on four threads")]
-    Resume {
-        #[command(flatten)]
-        launch: LaunchArgs,
-        #[command(flatten)]
-        network: NetworkArgs,
-    },
-    /// Make the keys and the join file ahead of time
-    #[command(after_help = "Examples:
-  mexwave credentials --advertise node1:7459 --dir keys")]
-    Credentials(CredentialsArgs),
-    /// Show how far the jobs of a directory, or a running coordinator, have come
-    #[command(after_help = "Examples:
-  mexwave status
-  mexwave status --join join --json    ask the coordinator, from any machine")]
-    Status(StatusArgs),
-    /// Print the report of a finished job
-    #[command(after_help = "Examples:
-  mexwave report
-  mexwave report 1e6 --format html > report.html")]
-    Report(ReportArgs),
-    /// Derive every entry and count of a job again, with another kernel
-    #[command(after_help = "Examples:
-  mexwave verify
-  mexwave verify --board 4e6 --kernel portable")]
-    Verify(VerifyArgs),
-    /// Say who wins a position, and with which moves
-    #[command(
-        subcommand,
-        after_help = "Examples:
-  mexwave query stones 4 7
-  mexwave query flip --board 5"
-    )]
-    Query(Question),
-    /// Write a stored table as an OEIS b-file, CSV or NumPy array
-    #[command(after_help = "Examples:
-  mexwave export cold --terms 10000 --output b030193.txt
-  mexwave export nim-values --format npy --output nim.npy
-  mexwave export w --to 100 --format csv")]
-    Export(ExportArgs),
-    /// Print a completion script for a shell
-    #[command(after_help = "Examples:
-  source <(mexwave completions bash)
-  mexwave completions fish > ~/.config/fish/completions/mexwave.fish")]
-    Completions {
-        /// The shell
-        shell: clap_complete::Shell,
-    },
-}
-
-impl Cli {
-    /// Parses a command line. `None` means that it asked for help or the version, which have been printed.
-    pub fn read(arguments: &[OsString]) -> Result<Option<Cli>> {
-        let matches = accepting_negative_numbers(Cli::command()).try_get_matches_from(arguments);
-        let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
-            Ok(cli) => cli,
-            Err(error) if !error.use_stderr() => {
-                // It fails only if nobody is reading.
-                let _ = error.print();
-                return Ok(None);
-            }
-            Err(error) if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
-                let _ = error.print();
-                return Err(Failure::Usage("name one of the commands above".into()).into());
-            }
-            Err(error) => return Err(Failure::Usage(one_sentence(&error)).into()),
-        };
-        if let Command::Run(LaunchArgs { compute, .. }) | Command::Worker(WorkerArgs { compute, .. }) = &cli.command
-            && compute.threads == Some(0)
-        {
-            return Err(Failure::Usage("--threads must be at least 1: only a coordinator can do without".into()).into());
-        }
-        Ok(Some(cli))
-    }
-}
-
-/// Hands `-5` to the parser of the value, which can say what is wrong with it, instead of taking it for a flag.
-fn accepting_negative_numbers(command: clap::Command) -> clap::Command {
-    let accept = |argument: clap::Arg| {
-        let takes_values = argument.get_action().takes_values();
-        argument.allow_negative_numbers(takes_values)
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    let Err(error) = Cli::read(&arguments).and_then(|cli| cli.map_or(Ok(()), dispatch)) else {
+        return ExitCode::SUCCESS;
     };
-    command.mut_args(accept).mut_subcommands(accepting_negative_numbers)
+    // Looked for by hand, since it must also be honoured when the arguments do not parse.
+    output::report_failure(&error, arguments.iter().any(|argument| argument == "--json"));
+    ExitCode::from(failure::exit_status(&error))
 }
 
-/// The complaint and its suggestions, without the usage text that follows them.
-fn one_sentence(error: &clap::Error) -> String {
-    let text = error.render().to_string();
-    let paragraphs = text.trim_start_matches("error: ").split("\n\n");
-    let complaint = paragraphs.take_while(|text| !text.starts_with("Usage:") && !text.starts_with("For more"));
-    let parts = complaint.flat_map(|paragraph| paragraph.split("tip: ")).filter(|part| !part.starts_with("to pass"));
-    let parts = parts.map(|part| part.split_whitespace().collect::<Vec<_>>().join(" "));
-    parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn read(line: &str) -> Result<Option<Cli>> {
-        Cli::read(&line.split(' ').map(OsString::from).collect::<Vec<_>>())
-    }
-
-    #[test]
-    fn every_command_has_examples_and_they_parse() {
-        fn check(command: &clap::Command) {
-            let help = command.get_after_help().expect("examples").to_string();
-            let examples: Vec<&str> = help.lines().filter_map(|line| Some(&line[line.find("mexwave ")?..])).collect();
-            assert!(!examples.is_empty(), "{}", command.get_name());
-            for example in examples {
-                let line = example.split("  ").flat_map(|text| text.split(['>', '<', ')'])).next().unwrap();
-                assert!(read(line.trim()).unwrap().is_some(), "{line}");
-            }
-            command.get_subcommands().for_each(check);
-        }
-        Cli::command().debug_assert();
-        check(&Cli::command());
-    }
-
-    #[test]
-    fn bad_usage_is_one_line_that_names_the_cause() {
-        for (line, cause) in [
-            ("mexwave run -5", "negative"),
-            ("mexwave run --board 0x0", "at least one row"),
-            ("mexwave run --threads 0", "at least 1"),
-            ("mexwave coordinator --threads 4097", "4096"),
-            ("mexwave run --bord 5", "--board"),
-            ("mexwave run --cores 5", "--dry-run"),
-            ("mexwave export colt", "cold"),
-        ] {
-            let error = read(line).unwrap_err();
-            assert_eq!(crate::failure::exit_status(&error), 2);
-            assert!(error.to_string().contains(cause) && !error.to_string().contains('\n'), "{line}: {error}");
-        }
+fn dispatch(Cli { common, command }: Cli) -> Result<()> {
+    match command {
+        Command::Run(launch) => commands::launch::run(&common, &launch),
+        Command::Coordinator { launch, network } => commands::launch::coordinator(&common, &launch, &network),
+        Command::Resume { launch, network } => commands::launch::resume(&common, &launch, &network),
+        Command::Worker(args) => commands::worker::run(&common, &args),
+        Command::Credentials(args) => commands::credentials::run(&common, &args),
+        Command::Status(args) => commands::status::run(&common, &args),
+        Command::Report(args) => commands::report::run(&common, &args),
+        Command::Verify(args) => commands::verify::run(&common, &args),
+        Command::Query(question) => commands::query::run(&common, &question),
+        Command::Export(args) => commands::export::run(&common, &args),
+        Command::Completions { shell } => commands::completions::run(shell),
     }
 }

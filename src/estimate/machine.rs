@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use rustix::process::{Resource, getrlimit};
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 /// The cores that this process may use, which follows its affinity and its container's CPU limit.
 pub fn cores() -> u32 {
@@ -12,8 +13,9 @@ pub fn cores() -> u32 {
 
 /// How many more bytes of memory this process may use, and what sets that bound.
 pub fn memory() -> Option<(u64, &'static str)> {
-    let meminfo = fs::read_to_string("/proc/meminfo").unwrap_or_default();
-    let free = field(&meminfo, "MemAvailable:").map(|kilobytes| kilobytes.saturating_mul(1024));
+    let system =
+        System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()));
+    let free = Some(system.available_memory()).filter(|&bytes| bytes > 0);
     let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let bounds = [
         (free, "available on this machine"),

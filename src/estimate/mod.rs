@@ -2,7 +2,7 @@
 
 pub mod machine;
 mod pace;
-mod time;
+pub mod time;
 
 use std::path::Path;
 
@@ -10,9 +10,8 @@ use mexwave_coordinator::Archive;
 use mexwave_games::{Axis, Cost, Job, Kernel, TableSpec};
 use serde::Serialize;
 
-use crate::failure::Failure;
-use crate::output;
-use crate::report::units::{bytes, duration};
+use crate::render::units::bytes;
+use crate::{Error, Options, Result, RunDirectory};
 use pace::Pace;
 use time::TableWork;
 
@@ -40,16 +39,20 @@ fn needs(job: &Job, archive: &Archive) -> Vec<Need> {
 }
 
 /// The bytes that a job needs, and those that there are.
-#[derive(Serialize)]
-struct Space {
-    memory_bytes: u64,
-    memory_available_bytes: Option<u64>,
-    /// Beyond what is already stored.
-    disk_bytes: u64,
-    disk_available_bytes: Option<u64>,
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Space {
+    /// The memory that each process needs.
+    pub memory_bytes: u64,
+    /// The memory at hand, if the system says.
+    pub memory_available_bytes: Option<u64>,
+    /// The disk space that it needs, beyond what is already stored.
+    pub disk_bytes: u64,
+    /// The free disk space, if the system says.
+    pub disk_available_bytes: Option<u64>,
     /// Why the job would be refused.
     #[serde(skip_serializing_if = "Option::is_none")]
-    refusal: Option<String>,
+    pub refusal: Option<String>,
 }
 
 impl Space {
@@ -76,36 +79,63 @@ impl Space {
     }
 }
 
-/// Fails, saying why, if the job's tables cannot fit in the memory or on the disk at hand.
-pub fn refuse_if_too_large(job: &Job, dir: &Path) -> anyhow::Result<()> {
-    let space = Space::new(&needs(job, &Archive::in_directory(dir)), dir, 1);
-    space.refusal.map_or(Ok(()), |reason| Err(Failure::Usage(reason).into()))
+impl RunDirectory {
+    /// The time, memory and disk that the rest of a job takes. It writes nothing, and takes a fraction of a second.
+    ///
+    /// The time is for `cores` like this machine's; by default, for the threads of `options`.
+    pub fn estimate(&self, job: &Job, options: &Options, cores: Option<u32>) -> Result<Estimate> {
+        job.validate().map_err(Error::invalid)?;
+        let cores = cores.or(options.threads).filter(|&cores| cores > 0).unwrap_or_else(machine::cores);
+        let kernel = options.chosen_kernel()?.unwrap_or_else(Kernel::best);
+        Estimate::new(job, self.path(), kernel, cores, options.double_check)
+    }
+
+    /// Fails, saying why, if the job's tables cannot fit in the memory or on the disk at hand.
+    pub(crate) fn refuse_if_too_large(&self, job: &Job) -> Result<()> {
+        Space::new(&needs(job, &self.archive), self.path(), 1)
+            .refusal
+            .map_or(Ok(()), |reason| Err(Error::Invalid(reason)))
+    }
 }
 
-#[derive(Serialize)]
-struct Estimate {
-    job: String,
-    kernel: &'static str,
-    cores: u32,
-    seconds: f64,
+/// What the rest of a job will take.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The options that name the job.
+    pub job: String,
+    /// The kernel that was timed.
+    pub kernel: &'static str,
+    /// The cores that `seconds` is for.
+    pub cores: u32,
+    /// The time that is left.
+    pub seconds: f64,
     /// The time on one core.
-    core_seconds: f64,
+    pub core_seconds: f64,
     /// The time on the best number of cores.
-    least_seconds: f64,
+    pub least_seconds: f64,
     /// The share of the job's work that is already on disk.
-    stored: f64,
-    fits: bool,
+    pub stored: f64,
+    /// Whether the job would be accepted here.
+    pub fits: bool,
+    /// Its memory and disk space.
     #[serde(flatten)]
-    space: Space,
+    pub space: Space,
 }
 
 impl Estimate {
-    fn new(job: &Job, dir: &Path, kernel: Kernel, cores: u32, double_check: bool) -> anyhow::Result<Estimate> {
+    fn new(job: &Job, dir: &Path, kernel: Kernel, cores: u32, double_check: bool) -> Result<Estimate> {
         let archive = Archive::in_directory(dir);
         let needs = needs(job, &archive);
-        let paces = needs.iter().map(|need| Pace::measure(kernel, &need.spec, need.len));
+        let is_counted =
+            |spec: &TableSpec| job.board.iter().any(|board| Axis::BOTH.iter().any(|&axis| board.table(axis) == *spec));
+        let paces = needs.iter().map(|need| Pace::measure(kernel, &need.spec, need.len, is_counted(&need.spec)));
         let paces = paces.collect::<Result<Vec<_>, _>>()?;
-        let tables: Vec<TableWork> = needs.iter().zip(&paces).map(|(need, &pace)| TableWork::new(need, pace)).collect();
+        let tables: Vec<TableWork> = needs
+            .iter()
+            .zip(&paces)
+            .map(|(need, &pace)| TableWork::new(&need.spec, need.stored..need.len, pace))
+            .collect();
         let whole =
             |(need, pace): (&Need, &Pace)| Cost::of_table(&need.spec, need.len).work(0..need.len) * pace.resolving;
         let all_tables: f64 = needs.iter().zip(&paces).map(whole).sum();
@@ -140,49 +170,4 @@ impl Estimate {
             space,
         })
     }
-
-    fn text(&self) -> String {
-        let of = |free: Option<u64>| free.map_or(String::new(), |free| format!(", of {} at hand", bytes(free as f64)));
-        let Space { memory_bytes, memory_available_bytes, disk_bytes, disk_available_bytes, refusal } = &self.space;
-        let cores = if self.cores == 1 { "1 core".to_owned() } else { format!("{} cores", self.cores) };
-        let mut lines = vec![
-            format!("Estimate for {} (nothing was run or written)", self.job),
-            format!(
-                "  time:    about {} on {cores} like this machine's, {} kernel",
-                duration(self.seconds),
-                self.kernel
-            ),
-            format!(
-                "           {} on one core; at least {} on any number",
-                duration(self.core_seconds),
-                duration(self.least_seconds)
-            ),
-            format!("  memory:  about {} in each process{}", bytes(*memory_bytes as f64), of(*memory_available_bytes)),
-            format!("  disk:    about {} more{}", bytes(*disk_bytes as f64), of(*disk_available_bytes)),
-        ];
-        if self.cores > time::CORES_PER_MACHINE {
-            let (cores, gigabits) = (time::CORES_PER_MACHINE, time::GIGABITS_PER_SECOND);
-            lines.push(format!(
-                "  assumed: machines of {cores} cores on a local network, fed at {gigabits} Gbit/s in all"
-            ));
-        }
-        if self.stored > 0.0005 {
-            lines.push(format!("  stored:  {:.1}% of the work is already on disk", 100.0 * self.stored));
-        }
-        lines.extend(refusal.as_ref().map(|reason| format!("It would be refused here: {reason}.")));
-        lines.join("\n")
-    }
-}
-
-/// Prints the time, memory and disk that the rest of a job takes on `cores` like this machine's.
-pub fn print_dry_run(
-    job: &Job,
-    dir: &Path,
-    kernel: Kernel,
-    cores: u32,
-    double_check: bool,
-    json: bool,
-) -> anyhow::Result<()> {
-    let estimate = Estimate::new(job, dir, kernel, cores, double_check)?;
-    if json { output::print_json(&estimate) } else { output::print(output::harmless(&estimate.text())) }
 }

@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::ops::Range;
 use std::time::Instant;
 
-use mexwave_games::{Cost, Error, Kernel, RangeSolver, Slice, Table, TableKind, TableSpec, Targets, count_pairs};
+use mexwave_games::{Cost, Error, Kernel, RangeSolver, Slice, Table, TableSpec, Targets, count_pairs};
 
 /// A table is sampled until this many seconds are spent. More would reach sizes that are more like the job's.
 const SAMPLING: f64 = 0.12;
@@ -25,7 +25,7 @@ pub struct Pace {
 
 impl Pace {
     /// Solves the start of a table of `len` entries. Medians keep a busy moment from spoiling the result.
-    pub fn measure(kernel: Kernel, spec: &TableSpec, len: u64) -> Result<Pace, Error> {
+    pub fn measure(kernel: Kernel, spec: &TableSpec, len: u64, is_counted: bool) -> Result<Pace, Error> {
         let cost = Cost::of_table(spec, len);
         let table = Table::new(spec.clone(), cost.end_of(0, 10.0 * SAMPLING))?;
         let next =
@@ -41,7 +41,7 @@ impl Pace {
             }
         }
         let mut resolving = median(samples[samples.len() / 2..].iter().map(|(seconds, work)| seconds / work).collect());
-        if spec.kind == TableKind::Cold {
+        if !spec.kind.holds_values() {
             // A few ranges list the sieve's moves, for many to come. The median leaves that out, and the mean overrates it.
             let mean = samples.iter().map(|sample| sample.0).sum::<f64>() / cost.work(0..table.len());
             resolving = (resolving * mean).sqrt();
@@ -51,7 +51,7 @@ impl Pace {
         let absorb = || timed(|| RangeSolver::new(kernel, &table, ahead.clone()).absorb(&|| false)).1;
         let absorbing = if ahead.is_empty() { 0.0 } else { least_of_three(absorb) / cost.work(ahead.clone()) };
 
-        let counting = if spec.kind == TableKind::Strip { counting(kernel, &table, len) } else { 0.0 };
+        let counting = if is_counted { counting(kernel, &table, len) } else { 0.0 };
         Ok(Pace { resolving, absorbing: absorbing.max(resolving), counting })
     }
 }

@@ -1,8 +1,9 @@
 //! How long the work that is left takes on some number of cores.
 
-use mexwave_games::{Cost, TableKind};
+use std::ops::Range;
 
-use super::Need;
+use mexwave_games::{Cost, TableSpec};
+
 use super::pace::Pace;
 
 /// Starting, the syncs and the report.
@@ -12,8 +13,6 @@ const HANDOVER_SECONDS: f64 = 0.0005;
 /// A cluster is taken to be made of machines with this many cores, each fed its own copy of the tables over one link.
 pub const CORES_PER_MACHINE: u32 = 16;
 pub const GIGABITS_PER_SECOND: f64 = 10.0;
-/// Late in its table the sieve knows which residues to skip, so the nearest moves cost this share of what they do at first.
-const SIEVE_SERIAL_SHARE: f64 = 0.15;
 
 /// The work left in one table, in seconds of one thread.
 #[derive(Clone, Copy, Debug)]
@@ -29,18 +28,16 @@ pub struct TableWork {
 }
 
 impl TableWork {
-    pub fn new(need: &Need, pace: Pace) -> TableWork {
-        let (cost, left) = (Cost::of_table(&need.spec, need.len), need.len - need.stored);
-        let work = cost.work(need.stored..need.len);
-        // The frontier's worker is left with the moves that start in its own range or the one before, so a position
-        // costs it about what it does near the start of the table. Shorter ranges mean less of that, and more handovers.
-        let (shortest, share) =
-            if need.spec.kind == TableKind::Cold { (1u64 << 18, SIEVE_SERIAL_SHARE) } else { (1 << 12, 1.0) };
-        let paths = (0..7).map(|doublings| shortest << doublings).filter(|&range| 2 * range <= need.len).map(|range| {
-            left as f64 / range as f64 * (share * pace.resolving * cost.work(range..2 * range) + HANDOVER_SECONDS)
+    /// The work in the part of a table that is `left`, which reaches to its end.
+    pub(super) fn new(spec: &TableSpec, left: Range<u64>, pace: Pace) -> TableWork {
+        let cost = Cost::of_table(spec, left.end);
+        let work = cost.work(left.clone());
+        // Shorter ranges leave less for the frontier's worker, and need more handovers.
+        let paths = cost.serial_work_by_range().map(|(range, work)| {
+            (left.end - left.start) as f64 / range as f64 * (pace.resolving * work + HANDOVER_SECONDS)
         });
         let resolving = work * pace.resolving;
-        let feeding = need.spec.about_stored_bytes(need.len) * 8e-9 / GIGABITS_PER_SECOND;
+        let feeding = spec.about_stored_bytes(left.end) * 8e-9 / GIGABITS_PER_SECOND;
         TableWork { resolving, absorbing: work * pace.absorbing, serial: paths.fold(resolving, f64::min), feeding }
     }
 

@@ -174,24 +174,14 @@ impl Tally {
     /// The answer, once every shard has its result.
     pub(crate) fn merge(&self) -> Option<FlipOutcome> {
         let factors = self.factors.as_ref().filter(|_| self.results.len() == self.slots.len())?;
-        let mut totals = Axis::BOTH.map(|axis| vec![0u64; factors.targets(axis).values().len()]);
-        let mut shards = Vec::new();
-        for Counted { task, counts, worker_name, .. } in self.results.values() {
-            for (total, &count) in totals[task.axis as usize].iter_mut().zip(counts) {
-                *total = total.saturating_add(count);
-            }
-            shards.push(CountShard {
-                axis: task.axis,
-                range: task.range(),
-                worker: worker_name.clone(),
-                counts: counts.clone(),
-            });
-        }
-        Some(FlipOutcome {
-            winning_move_count: factors.winning_moves(&totals[0], &totals[1]),
-            board_value: factors.board_value().0,
-            pairs: factors.pairs().to_vec(),
-            shards,
-        })
+        let shards = self.results.values().map(|Counted { task, counts, worker_name, .. }| CountShard {
+            axis: task.axis,
+            range: task.range(),
+            worker: worker_name.clone(),
+            counts: counts.clone(),
+        });
+        let (board_value, pairs) = (factors.board_value().0, factors.pairs().to_vec());
+        let outcome = FlipOutcome { winning_move_count: 0, board_value, pairs, shards: shards.collect() };
+        Some(FlipOutcome { winning_move_count: outcome.merge().winning_moves(), ..outcome })
     }
 }

@@ -1,89 +1,136 @@
-//! The tuned routines, behind one interface for all kinds of table.
+//! Which instruction set the kernels use.
 
-mod choice;
-pub(crate) mod cold;
-pub(crate) mod count;
-mod simd;
-mod values;
+pub(crate) mod simd;
 
-use std::ops::Range;
+use std::fmt;
+use std::str::FromStr;
 
-use crate::{Slice, Table, TableKind};
-pub use choice::Kernel;
-pub(crate) use values::SharedOutline;
+use crate::Error;
 
-/// Computes one range of a table, and can begin before the table has reached that range.
-///
-/// While it waits, [`absorb`](RangeSolver::absorb) takes in the entries that are already known. Once the table has
-/// reached the range, [`resolve`](RangeSolver::resolve) does whatever is left.
-pub struct RangeSolver {
-    table: Table,
-    range: Range<u64>,
-    state: State,
+/// A family of tuned routines that this CPU can run. Holding one proves that calling them is sound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Kernel(Isa);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Isa {
+    #[cfg(target_arch = "x86_64")]
+    /// `gfni` stands for all the later extensions that came with it, from Ice Lake and Zen 4 on.
+    Avx512 {
+        gfni: bool,
+    },
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "aarch64")]
+    Neon,
+    Portable,
 }
 
-enum State {
-    Values(Box<values::RangeSolver>),
-    Cold(Box<cold::RangeSolver>),
-}
+impl Kernel {
+    /// The kernel that runs everywhere.
+    pub const PORTABLE: Kernel = Kernel(Isa::Portable);
+    /// The names of all kernels, fastest first, whether or not this CPU can run them.
+    pub const NAMES: &[&str] = &["avx512", "avx2", "neon", "portable"];
 
-impl RangeSolver {
-    /// A solver for the part of `range` that lies below the table's capacity.
-    pub fn new(kernel: Kernel, table: &Table, range: Range<u64>) -> RangeSolver {
-        let end = range.end.min(table.capacity());
-        let range = range.start.min(end)..end;
-        let state = match table.kind() {
-            TableKind::Cold => State::Cold(Box::new(cold::RangeSolver::new(kernel, range.clone()))),
-            _ => State::Values(Box::new(values::RangeSolver::new(kernel, range.clone()))),
-        };
-        RangeSolver { table: table.clone(), range, state }
+    /// The kernels that this CPU can run, fastest first.
+    pub fn available() -> Vec<Kernel> {
+        let mut kernels = Vec::new();
+        #[cfg(target_arch = "x86_64")]
+        {
+            macro_rules! has {
+                ($($feature:tt),+) => { $(is_x86_feature_detected!($feature))&&+ };
+            }
+            if has!("avx2", "bmi1", "bmi2", "popcnt", "lzcnt") {
+                if has!("avx512f", "avx512bw", "avx512dq", "avx512vl") {
+                    let gfni = has!("gfni", "avx512vbmi", "avx512vbmi2", "avx512bitalg");
+                    kernels.push(Kernel(Isa::Avx512 { gfni }));
+                }
+                kernels.push(Kernel(Isa::Avx2));
+            }
+        }
+        #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+        if std::arch::is_aarch64_feature_detected!("neon") {
+            kernels.push(Kernel(Isa::Neon));
+        }
+        kernels.extend([Kernel::PORTABLE]);
+        kernels
     }
 
-    /// How many entries the table still lacks before the range can be resolved.
-    pub fn gap(&self) -> u64 {
-        self.range.start.saturating_sub(self.table.len())
+    /// The fastest kernel that this CPU can run.
+    pub fn best() -> Kernel {
+        Kernel::available()[0]
     }
 
-    /// Works ahead on what the table holds now, until that is done, the gap closes or `interrupted` says so.
-    pub fn absorb(&mut self, interrupted: &dyn Fn() -> bool) {
-        let stop = || self.table.len() >= self.range.start || interrupted();
-        match &mut self.state {
-            State::Values(solver) => solver.absorb(&self.table, &stop),
-            State::Cold(solver) => solver.absorb(&self.table, &stop),
+    /// The fastest kernel that is not called `name`, for a second opinion; the portable one if there is no other.
+    /// No name stands for the fastest, which is the likeliest to have been used.
+    pub fn other_than(name: &str) -> Kernel {
+        let name = if name.is_empty() { Kernel::best().name() } else { name };
+        Kernel::available().into_iter().find(|kernel| kernel.name() != name).unwrap_or(Kernel::PORTABLE)
+    }
+
+    /// One of [`Kernel::NAMES`].
+    pub fn name(self) -> &'static str {
+        match self.isa() {
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 { .. } => "avx512",
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2 => "avx2",
+            #[cfg(target_arch = "aarch64")]
+            Isa::Neon => "neon",
+            Isa::Portable => "portable",
         }
     }
 
-    /// The entries of the range. The slice ends early, before the first value that does not fit in 16 bits.
-    ///
-    /// # Panics
-    /// If the [`gap`](RangeSolver::gap) is not 0.
-    pub fn resolve(self) -> Slice {
-        assert_eq!(self.gap(), 0, "the table has not reached the range");
-        match self.state {
-            State::Values(solver) => Slice::of_values(self.range.start, solver.resolve(&self.table)),
-            State::Cold(solver) => solver.resolve(&self.table),
+    pub(crate) fn isa(self) -> Isa {
+        self.0
+    }
+
+    /// Whether the routines that need GFNI, VBMI, VBMI2 and BITALG may run.
+    pub(crate) fn has_gfni(self) -> bool {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 { gfni } => gfni,
+            _ => false,
         }
+    }
+
+    /// This kernel, or `avx2` in place of `avx512`.
+    pub(crate) fn at_most_256_bits(self) -> Kernel {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 { .. } => Kernel(Isa::Avx2),
+            _ => self,
+        }
+    }
+
+    /// The available kernels, and also `avx512` as a processor without GFNI runs it.
+    #[cfg(test)]
+    pub(crate) fn with_variants() -> Vec<Kernel> {
+        let mut kernels = Kernel::available();
+        #[cfg(target_arch = "x86_64")]
+        kernels.extend(Kernel::best().has_gfni().then_some(Kernel(Isa::Avx512 { gfni: false })));
+        kernels.dedup();
+        kernels
     }
 }
 
-/// Derives the known entries in `range` again from those before it, and returns the first position that differs.
-///
-/// It starts a little early, so that its blocks line up with neither the range nor any power of two. The position
-/// may therefore lie just before the range.
-pub fn first_wrong_entry(kernel: Kernel, table: &Table, range: Range<u64>) -> Option<u64> {
-    let end = range.end.min(table.len());
-    let mut start = (range.start.saturating_sub(14) | 1).min(range.start);
-    while start < end {
-        let piece = start..end.min(start + table.kind().longest_slice());
-        let again = match table.kind() {
-            TableKind::Cold => cold::recompute(kernel, table, piece.clone()),
-            _ => RangeSolver::new(kernel, table, piece.clone()).resolve(),
-        };
-        let overflow = Some(again.range().end).filter(|&reached| reached < piece.end);
-        if let Some(position) = table.slice(piece.clone()).first_difference(&again).or(overflow) {
-            return Some(position);
-        }
-        start = piece.end;
+/// Accepts `auto`, or the name of a kernel that this CPU can run.
+impl FromStr for Kernel {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Kernel, Error> {
+        let found = Kernel::available().into_iter().find(|kernel| name == "auto" || kernel.name() == name);
+        found.ok_or_else(|| {
+            Error::UnavailableKernel(if Kernel::NAMES.contains(&name) {
+                format!("this CPU cannot run the {name} kernel; its fastest is {}", Kernel::best())
+            } else {
+                format!("the kernels are auto, {}", Kernel::NAMES.join(", "))
+            })
+        })
     }
-    None
+}
+
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
 }

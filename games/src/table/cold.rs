@@ -5,8 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use super::buffer::AppendBuffer;
-use crate::kernel::cold::Indexes;
-use crate::{Error, MoveSet};
+use crate::Error;
 
 /// A list this short is kept however dense it is, since most sets start dense and thin out.
 const SHORT_LIST: u64 = 1 << 17;
@@ -24,12 +23,10 @@ pub(crate) struct ColdSet {
     last_word: Mutex<u64>,
     dense: AtomicBool,
     count: AtomicU64,
-    /// What the sieve derives from the set. It stays empty in a process that solves nothing.
-    pub(crate) indexes: Indexes,
 }
 
 impl ColdSet {
-    pub(crate) fn new(_moves: &MoveSet, capacity: u64) -> Result<ColdSet, Error> {
+    pub(crate) fn new(capacity: u64) -> Result<ColdSet, Error> {
         let words = (capacity / 64).min(MOST_WORDS);
         Ok(ColdSet {
             list: AppendBuffer::with_capacity(words.max(SHORT_LIST))?,
@@ -37,14 +34,12 @@ impl ColdSet {
             last_word: Mutex::new(0),
             dense: AtomicBool::new(false),
             count: AtomicU64::new(0),
-            indexes: Indexes::default(),
         })
     }
 
-    /// Roughly how much memory the set and its index take once `len` heaps are known.
-    pub(crate) fn about_bytes(moves: &MoveSet, len: u64) -> f64 {
-        let count = crate::cost::about_how_many_cold(moves, len);
-        (8.0 * count).min(len as f64 / 8.0) + Indexes::about_bytes(moves, len, count)
+    /// Roughly how much memory a set of `count` among `len` heaps takes.
+    pub(crate) fn about_bytes(count: f64, len: u64) -> f64 {
+        (8.0 * count).min(len as f64 / 8.0)
     }
 
     /// Adds the ascending cold heaps of `range`, which starts where the last one ended.
@@ -112,6 +107,6 @@ impl ColdSet {
             let list = &list[..list.partition_point(|&heap| heap < range.end)];
             (&list[list.partition_point(|&heap| heap < range.start)..], 0..0)
         };
-        listed.iter().copied().chain(crate::kernel::cold::ones(mapped, |index| self.word(index)))
+        listed.iter().copied().chain(super::bits::ones(mapped, |index| self.word(index)))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Table, TableKind};
+use super::{Encoding, Table};
 
 /// A BLAKE3 hash of a table's prefix. It depends on the entries alone, not on the slices that they came in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -29,7 +29,10 @@ impl Chain {
     /// Each link hashes the link before it, the position at which its block ends, and the encoded block.
     /// The last block is short, and may be empty.
     pub(super) fn digest(&self, table: &Table, len: u64) -> Digest {
-        let block = if table.kind() == TableKind::Cold { 1 << 20 } else { 1 << 14 };
+        let block = match table.kind().encoding() {
+            Encoding::Values => 1 << 14,
+            Encoding::ColdHeaps => 1 << 20,
+        };
         let link = |previous: Digest, start: u64, end: u64| {
             let mut hasher = blake3::Hasher::new();
             hasher.update(&previous.0).update(&end.to_le_bytes());

@@ -1,85 +1,27 @@
 //! Tables: what is known of a game, from position 0 up.
 
-pub(crate) mod buffer;
+pub(crate) mod bits;
+mod buffer;
 pub(crate) mod cold;
 mod digest;
 mod slice;
+mod spec;
 
-use std::fmt;
+use std::any::Any;
+use std::fmt::Debug;
 use std::ops::Range;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::atomic::{AtomicU16, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use serde::{Deserialize, Serialize};
-
-use crate::kernel::SharedOutline;
-use crate::{Error, MoveSet};
+use crate::Error;
 use buffer::AppendBuffer;
 use cold::ColdSet;
 use digest::Chain;
 pub use digest::Digest;
 pub use slice::Slice;
-
-/// What a table's entries mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum TableKind {
-    /// Entry i is the nim-value of a strip of i white coins: one axis of the Flipping Game.
-    Strip,
-    /// Entry i is the nim-value of a heap of i stones.
-    Nim,
-    /// Entry i says whether a heap of i stones is cold: lost by the player to move.
-    Cold,
-}
-
-impl TableKind {
-    /// The most positions in a slice that is computed or sent at once. It encodes to about 2 MiB at most.
-    pub fn longest_slice(self) -> u64 {
-        if self == TableKind::Cold { 1 << 24 } else { 1 << 20 }
-    }
-}
-
-/// Which table is meant. Its entries never change when a job grows: it only gets longer.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct TableSpec {
-    /// What the entries mean.
-    pub kind: TableKind,
-    /// The legal moves.
-    pub moves: MoveSet,
-}
-
-impl TableSpec {
-    /// A short name that is safe in a path, such as `cold-squares`. Files and digests derive from it.
-    pub fn key(&self) -> String {
-        let kind = match self.kind {
-            TableKind::Strip => "strip",
-            TableKind::Nim => "nim",
-            TableKind::Cold => "cold",
-        };
-        format!(
-            "{kind}-{}",
-            self.moves.family().map_or_else(|| self.moves.fingerprint(), |family| family.name().into())
-        )
-    }
-
-    /// Roughly how much memory a table of `len` entries takes while it is being computed.
-    pub fn about_bytes(&self, len: u64) -> f64 {
-        match self.kind {
-            TableKind::Cold => ColdSet::about_bytes(&self.moves, len),
-            _ => 2.0 * len as f64 + 8.0 * self.moves.about_how_many(len),
-        }
-    }
-}
-
-impl fmt::Display for TableSpec {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = match self.kind {
-            TableKind::Strip => "strip values",
-            TableKind::Nim => "nim-values",
-            TableKind::Cold => "cold heaps",
-        };
-        write!(f, "{kind} ({})", self.moves.label())
-    }
-}
+pub(crate) use spec::Encoding;
+pub use spec::{TableKind, TableSpec};
 
 /// The finished prefix of a table. Clones share it, and any thread may read it while another appends.
 #[derive(Clone, Debug)]
@@ -96,8 +38,13 @@ struct Shared {
     appending: Mutex<()>,
     moves: OnceLock<Vec<u64>>,
     chain: Chain,
-    outline: SharedOutline,
+    solver_cache: OnceLock<Box<dyn SolverCache>>,
 }
+
+/// A value of any type that leaves a table as safe to share as it is without it.
+pub(crate) trait SolverCache: Any + Debug + Send + Sync + UnwindSafe + RefUnwindSafe {}
+
+impl<T: Any + Debug + Send + Sync + UnwindSafe + RefUnwindSafe> SolverCache for T {}
 
 #[derive(Debug)]
 enum Entries {
@@ -108,9 +55,9 @@ enum Entries {
 impl Table {
     /// An empty table that can grow to `capacity` entries. It takes memory only as it grows.
     pub fn new(spec: TableSpec, capacity: u64) -> Result<Table, Error> {
-        let entries = match spec.kind {
-            TableKind::Cold => Entries::Cold(Box::new(ColdSet::new(&spec.moves, capacity)?)),
-            _ => Entries::Values(AppendBuffer::with_capacity(capacity)?),
+        let entries = match spec.kind.encoding() {
+            Encoding::ColdHeaps => Entries::Cold(Box::new(ColdSet::new(capacity)?)),
+            Encoding::Values => Entries::Values(AppendBuffer::with_capacity(capacity)?),
         };
         Ok(Table(Arc::new(Shared {
             spec,
@@ -121,7 +68,7 @@ impl Table {
             appending: Mutex::new(()),
             moves: OnceLock::new(),
             chain: Chain::default(),
-            outline: SharedOutline::default(),
+            solver_cache: OnceLock::new(),
         })))
     }
 
@@ -168,8 +115,10 @@ impl Table {
         self.0.largest.load(Ordering::Acquire)
     }
 
-    pub(crate) fn outline(&self) -> &SharedOutline {
-        &self.0.outline
+    /// What the table's solvers derive from its entries and share, such as an index. They all ask for the same type.
+    pub(crate) fn solver_cache<T: SolverCache + Default>(&self) -> &T {
+        let cache: &dyn Any = &**self.0.solver_cache.get_or_init(|| Box::new(T::default()));
+        cache.downcast_ref().expect("a table has one kind of solver")
     }
 
     pub(crate) fn cold_set(&self) -> Option<&ColdSet> {
@@ -192,19 +141,41 @@ impl Table {
 
     /// The entry at a position, if it is known: the value, or 0 for a cold heap and 1 for a hot one.
     pub fn entry(&self, position: u64) -> Option<u16> {
-        match self.kind() {
-            TableKind::Cold => (position < self.len()).then(|| u16::from(!self.is_cold(position))),
-            _ => self.values().get(usize::try_from(position).ok()?).copied(),
+        match self.kind().encoding() {
+            Encoding::ColdHeaps => (position < self.len()).then(|| u16::from(!self.is_cold(position))),
+            Encoding::Values => self.values().get(usize::try_from(position).ok()?).copied(),
         }
     }
 
     /// A copy of the known entries in a range.
     pub fn slice(&self, range: Range<u64>) -> Slice {
         let range = self.known_part(range);
-        match self.kind() {
-            TableKind::Cold => Slice::of_cold(range.clone(), self.cold_heaps(range).collect()),
-            _ => Slice::of_values(range.start, self.values()[range.start as usize..range.end as usize].to_vec()),
+        match self.kind().encoding() {
+            Encoding::ColdHeaps => Slice::of_cold(range.clone(), self.cold_heaps(range).collect()),
+            Encoding::Values => {
+                Slice::of_values(range.start, self.values()[range.start as usize..range.end as usize].to_vec())
+            }
         }
+    }
+
+    /// The end of a slice of known entries from `range.start` on that nearly fills `bytes` bytes when it is encoded.
+    ///
+    /// It ends no later than `range`. Table files are cut into pages here.
+    pub fn end_within(&self, range: Range<u64>, bytes: usize) -> u64 {
+        let range = self.known_part(range);
+        range.end.min(match self.kind().encoding() {
+            Encoding::Values => range.start.saturating_add(bytes as u64 / 2),
+            Encoding::ColdHeaps => {
+                let (mut previous, mut used) = (range.start, 1);
+                let first_left_out = self.cold_heaps(range.clone()).find(|&heap| {
+                    used += (heap - std::mem::replace(&mut previous, heap)).max(1).ilog2() as usize / 7 + 1;
+                    used > bytes
+                });
+                // However many heaps are cold, a bitmap holds at least 7 to a byte.
+                let in_a_bitmap = (bytes as u64).saturating_sub(2).saturating_mul(7);
+                first_left_out.unwrap_or(range.end).max(range.start.saturating_add(in_a_bitmap))
+            }
+        })
     }
 
     fn known_part(&self, range: Range<u64>) -> Range<u64> {

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::{Error, TableKind};
+use super::{Encoding, TableKind};
+use crate::Error;
 
 /// The first byte of encoded cold heaps, when the gaps between them follow as LEB128 numbers.
 const GAPS: u8 = 0;
@@ -57,10 +58,10 @@ impl Slice {
     /// Whether this is a well-formed slice for a table of that kind.
     pub fn suits(&self, kind: TableKind) -> bool {
         match &self.entries {
-            Entries::Values(_) => kind != TableKind::Cold,
+            Entries::Values(_) => kind.encoding() == Encoding::Values,
             Entries::Cold(heaps) => {
                 let inside = [heaps.first(), heaps.last()].into_iter().flatten().all(|heap| self.range.contains(heap));
-                kind == TableKind::Cold
+                kind.encoding() == Encoding::ColdHeaps
                     && self.range.start <= self.range.end
                     && inside
                     && heaps.is_sorted_by(|a, b| a < b)
@@ -129,17 +130,15 @@ impl Slice {
     /// Reads what [`Slice::encode`] wrote. The memory that it takes is at most 64 times the length of `bytes`.
     pub fn decode(kind: TableKind, range: Range<u64>, bytes: &[u8]) -> Result<Slice, Error> {
         let len = range.end.checked_sub(range.start).ok_or(Error::InvalidSlice("its range goes backwards"))?;
-        let slice = match (kind, bytes) {
-            (TableKind::Strip | TableKind::Nim, _) if Some(bytes.len() as u64) == len.checked_mul(2) => {
-                Slice::of_values(
-                    range.start,
-                    bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect(),
-                )
-            }
-            (TableKind::Cold, [BITMAP, bitmap @ ..]) if bitmap.len() as u64 == len.div_ceil(8) => {
+        let slice = match (kind.encoding(), bytes) {
+            (Encoding::Values, _) if Some(bytes.len() as u64) == len.checked_mul(2) => Slice::of_values(
+                range.start,
+                bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect(),
+            ),
+            (Encoding::ColdHeaps, [BITMAP, bitmap @ ..]) if bitmap.len() as u64 == len.div_ceil(8) => {
                 Slice::of_cold(range.clone(), decode_bitmap(range.start, bitmap))
             }
-            (TableKind::Cold, [GAPS, gaps @ ..]) => {
+            (Encoding::ColdHeaps, [GAPS, gaps @ ..]) => {
                 let heaps = decode_gaps(range.start, gaps).ok_or(Error::InvalidSlice("a gap is malformed"))?;
                 Slice::of_cold(range, heaps)
             }

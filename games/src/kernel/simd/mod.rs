@@ -11,7 +11,7 @@ mod avx512;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 
-use super::choice::{Isa, Kernel};
+use super::{Isa, Kernel};
 
 /// The bytes in a lane. Shuffles and table lookups work within each lane of a vector.
 pub(crate) const LANE: usize = 16;

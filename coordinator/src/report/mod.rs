@@ -1,0 +1,131 @@
+//! The report of a finished job: the merged counts and the figures of its tables, as data.
+//!
+//! A [`Report`] holds every figure that is ever shown, so it can be shown again without the tables. It is stored by
+//! [`Archive::finish`], and withdrawn by the [`Journal`](crate::Journal) when a table that it rests on is cut.
+
+mod checking;
+mod flip;
+mod small_board;
+
+use mexwave_checkpoint::{Error, table_file_name};
+use mexwave_games::figures::{NimValues, Stones};
+use mexwave_games::{Heaps, Job, Table, TableKind};
+use mexwave_proto::WorkerStatus;
+use serde::{Deserialize, Serialize};
+
+use crate::{Archive, Outcome};
+pub use checking::{Checking, Confirmation, Level};
+pub use flip::{Count, Factor, FlipReport, ShardReport};
+pub use small_board::SmallBoard;
+
+/// The results of one job. Its JSON is a public format: keys may be added, but never renamed or removed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The options that name the job.
+    pub job: String,
+    /// The board's results, if the job has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flip: Option<FlipReport>,
+    /// The cold heaps, if the job asks for them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stones: Option<Stones>,
+    /// The nim-values, if the job asks for them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nim_values: Option<NimValues>,
+    /// In the order of [`Job::tables`].
+    pub tables: Vec<TableSummary>,
+    /// How far the results have been checked.
+    pub checking: Checking,
+    /// How they were computed.
+    pub run: RunSummary,
+}
+
+/// One of the job's tables.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TableSummary {
+    /// The [`TableSpec`](mexwave_games::TableSpec), in words.
+    pub name: String,
+    /// How many of its entries the job needs.
+    pub entries: u64,
+    /// The digest of those, in hexadecimal.
+    pub digest: String,
+    /// Where it is stored, relative to the run directory.
+    pub file: String,
+}
+
+/// How the job was computed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RunSummary {
+    /// The time spent, over all resumptions.
+    pub seconds: f64,
+    /// The release of mexwave that made the report.
+    pub version: String,
+    /// What computes the same results in a new directory.
+    pub command: String,
+    /// Everyone who took part.
+    pub workers: Vec<WorkerStatus>,
+}
+
+impl Report {
+    /// The report of a finished job, whose complete tables come in the order of [`Job::tables`].
+    pub fn new(job: &Job, outcome: &Outcome, tables: &[Table], command: String) -> Result<Report, Error> {
+        let table_of = |heaps: &Option<Heaps>, kind| {
+            tables.iter().find(|table| table.kind() == kind).zip(heaps.as_ref().map(|heaps| heaps.max_heap))
+        };
+        let summaries = job.tables().into_iter().zip(&outcome.digests).map(|((spec, entries), digest)| TableSummary {
+            name: spec.to_string(),
+            entries,
+            digest: digest.to_string(),
+            file: format!("store/{}", table_file_name(&spec)),
+        });
+        let (stones, nim_values) = (table_of(&job.stones, TableKind::Cold), table_of(&job.nim_values, TableKind::Nim));
+        Ok(Report {
+            job: job.to_string(),
+            flip: job.board.as_ref().zip(outcome.flip.as_ref()).map(|(board, counts)| FlipReport::new(board, counts)),
+            stones: stones.map(|(table, max_heap)| Stones::new(table, max_heap)).transpose()?,
+            nim_values: nim_values.map(|(table, max_heap)| NimValues::new(table, max_heap)).transpose()?,
+            tables: summaries.collect(),
+            checking: Checking::new(outcome),
+            run: RunSummary {
+                seconds: outcome.seconds,
+                version: env!("CARGO_PKG_VERSION").to_owned(),
+                command,
+                workers: outcome.workers.clone(),
+            },
+        })
+    }
+
+    /// The table that [`Report::stones`] come from. It stands last, but for that of the nim-values.
+    pub fn table_of_cold_heaps(&self) -> Option<&TableSummary> {
+        self.stones.as_ref().and(self.tables.iter().nth_back(usize::from(self.nim_values.is_some())))
+    }
+
+    /// Whether two reports give the same answers from the same tables, however they were computed.
+    pub fn agrees_with(&self, other: &Report) -> bool {
+        let answers = |report: &Report| {
+            (
+                report.flip.as_ref().map(|flip| flip.winning_move_count),
+                report.stones.as_ref().map(|stones| (stones.first_player_wins, stones.cold_count, stones.last_cold)),
+                report.nim_values.as_ref().map(|nim| (nim.largest, nim.first_occurrences.clone())),
+            )
+        };
+        self.tables == other.tables && answers(self) == answers(other)
+    }
+}
+
+impl Archive {
+    /// Makes and stores the report of a job that has just finished. The caller holds the directory's lock.
+    ///
+    /// It keeps what `verify` found of the report before, if the results are still the same.
+    pub fn finish(&self, job: &Job, outcome: &Outcome, tables: &[Table], command: String) -> Result<Report, Error> {
+        let mut report = Report::new(job, outcome, tables, command)?;
+        if let Some(earlier) = self.report::<Report>(job).ok().flatten().filter(|earlier| earlier.agrees_with(&report))
+        {
+            report.checking.inherit(earlier.checking);
+        }
+        self.save_report(job, &report).map(|()| report)
+    }
+}

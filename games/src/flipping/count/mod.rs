@@ -1,0 +1,131 @@
+//! Counting the pairs of a position and a move that change a strip's value by given amounts.
+
+mod banks;
+#[cfg(target_arch = "x86_64")]
+mod hashed;
+mod linear;
+mod paged;
+mod planes;
+mod portable;
+#[cfg(target_arch = "x86_64")]
+mod slots;
+#[cfg(target_arch = "x86_64")]
+mod tally;
+
+use std::ops::Range;
+
+use crate::Kernel;
+use crate::kernel::simd::{Routine, Simd, dispatch};
+use banks::Banks;
+use paged::ByHighByte;
+use planes::Pairs;
+
+/// From this many targets on, a filter is faster than comparing with each: the perfect hash, and the banks.
+#[cfg(target_arch = "x86_64")]
+const HASHED_FROM: usize = 7;
+const BANKS_FROM: usize = 17;
+
+/// The changes of value to count, arranged for the kernels. Make it once for a job.
+#[derive(Clone, Debug)]
+pub struct Targets {
+    values: Vec<u16>,
+    #[cfg(target_arch = "x86_64")]
+    passes: Option<Vec<slots::Pass>>,
+    banks: Option<Banks>,
+    by_high_byte: ByHighByte,
+}
+
+impl Targets {
+    /// The distinct members of `values`, other than 0.
+    pub fn new(mut values: Vec<u16>) -> Targets {
+        values.retain(|&value| value != 0);
+        values.sort_unstable();
+        values.dedup();
+        Targets {
+            #[cfg(target_arch = "x86_64")]
+            passes: (values.len() >= HASHED_FROM).then(|| slots::Pass::plan(&values, hashed::MAX_PASSES)).flatten(),
+            banks: (values.len() >= BANKS_FROM).then(|| Banks::plan(&values)).flatten(),
+            by_high_byte: ByHighByte::new(&values),
+            values,
+        }
+    }
+
+    /// The targets, ascending. Counts come in this order.
+    pub fn values(&self) -> &[u16] {
+        &self.values
+    }
+}
+
+/// For each target a, how many pairs of a position x and a move L ≤ x have `values[x] ^ values[x - L] == a`.
+///
+/// The moves must ascend. Positions past the end of `values` are left out. It runs fastest on at least 200,000
+/// positions and 64 consecutive moves at a time.
+pub fn count_pairs(
+    kernel: Kernel,
+    values: &[u16],
+    positions: Range<u64>,
+    moves: &[u64],
+    targets: &Targets,
+) -> Vec<u64> {
+    let end = positions.end.min(values.len() as u64);
+    let positions = positions.start.min(end) as usize..end as usize;
+    let moves: Vec<usize> = moves.iter().take_while(|&&length| length < end).map(|&length| length as usize).collect();
+    let len = targets.values.len();
+    if positions.is_empty() || moves.is_empty() || len == 0 {
+        return vec![0; len];
+    }
+    let pairs = Pairs { values, positions, moves: &moves };
+    #[cfg(target_arch = "x86_64")]
+    if let Some(passes) = targets.passes.as_ref().filter(|_| kernel.has_gfni())
+        // SAFETY: the kernel says that the CPU has the instructions.
+        && let Some(counts) = unsafe { hashed::count(pairs.clone(), passes, len) }
+    {
+        return counts;
+    }
+    dispatch(kernel, Counting { pairs, targets })
+}
+
+struct Counting<'a> {
+    pairs: Pairs<'a>,
+    targets: &'a Targets,
+}
+
+impl Routine for Counting<'_> {
+    type Output = Vec<u64>;
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) -> Vec<u64> {
+        let Targets { values, banks, by_high_byte, .. } = self.targets;
+        match banks {
+            Some(banks) => banks::count(simd, self.pairs, banks, values.len()),
+            None => paged::count(simd, self.pairs, values, by_high_byte),
+        }
+    }
+
+    fn run_portable(self) -> Vec<u64> {
+        let Pairs { values, positions, moves } = self.pairs;
+        portable::count(values, positions, moves, &self.targets.values)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::prelude::*;
+
+    use super::*;
+    use crate::reference;
+
+    /// The tests of the public interface cannot reach `avx512` as a processor without GFNI runs it.
+    #[test]
+    fn every_variant_counts_few_targets_and_many() {
+        for (seed, wanted) in (0..).zip([1, 9, 16, 40, 200, 900]) {
+            let rng = &mut StdRng::seed_from_u64(seed);
+            let values: Vec<u16> = (0..30_000).map(|at| rng.random_range(0..256) | (at / 700 % 3) << 14).collect();
+            let targets = Targets::new((0..wanted).map(|_| rng.random::<u16>() & 0xc0ff).collect());
+            let expected = reference::count_pairs(&values, 5..30_000, &[1, 99, 9000], targets.values());
+            for kernel in Kernel::with_variants() {
+                assert_eq!(count_pairs(kernel, &values, 5..30_000, &[1, 99, 9000], &targets), expected, "{kernel:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Marking a range's seen-sets ahead of time, from the part of the table that is known.
+
+use std::ops::{ControlFlow, Range};
+
+use super::Origin;
+use super::block::{BLOCK, NOTHING_SEEN, PAGE, SeenPage, band_width, moves_up_to, page_of};
+use super::outline::{STRETCH, SharedOutline};
+use super::sources::Sources;
+use super::sweep::Sweep;
+use crate::{Kernel, Table};
+
+/// Moves marked for one block between two polls for an interruption. It keeps them about 100 µs apart at most.
+const MOVES_AT_ONCE: usize = 2048;
+
+/// A block waits until this many moves are new to it, for each visit costs about as much as marking them.
+const FEWEST_MOVES: usize = 8;
+
+/// Runs sampled from the table to choose the width of a band.
+const SAMPLES: usize = 64;
+
+/// The percentage of runs that should stay within one band. Here no run is skipped, so wide bands cost little.
+const WITHIN_BAND: usize = 80;
+
+/// A strip's band is absorbed only if the table has lately been in it: within this many times the distance to the
+/// range's end. More would absorb more bands in vain; fewer would leave more to be marked while others wait.
+const HINDSIGHT: usize = 4;
+
+/// What has been absorbed for each block of a range.
+#[derive(Default)]
+pub(super) struct Absorbed {
+    blocks: Vec<AbsorbedBlock>,
+}
+
+/// The seen-sets of a block, page by page.
+#[derive(Clone, Default)]
+pub(super) struct AbsorbedBlock {
+    pages: Vec<Option<Box<AbsorbedPage>>>,
+}
+
+#[derive(Clone)]
+struct AbsorbedPage {
+    /// How many are marked of the moves that are legal from the block's first position, counting from the longest.
+    moves: usize,
+    seen: SeenPage,
+}
+
+impl AbsorbedBlock {
+    /// How many moves are marked in all of these pages.
+    pub(super) fn moves(&self, pages: Range<usize>) -> usize {
+        pages.map(|page| self.page(page).map_or(0, |page| page.moves)).min().unwrap_or(0)
+    }
+
+    /// The marks at a position for the 16 values from `first_value` on.
+    #[inline(always)]
+    pub(super) fn window(&self, position: usize, first_value: usize) -> u16 {
+        let word = self.page(first_value / PAGE).map_or(0, |page| page.seen[position][first_value % PAGE / 64]);
+        (word >> (first_value % 64)) as u16
+    }
+
+    /// Copies the pages from `first_page` on into `seen`.
+    pub(super) fn load(&self, first_page: usize, seen: &mut [SeenPage]) {
+        for (page, seen) in (first_page..).zip(seen) {
+            match self.page(page) {
+                Some(page) => *seen = page.seen,
+                None => *seen = NOTHING_SEEN,
+            }
+        }
+    }
+
+    fn store(&mut self, first_page: usize, seen: &[SeenPage], moves: usize) {
+        self.pages.resize(self.pages.len().max(first_page + seen.len()), None);
+        for (page, seen) in self.pages[first_page..].iter_mut().zip(seen) {
+            let page = page.get_or_insert_with(|| Box::new(AbsorbedPage { moves: 0, seen: NOTHING_SEEN }));
+            page.moves = page.moves.max(moves);
+            page.seen = *seen;
+        }
+    }
+
+    fn page(&self, page: usize) -> Option<&AbsorbedPage> {
+        self.pages.get(page)?.as_deref()
+    }
+}
+
+impl Absorbed {
+    pub(super) fn block(&self, index: usize) -> &AbsorbedBlock {
+        static UNTOUCHED: AbsorbedBlock = AbsorbedBlock { pages: Vec::new() };
+        self.blocks.get(index).unwrap_or(&UNTOUCHED)
+    }
+
+    /// Absorbs what the table holds now. It breaks off if interrupted.
+    pub(super) fn extend(
+        &mut self,
+        kernel: Kernel,
+        table: &Table,
+        origin: Origin,
+        range: Range<usize>,
+        interrupted: &dyn Fn() -> bool,
+    ) -> ControlFlow<()> {
+        let values = table.values();
+        let known = &values[..values.len().min(range.start)];
+        let largest = table.largest();
+        let pages = page_of(largest) + 1;
+        let runs = known.as_chunks().0;
+        let width = band_width(kernel, runs.iter().step_by(runs.len() / SAMPLES + 1), WITHIN_BAND);
+
+        let mut bands: Vec<_> = (0..pages).step_by(width).map(|first| first..pages.min(first + width)).collect();
+        if bands.len() > 1 {
+            SharedOutline::of(table).cover(known, interrupted)?;
+            if origin == Origin::Previous {
+                let lately = known.len().saturating_sub(HINDSIGHT * (range.end - known.len()) + BLOCK);
+                let outline = SharedOutline::of(table).read();
+                bands.retain(|band| band.clone().any(|page| outline.occurs_from(page, lately)));
+            }
+        }
+
+        let mut pass = Pass {
+            sources: Sources::new(known, SharedOutline::of(table), largest, 0),
+            known: known.len(),
+            moves: table.moves(),
+            sweep: Sweep::new(kernel, table.moves()),
+            interrupted,
+        };
+        let blocks = range.len().div_ceil(BLOCK);
+        for first in (0..blocks).step_by(STRETCH) {
+            let end = blocks.min(first + STRETCH);
+            self.blocks.resize(self.blocks.len().max(end), AbsorbedBlock::default());
+            for band in &bands {
+                pass.absorb_stretch(range.start + first * BLOCK, &mut self.blocks[first..end], band.clone())?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+/// One pass over a range, with the table as it was when the pass began.
+struct Pass<'a> {
+    sources: Sources<'a>,
+    known: usize,
+    moves: &'a [u64],
+    sweep: Sweep<'a>,
+    interrupted: &'a dyn Fn() -> bool,
+}
+
+impl Pass<'_> {
+    /// Takes the moves in batches, longest first, and each batch through all blocks while its runs are in the cache.
+    fn absorb_stretch(&mut self, start: usize, blocks: &mut [AbsorbedBlock], band: Range<usize>) -> ControlFlow<()> {
+        if (self.interrupted)() {
+            return ControlFlow::Break(());
+        }
+        let mut backlog: Vec<_> = (blocks.iter_mut().zip((start..).step_by(BLOCK)))
+            .map(|(block, start)| {
+                let unknown = moves_up_to(self.moves, start + BLOCK - 1 - self.known);
+                let left = unknown..moves_up_to(self.moves, start) - block.moves(band.clone());
+                (start, left, block)
+            })
+            .filter(|(_, left, _)| left.len() >= FEWEST_MOVES)
+            .collect();
+        let mut seen = vec![NOTHING_SEEN; band.len()];
+
+        while let Some(end) = backlog.iter().map(|(_, left, _)| left.end).max() {
+            let first_move = backlog[0].1.start.max(end.saturating_sub(MOVES_AT_ONCE));
+            self.sweep.begin_stretch(start, first_move);
+            for (start, left, block) in backlog.iter_mut().filter(|(_, left, _)| left.end > first_move) {
+                let batch = left.start.max(first_move)..left.end;
+                left.end = batch.start;
+                block.load(band.start, &mut seen);
+                let marked = block.moves(band.clone()) + batch.len();
+                self.sweep.mark(&self.sources, *start, batch, band.start, &mut seen);
+                block.store(band.start, &seen, marked);
+                if (self.interrupted)() {
+                    return ControlFlow::Break(());
+                }
+            }
+            backlog.retain(|(_, left, _)| !left.is_empty());
+        }
+        ControlFlow::Continue(())
+    }
+}

@@ -1,0 +1,130 @@
+//! Which pages occur where in a table.
+//!
+//! Neighbouring entries of a strip table mostly share their page. So most runs hold no value of the page that a
+//! block is searching, and the outline tells which without reading them.
+
+use std::ops::{ControlFlow, Range};
+use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+
+use super::block::{BLOCK, differing_bits, page_of};
+use crate::Table;
+
+/// Blocks that one look into an outline answers for.
+pub(super) const STRETCH: usize = 64;
+
+/// For each page, a bit for each cell of [`BLOCK`] entries that holds one of its values. A page's words end with the
+/// last that is not zero.
+#[derive(Debug, Default)]
+pub(super) struct Outline {
+    pages: Vec<Vec<u64>>,
+    cells: usize,
+}
+
+impl Outline {
+    /// Extends the outline over the whole cells of `entries`, which begin with those already covered.
+    pub(super) fn cover(&mut self, entries: &[u16]) {
+        for cell in entries.as_chunks::<BLOCK>().0.iter().skip(self.cells) {
+            if page_of(differing_bits(cell)) == 0 {
+                self.note(page_of(cell[0]));
+            } else {
+                cell.chunk_by(|&a, &b| page_of(a) == page_of(b)).for_each(|same| self.note(page_of(same[0])));
+            }
+            self.cells += 1;
+        }
+    }
+
+    fn note(&mut self, page: usize) {
+        if self.pages.len() <= page {
+            self.pages.resize(page + 1, Vec::new());
+        }
+        let (words, word) = (&mut self.pages[page], self.cells / 64);
+        if words.len() <= word {
+            words.resize(word + 1, 0);
+        }
+        words[word] |= 1 << (self.cells % 64);
+    }
+
+    /// Whether `page` occurs at or after `position`, or up to a stretch before it.
+    pub(super) fn occurs_from(&self, page: usize, position: usize) -> bool {
+        self.pages.get(page).is_some_and(|words| words.len() > position / BLOCK / 64)
+    }
+
+    /// The part of the outline that is about these pages.
+    pub(super) fn band(&self, pages: Range<usize>) -> Band<'_> {
+        let known = self.pages.len();
+        Band { pages: &self.pages[pages.start.min(known)..pages.end.min(known)], cells: self.cells }
+    }
+}
+
+/// Where some consecutive pages occur.
+pub(super) struct Band<'a> {
+    pages: &'a [Vec<u64>],
+    cells: usize,
+}
+
+impl Band<'_> {
+    /// Bit `b` is clear if the run that starts at `start + b * BLOCK` is known to hold no value of the band.
+    #[inline(always)]
+    pub(super) fn runs_with(&self, start: usize) -> u64 {
+        let cell = start / BLOCK;
+        let words = self.pages.iter().fold(0, |words, page| match page.get(cell / 64..) {
+            Some(&[low, high, ..]) => words | u128::from(low) | u128::from(high) << 64,
+            Some(&[low]) => words | u128::from(low),
+            _ => words,
+        });
+        let mut cells = words >> (cell % 64);
+        if self.cells <= cell + STRETCH {
+            cells |= !0 << self.cells.saturating_sub(cell);
+        }
+        (cells | cells >> 1) as u64
+    }
+}
+
+/// The outline of a table, which the solvers of its ranges share and extend.
+#[derive(Debug, Default)]
+pub(super) struct SharedOutline(RwLock<Outline>);
+
+impl SharedOutline {
+    /// Entries covered between two polls for an interruption.
+    const STEP: usize = 1 << 15;
+
+    pub(super) fn of(table: &Table) -> &SharedOutline {
+        table.solver_cache()
+    }
+
+    /// Extends the outline over `entries`. It breaks off if interrupted.
+    pub(super) fn cover(&self, entries: &[u16], interrupted: &dyn Fn() -> bool) -> ControlFlow<()> {
+        while self.read().cells < entries.len() / BLOCK {
+            if interrupted() {
+                return ControlFlow::Break(());
+            }
+            let mut outline = self.0.write().unwrap_or_else(PoisonError::into_inner);
+            let end = entries.len().min(outline.cells * BLOCK + Self::STEP);
+            outline.cover(&entries[..end]);
+        }
+        ControlFlow::Continue(())
+    }
+
+    pub(super) fn read(&self) -> RwLockReadGuard<'_, Outline> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_is_skipped_just_when_both_its_cells_are_known_to_lack_the_page() {
+        let has_page = |cell: usize| cell % 7 == 3;
+        let entry = |position: usize| if has_page(position / BLOCK) && position % BLOCK == 5 { 0x234 } else { 0x1ff };
+        let entries: Vec<u16> = (0..150 * BLOCK + 9).map(entry).collect();
+        let mut outline = Outline::default();
+        outline.cover(&entries[..1000]);
+        outline.cover(&entries);
+        for (cell, block) in (0..160).flat_map(|cell| (0..STRETCH).map(move |block| (cell, block))) {
+            let expected = (cell + block..cell + block + 2).any(|cell| cell >= 150 || has_page(cell));
+            assert_eq!(outline.band(4..6).runs_with(cell * BLOCK + 1) >> block & 1 == 1, expected, "{cell} + {block}");
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Computing and checking one range of any table.
+
+use std::ops::Range;
+
+use crate::recurrence::{self, Opinion, Solver};
+use crate::{Kernel, Slice, Table};
+
+/// Computes one range of a table, and can begin before the table has reached that range.
+///
+/// While it waits, [`absorb`](RangeSolver::absorb) takes in the entries that are already known. Once the table has
+/// reached the range, [`resolve`](RangeSolver::resolve) does whatever is left.
+pub struct RangeSolver {
+    table: Table,
+    range: Range<u64>,
+    solver: Box<dyn Solver>,
+}
+
+impl RangeSolver {
+    /// A solver for the part of `range` that lies below the table's capacity.
+    pub fn new(kernel: Kernel, table: &Table, range: Range<u64>) -> RangeSolver {
+        let end = range.end.min(table.capacity());
+        let range = range.start.min(end)..end;
+        let solver = recurrence::of(table.spec()).solver(kernel, range.clone(), Opinion::First);
+        RangeSolver { table: table.clone(), range, solver }
+    }
+
+    /// How many entries the table still lacks before the range can be resolved.
+    pub fn gap(&self) -> u64 {
+        self.range.start.saturating_sub(self.table.len())
+    }
+
+    /// Works ahead on what the table holds now, until that is done, the gap closes or `interrupted` says so.
+    pub fn absorb(&mut self, interrupted: &dyn Fn() -> bool) {
+        let stop = || self.table.len() >= self.range.start || interrupted();
+        self.solver.absorb(&self.table, &stop);
+    }
+
+    /// The entries of the range. The slice ends early, before the first value that does not fit in 16 bits.
+    ///
+    /// # Panics
+    /// If the [`gap`](RangeSolver::gap) is not 0.
+    pub fn resolve(self) -> Slice {
+        assert_eq!(self.gap(), 0, "the table has not reached the range");
+        self.solver.resolve(&self.table)
+    }
+}
+
+/// Derives the known entries in `range` again from those before it, and returns the first position that differs.
+///
+/// It starts a little early, so that its blocks line up with neither the range nor any power of two. The position
+/// may therefore lie just before the range.
+pub fn first_wrong_entry(kernel: Kernel, table: &Table, range: Range<u64>) -> Option<u64> {
+    let end = range.end.min(table.len());
+    let mut start = (range.start.saturating_sub(14) | 1).min(range.start);
+    while start < end {
+        let piece = start..end.min(start + table.kind().longest_slice());
+        let again = recurrence::of(table.spec()).solver(kernel, piece.clone(), Opinion::Second).resolve(table);
+        let overflow = Some(again.range().end).filter(|&reached| reached < piece.end);
+        if let Some(position) = table.slice(piece.clone()).first_difference(&again).or(overflow) {
+            return Some(position);
+        }
+        start = piece.end;
+    }
+    None
+}

@@ -1,0 +1,201 @@
+//! The figures of a subtraction game, each from one pass over its table.
+
+use serde::{Deserialize, Serialize};
+
+use super::fit::MOST_POINTS;
+pub use super::fit::PowerLaw;
+use crate::{Error, Table, TableKind};
+
+/// How many of a table's first entries are shown.
+const FIRST_ENTRIES: usize = 24;
+const MODULI: [usize; 3] = [5, 7, 13];
+/// Residues are tallied once, by the product of the moduli.
+const PERIOD: usize = MODULI[0] * MODULI[1] * MODULI[2];
+
+/// Who wins the heaps `0..=max_heap`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Stones {
+    /// The largest heap.
+    pub max_heap: u64,
+    /// The [`MoveSet::label`](crate::MoveSet::label) of the moves.
+    pub take_set: String,
+    /// At the largest heap.
+    pub first_player_wins: bool,
+    /// How many heaps the player to move loses, 0 included.
+    pub cold_count: u64,
+    /// How many the player to move wins.
+    pub hot_count: u64,
+    /// The largest cold heap.
+    pub last_cold: u64,
+    /// Whether the first player wins, from heap 0 on.
+    pub first_outcomes: Vec<bool>,
+    /// The smallest cold heaps.
+    pub first_cold: Vec<u64>,
+    /// Cubes n, each with the number of cold heaps below it.
+    pub growth: Vec<(u64, u64)>,
+    /// How the figures grow with the heap, if there are enough to tell.
+    pub fit: Option<PowerLaw>,
+    /// The cold heaps by their residues, for a few moduli.
+    pub residues: Vec<Residues>,
+}
+
+/// How many cold heaps leave each remainder.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Residues {
+    /// The divisor.
+    pub modulus: usize,
+    /// A count for each remainder.
+    pub counts: Vec<u64>,
+}
+
+impl Stones {
+    /// The figures of a table of cold heaps, as far as it goes up to `max_heap`.
+    pub fn new(table: &Table, max_heap: u64) -> Result<Stones, Error> {
+        table.spec().require_kind(&[TableKind::Cold])?;
+        let max_heap = max_heap.min(table.len().saturating_sub(1));
+        let heaps = 0..max_heap + 1;
+        let mut growth: Vec<(u64, u64)> = cubes(max_heap).map(|cube| (cube, 0)).collect();
+        let (mut cold_count, mut last_cold, mut passed, mut tally) = (0, 0, 0, [0; PERIOD]);
+        table.cold_heaps(heaps.clone()).for_each(|heap| {
+            while let Some(sample) = growth.get_mut(passed).filter(|sample| sample.0 <= heap) {
+                sample.1 = cold_count;
+                passed += 1;
+            }
+            tally[(heap % PERIOD as u64) as usize] += 1;
+            (cold_count, last_cold) = (cold_count + 1, heap);
+        });
+        growth[passed..].iter_mut().for_each(|sample| sample.1 = cold_count);
+        let residues = MODULI.map(|modulus| Residues {
+            modulus,
+            counts: (0..modulus).map(|residue| tally[residue..].iter().step_by(modulus).sum()).collect(),
+        });
+        Ok(Stones {
+            max_heap,
+            take_set: table.spec().moves.label(),
+            first_player_wins: !table.is_cold(max_heap),
+            cold_count,
+            hot_count: heaps.end - cold_count,
+            last_cold,
+            first_outcomes: heaps.clone().take(FIRST_ENTRIES).map(|heap| !table.is_cold(heap)).collect(),
+            first_cold: table.cold_heaps(heaps).take(FIRST_ENTRIES).collect(),
+            fit: PowerLaw::fit(&growth),
+            growth,
+            residues: residues.into(),
+        })
+    }
+}
+
+/// The positive cubes up to `limit`, thinned to at most [`MOST_POINTS`].
+fn cubes(limit: u64) -> impl Iterator<Item = u64> {
+    let all = (1u64..).map(|root| root.pow(3)).take_while(move |&cube| cube <= limit);
+    let stride = all.clone().count().div_ceil(MOST_POINTS).max(1);
+    all.step_by(stride)
+}
+
+/// The nim-values of the heaps `0..=max_heap`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct NimValues {
+    /// The largest heap.
+    pub max_heap: u64,
+    /// The [`MoveSet::label`](crate::MoveSet::label) of the moves.
+    pub take_set: String,
+    /// The largest value.
+    pub largest: u16,
+    /// The first heap that has it.
+    pub largest_first_at: u64,
+    /// The value of the largest heap.
+    pub last_value: u16,
+    /// The values from heap 0 on.
+    pub first_values: Vec<u16>,
+    /// The first heap with the value 0, 1, 2 and so on.
+    pub first_occurrences: Vec<u64>,
+    /// How the figures grow with the heap, if there are enough to tell.
+    pub fit: Option<PowerLaw>,
+}
+
+impl NimValues {
+    /// The figures of a table of nim-values, as far as it goes up to `max_heap`.
+    pub fn new(table: &Table, max_heap: u64) -> Result<NimValues, Error> {
+        table.spec().require_kind(&[TableKind::Nim])?;
+        let max_heap = max_heap.min(table.len().saturating_sub(1));
+        const BLOCK: usize = 1024;
+        let values = table.values();
+        let values = values.get(..=max_heap as usize).unwrap_or(values);
+        // A value is a mex, so it occurs only after all smaller ones. Most blocks hold no new one, and their
+        // maximum is found by vector instructions.
+        let mut first_occurrences = Vec::new();
+        for (start, block) in (0u64..).step_by(BLOCK).zip(values.chunks(BLOCK)) {
+            if usize::from(block.iter().fold(0, |largest, &value| value.max(largest))) >= first_occurrences.len() {
+                for (heap, &value) in (start..).zip(block) {
+                    first_occurrences.resize(first_occurrences.len().max(usize::from(value) + 1), heap);
+                }
+            }
+        }
+        let mut figures = NimValues {
+            max_heap,
+            take_set: table.spec().moves.label(),
+            largest: first_occurrences.len().saturating_sub(1) as u16,
+            largest_first_at: first_occurrences.last().copied().unwrap_or(0),
+            last_value: values.last().copied().unwrap_or(0),
+            first_values: values.iter().copied().take(FIRST_ENTRIES).collect(),
+            first_occurrences,
+            fit: None,
+        };
+        figures.fit = PowerLaw::fit(&figures.records());
+        Ok(figures)
+    }
+
+    /// The heaps at which the largest value grows, each with that value, thinned to at most [`MOST_POINTS`].
+    pub fn records(&self) -> Vec<(u64, u64)> {
+        let stride = usize::from(self.largest).div_ceil(MOST_POINTS).max(1);
+        self.first_occurrences.iter().copied().zip(0..).skip(1).step_by(stride).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::{Kernel, MoveSet, TableSpec, reference, solve_table};
+
+    fn solve(kind: TableKind, moves: &MoveSet, len: u64) -> Table {
+        solve_table(Kernel::best(), TableSpec { kind, moves: moves.clone() }, len).unwrap()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn figures_match_their_definitions(moves in prop::collection::vec(1..1500u64, 0..40), max_heap in 0..4000u64) {
+            let moves = MoveSet::from_moves(moves).unwrap();
+            let cold = reference::cold_heaps(&moves, max_heap + 1);
+            let stones = Stones::new(&solve(TableKind::Cold, &moves, max_heap + 9), max_heap).unwrap();
+            let count = |test: &dyn Fn(u64) -> bool| cold.iter().filter(|&&heap| test(heap)).count() as u64;
+            prop_assert_eq!((stones.cold_count, Some(&stones.last_cold)), (cold.len() as u64, cold.last()));
+            for &(cube, below) in &stones.growth {
+                prop_assert_eq!(below, count(&|heap| heap < cube));
+            }
+            for Residues { modulus, counts } in stones.residues {
+                let expected: Vec<u64> = (0..modulus as u64).map(|r| count(&|heap| heap % modulus as u64 == r)).collect();
+                prop_assert_eq!(counts, expected);
+            }
+
+            let values = reference::values(TableKind::Nim, &moves, max_heap + 1);
+            let firsts: Vec<u64> = (0..).map_while(|v| values.iter().position(|&x| x == v)).map(|at| at as u64).collect();
+            let nim = NimValues::new(&solve(TableKind::Nim, &moves, max_heap + 9), max_heap).unwrap();
+            prop_assert_eq!((nim.first_occurrences, Some(&nim.largest)), (firsts, values.iter().max()));
+        }
+    }
+
+    #[test]
+    fn all_cubes_are_sampled_up_to_the_size_of_the_published_fit() {
+        assert_eq!(cubes(1 << 30).count(), 1024);
+        assert!(cubes(crate::MAX_HEAP).count() <= MOST_POINTS);
+        assert_eq!(cubes(0).count(), 0);
+    }
+}

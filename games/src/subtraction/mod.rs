@@ -1,0 +1,62 @@
+//! Subtraction games, such as Stone Game IV: a move takes from one heap a number of stones that is in the move set.
+
+pub mod figures;
+mod fit;
+pub(crate) mod reference;
+mod sieve;
+pub(crate) mod sum;
+
+use std::ops::Range;
+
+use crate::mex::{self, Origin};
+use crate::recurrence::{Opinion, Recurrence, Solver};
+use crate::table::cold::ColdSet;
+use crate::{Cost, Kernel, MoveSet, Table};
+use sieve::cost::about_how_many_cold;
+use sieve::{Indexes, SieveSolver};
+
+/// A heap's nim-value is the least number that no move leads to.
+pub(crate) struct NimValues;
+
+impl Recurrence for NimValues {
+    fn solver(&self, kernel: Kernel, range: Range<u64>, _: Opinion) -> Box<dyn Solver> {
+        mex::solver(kernel, Origin::Zero, range)
+    }
+
+    fn reference_entry(&self, table: &Table, position: u64) -> Option<u16> {
+        mex::reference::next_value(Origin::Zero, table.values().get(..position as usize)?, table.moves())
+    }
+
+    fn cost(&self, moves: &MoveSet, len: u64) -> Cost {
+        // More moves make larger values, and a search from 0 passes every value below its own.
+        Cost::sample(moves, len, mex::SHARING, |_, moves| 20.0 + (moves / 17e3).clamp(0.06, 0.28) * moves)
+    }
+}
+
+/// A heap is cold if no move leads to a cold heap.
+pub(crate) struct ColdHeaps;
+
+impl Recurrence for ColdHeaps {
+    fn solver(&self, kernel: Kernel, range: Range<u64>, opinion: Opinion) -> Box<dyn Solver> {
+        Box::new(SieveSolver::new(kernel, range, opinion))
+    }
+
+    fn reference_entry(&self, table: &Table, position: u64) -> Option<u16> {
+        Some(table.spec().moves.up_to(position).any(|take| table.is_cold(position - take)).into())
+    }
+
+    fn cost(&self, moves: &MoveSet, len: u64) -> Cost {
+        sieve::cost::of_sieving(moves, len)
+    }
+
+    fn about_bytes(&self, moves: &MoveSet, len: u64) -> f64 {
+        let count = about_how_many_cold(moves, len);
+        ColdSet::about_bytes(count, len) + Indexes::about_bytes(moves, len, count)
+    }
+
+    fn about_stored_bytes(&self, moves: &MoveSet, len: u64) -> f64 {
+        let share = about_how_many_cold(moves, len) / len.max(1) as f64;
+        // A cold heap is stored as the gap before it, in digits of 7 bits, unless a bit for each heap takes less.
+        (share * (0.5 - share.log2() / 7.0).max(1.0)).min(0.125) * len as f64
+    }
+}

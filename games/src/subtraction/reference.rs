@@ -1,0 +1,44 @@
+//! Subtraction games by their definitions, in plain and slow code.
+
+use std::collections::HashMap;
+
+use crate::game_tree::winning;
+use crate::{MoveSet, Take};
+
+/// The cold heaps below `len`: those from which no move leads to a cold heap.
+pub fn cold_heaps(moves: &MoveSet, len: u64) -> Vec<u64> {
+    let moves: Vec<u64> = moves.up_to(len).collect();
+    let mut hot = vec![false; len as usize];
+    let mut cold = Vec::new();
+    for heap in 0..len {
+        if !hot[heap as usize] {
+            cold.push(heap);
+            for sum in moves.iter().map(|length| heap + length).take_while(|&sum| sum < len) {
+                hot[sum as usize] = true;
+            }
+        }
+    }
+    cold
+}
+
+/// Every winning move of a position of a few small heaps, ascending.
+///
+/// ```
+/// use mexwave_games::{MoveSet, Take, search};
+///
+/// assert_eq!(search::winning_takes(&[4], &MoveSet::SQUARES), [Take { heap_index: 0, stones: 4 }]);
+/// ```
+pub fn winning_takes(heaps: &[u64], take: &MoveSet) -> Vec<Take> {
+    let options = |heaps: &Vec<u64>| {
+        let mut options = Vec::new();
+        for (heap_index, &heap) in heaps.iter().enumerate() {
+            for stones in take.up_to(heap) {
+                let mut next = heaps.clone();
+                next[heap_index] -= stones;
+                options.push((Take { heap_index, stones }, next));
+            }
+        }
+        options
+    };
+    winning(&heaps.to_vec(), &options, &mut HashMap::new())
+}

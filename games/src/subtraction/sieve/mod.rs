@@ -1,0 +1,104 @@
+//! The sieve for cold heaps. Each cold heap marks as hot the heaps that have a move to it; what stays unmarked is cold.
+//!
+//! [`runs`] serves sets with few runs of moves, and [`classes`] all others. Both are exact for any set: estimates
+//! choose only the order of the work and the way that it is done.
+
+mod chunk;
+mod classes;
+pub(super) mod cost;
+mod index;
+mod modulus;
+mod overlay;
+mod row;
+mod runs;
+mod tile;
+
+use std::ops::Range;
+
+use crate::recurrence::{Opinion, Solver};
+use crate::{Error, Kernel, Slice, Table};
+use classes::ClassSieve;
+pub(super) use index::Indexes;
+use runs::RunSieve;
+
+/// The heaps that can be sieved with no sample to choose a modulus from.
+const FIRST_STAGE: u64 = 1 << 16;
+/// How many times longer than its sample a table may grow in one stage.
+const STAGE_GROWTH: u64 = 4;
+
+pub(super) struct SieveSolver {
+    kernel: Kernel,
+    range: Range<u64>,
+    opinion: Opinion,
+    /// Made when there is first work to do.
+    sieve: Option<Sieve>,
+}
+
+enum Sieve {
+    Runs(RunSieve),
+    Classes(ClassSieve),
+}
+
+impl Solver for SieveSolver {
+    fn absorb(&mut self, table: &Table, interrupted: &dyn Fn() -> bool) {
+        if self.range.end <= stage_end(table.len()) && !interrupted() {
+            self.take_in(table, interrupted);
+        }
+    }
+
+    fn resolve(self: Box<Self>, table: &Table) -> Slice {
+        if self.range.end > stage_end(table.len())
+            && let Ok(slice) = self.resolve_in_stages(table)
+        {
+            return slice;
+        }
+        self.resolve_at_once(table)
+    }
+}
+
+impl SieveSolver {
+    /// A second opinion uses another modulus and other word boundaries.
+    pub(super) fn new(kernel: Kernel, range: Range<u64>, opinion: Opinion) -> SieveSolver {
+        SieveSolver { kernel, range, opinion, sieve: None }
+    }
+
+    /// Solves a range that dwarfs the table on a private copy, so that each stage can learn from those before it.
+    fn resolve_in_stages(&self, table: &Table) -> Result<Slice, Error> {
+        let copy = table.truncated(self.range.start)?;
+        let mut found = Vec::new();
+        while copy.len() < self.range.end {
+            let range = copy.len()..stage_end(copy.len()).min(self.range.end);
+            let stage = SieveSolver { range, sieve: None, ..*self }.resolve_at_once(&copy);
+            copy.append(&stage)?;
+            found.extend(stage.cold_heaps());
+        }
+        Ok(Slice::of_cold(self.range.clone(), found))
+    }
+
+    fn resolve_at_once(mut self, table: &Table) -> Slice {
+        self.take_in(table, &|| false);
+        let found = match self.sieve {
+            Some(Sieve::Runs(sieve)) => sieve.resolve(),
+            Some(Sieve::Classes(sieve)) => sieve.resolve(),
+            None => Vec::new(),
+        };
+        Slice::of_cold(self.range, found)
+    }
+
+    fn take_in(&mut self, table: &Table, interrupted: &dyn Fn() -> bool) {
+        let Some(set) = table.cold_set().filter(|_| !self.range.is_empty()) else { return };
+        let known = table.len().min(self.range.start);
+        let sieve = self.sieve.get_or_insert_with(|| match runs::few_runs(&table.spec().moves, self.range.end) {
+            Some(runs) => Sieve::Runs(RunSieve::new(&runs, self.range.clone(), 37 * self.opinion as u64)),
+            None => Sieve::Classes(ClassSieve::new(self.kernel, table, self.range.clone(), self.opinion)),
+        });
+        match sieve {
+            Sieve::Runs(sieve) => sieve.absorb(set, known, interrupted),
+            Sieve::Classes(sieve) => sieve.absorb(set, known, interrupted),
+        }
+    }
+}
+
+fn stage_end(known: u64) -> u64 {
+    known.saturating_mul(STAGE_GROWTH).max(FIRST_STAGE)
+}

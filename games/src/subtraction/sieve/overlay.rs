@@ -1,0 +1,146 @@
+//! ORing a bitmap onto a row of the sieve, once for each of some offsets.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::chunk::{Bitmap, MARGIN, STRIP};
+use crate::kernel::simd::{LANE, Simd};
+use crate::table::bits;
+
+/// The most offsets in one call. The sieve compares its ways again after each batch.
+pub(super) const BATCH: usize = 128;
+
+/// A way to overlay.
+pub(super) trait Overlay: Copy {
+    /// What one offset costs for each bit of the row.
+    const CYCLES_PER_BIT: f32;
+
+    /// Sets bit `offset + member` of `hot`, a whole number of strips, for each offset and each member of the bitmap.
+    fn overlay(self, hot: &mut [u64], offsets: &[i64], bitmap: &Bitmap);
+}
+
+/// Shifts every word into place.
+#[derive(Clone, Copy)]
+pub(super) struct InWords;
+
+impl Overlay for InWords {
+    const CYCLES_PER_BIT: f32 = 0.03;
+
+    fn overlay(self, hot: &mut [u64], offsets: &[i64], Bitmap(words): &Bitmap) {
+        for (index, strip) in hot.as_chunks_mut::<STRIP>().0.iter_mut().enumerate().filter(|(_, strip)| !is_full(strip))
+        {
+            let mut hot = *strip;
+            for offset in offsets {
+                // A strip that misses the bitmap and its margins misses every member.
+                let bit = ((64 * STRIP * index) as i64 + MARGIN as i64 - offset) as u64;
+                if let Some(under) = words.get((bit / 64) as usize..).and_then(<[_]>::first_chunk::<{ STRIP + 1 }>) {
+                    for at in 0..STRIP {
+                        hot[at] |= bits::straddle(under[at], under[at + 1], (bit % 64) as u32);
+                    }
+                }
+            }
+            *strip = hot;
+        }
+    }
+}
+
+/// Moves by whole bytes with unaligned loads, and shifts just once for all the offsets that agree modulo 8.
+#[derive(Clone, Copy)]
+pub(super) struct InVectors<S>(pub S);
+
+impl<S: Simd> Overlay for InVectors<S> {
+    const CYCLES_PER_BIT: f32 = 0.002 + 0.064 / S::BYTES as f32;
+
+    #[inline(always)]
+    fn overlay(self, hot: &mut [u64], offsets: &[i64], Bitmap(words): &Bitmap) {
+        const STRIP_BYTES: usize = 8 * STRIP;
+        let (InVectors(simd), bytes, vectors) = (self, cast_slice::<_, u8>(words), STRIP_BYTES / S::BYTES);
+        assert!(bytes.len() > STRIP_BYTES, "a bitmap has margins");
+        // By the shift that they need, the bytes of the bitmap that lie under the start of the row.
+        let (mut starts, mut counts) = ([[0; BATCH]; 8], [0; 8]);
+        for offset in offsets {
+            let bit = MARGIN as i64 - offset;
+            let shift = bit.rem_euclid(8) as usize;
+            starts[shift][counts[shift]] = bit.div_euclid(8);
+            counts[shift] += 1;
+        }
+        for (index, strip) in hot.as_chunks_mut::<STRIP>().0.iter_mut().enumerate() {
+            if is_full(strip) {
+                continue;
+            }
+            let strip = cast_slice_mut::<_, u8>(strip);
+            for (shift, (starts, count)) in (0..).zip(starts.iter().zip(counts)).filter(|(_, (_, count))| *count > 0) {
+                // The last vector is there for its first byte, which the shift brings into the strip.
+                let (mut sums, mut last_byte) = ([simd.splat(0); STRIP_BYTES / LANE + 1], 0);
+                for start in &starts[..count] {
+                    // A strip that misses the bitmap and its margins misses every member.
+                    let first = (start + (STRIP_BYTES * index) as i64) as usize;
+                    if first >= bytes.len() - STRIP_BYTES {
+                        continue;
+                    }
+                    // SAFETY: the test above keeps these bytes within the bitmap.
+                    let under = unsafe { bytes.get_unchecked(first..=first + STRIP_BYTES) };
+                    for (at, sum) in sums[..vectors].iter_mut().enumerate() {
+                        *sum = simd.or(*sum, simd.load(&under[at * S::BYTES..]));
+                    }
+                    last_byte |= under[STRIP_BYTES];
+                }
+                sums[vectors] = simd.splat(last_byte);
+                for at in 0..vectors {
+                    let shifted = simd.straddle(sums[at], simd.next_words(sums[at], sums[at + 1]), shift);
+                    simd.store(simd.or(simd.load(&strip[at * S::BYTES..]), shifted), &mut strip[at * S::BYTES..]);
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn is_full(strip: &[u64; STRIP]) -> bool {
+    strip.iter().fold(u64::MAX, |all, word| all & word) == u64::MAX
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::prelude::*;
+
+    use super::*;
+    use crate::Kernel;
+    use crate::kernel::simd::{Routine, dispatch};
+
+    struct Overlaying<'a>(&'a mut [u64], &'a [i64], &'a Bitmap);
+
+    impl Routine for Overlaying<'_> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<S: Simd>(self, simd: S) {
+            InVectors(simd).overlay(self.0, self.1, self.2);
+        }
+
+        fn run_portable(self) {
+            InWords.overlay(self.0, self.1, self.2);
+        }
+    }
+
+    /// A sieve marks most heaps many times over, so it would hide a lost bit; this compares them all.
+    #[test]
+    fn every_kernel_sets_exactly_the_sums() {
+        for seed in 0..200 {
+            let rng = &mut StdRng::seed_from_u64(seed);
+            let (span, words) = (rng.random_range(1..6000_i64), STRIP * rng.random_range(1..4));
+            let members: Vec<i64> = (0..30).map(|_| rng.random_range(0..span)).chain([0, span - 1]).collect();
+            let mut bitmap = vec![0; (span as u64 + 2 * MARGIN).div_ceil(64) as usize + 1];
+            members.iter().for_each(|&member| bits::set(&mut bitmap, MARGIN + member as u64));
+            let offsets: Vec<i64> = (0..rng.random_range(0..=BATCH)).map(|_| rng.random_range(-9000..9000)).collect();
+            let mut expected = vec![0; words];
+            let sums = members.iter().flat_map(|member| offsets.iter().map(move |offset| member + offset));
+            sums.filter(|sum| (0..64 * words as i64).contains(sum))
+                .for_each(|sum| bits::set(&mut expected, sum as u64));
+            for kernel in Kernel::available() {
+                let mut hot = vec![0; words];
+                dispatch(kernel, Overlaying(&mut hot, &offsets, &Bitmap(bitmap.clone())));
+                assert!(hot == expected, "seed {seed}, {kernel}");
+            }
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! The flags of `query` and `export`.
+
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args, Subcommand, ValueEnum};
+
+use super::job::{JobArgs, TAKE_HELP};
+use crate::ExportTable;
+use crate::cli::input::{self, SetArg};
+
+#[derive(Clone, Debug, Subcommand)]
+pub enum Question {
+    /// Who wins a heap or a sum of heaps, and every winning move
+    #[command(after_help = "Examples:
+  mexwave query stones 1e6
+  mexwave query stones 4 7 29             one position of three heaps
+  mexwave query stones 4 7 29 --each      three positions
+  mexwave query stones - < heaps.txt      one position for each line
+
+With no stored run that reaches the heaps, it computes the table if that takes only seconds.")]
+    Stones(StonesArgs),
+    /// Who wins a position of the Flipping Game, and its winning moves
+    #[command(after_help = "Examples:
+  mexwave query flip --board 5
+  mexwave query flip --board 1000x20 --max-moves 3
+  mexwave query flip --position board.txt
+
+A position is drawn top row first, with O, W or 1 for a white disk and ., B or 0 for a black one.")]
+    Flip(FlipArgs),
+}
+
+/// The flags of `query stones`.
+#[derive(Clone, Debug, Args)]
+pub struct StonesArgs {
+    /// The heaps of the position, or - to read one position from each line of standard input
+    #[arg(value_name = "HEAP", required = true)]
+    pub heaps: Vec<String>,
+    /// Take each heap as a position of its own
+    #[arg(long)]
+    pub each: bool,
+    #[arg(long, value_name = "SET", help = TAKE_HELP)]
+    pub take: Option<SetArg>,
+    /// List at most this many winning moves; 0 only says who wins [default: all]
+    #[arg(long, value_name = "K", value_parser = input::number)]
+    pub max_moves: Option<u64>,
+}
+
+/// The flags of `query flip`.
+#[derive(Clone, Debug, Args)]
+#[command(group(ArgGroup::new("start").required(true).args(["board", "position"])))]
+pub struct FlipArgs {
+    /// An all-white board of N by N, or WxH
+    #[arg(long, value_name = "SIZE", value_parser = input::board_size)]
+    pub board: Option<(u64, u64)>,
+    /// A position drawn in a text file, or - for standard input
+    #[arg(long, value_name = "FILE")]
+    pub position: Option<PathBuf>,
+    /// The widths that a flipped rectangle may have: a name, a list such as 1-5,9, or @FILE [default: squares]
+    #[arg(long, value_name = "SET")]
+    pub widths: Option<SetArg>,
+    /// The heights that it may have [default: triangular]
+    #[arg(long, value_name = "SET")]
+    pub heights: Option<SetArg>,
+    /// List at most this many winning moves; all are counted
+    #[arg(long, value_name = "K", value_parser = input::number, default_value_t = 100)]
+    pub max_moves: u64,
+}
+
+/// The flags of `export`.
+#[derive(Clone, Debug, Args)]
+pub struct ExportArgs {
+    /// What to write
+    #[arg(value_enum)]
+    pub table: ExportTable,
+    /// The form of the file [default: by the extension of --output, else bfile]
+    #[arg(long, value_enum)]
+    pub format: Option<ExportFormat>,
+    /// The largest heap or side [default: all that the job covers]
+    #[arg(long, value_name = "N", value_parser = input::number, conflicts_with = "terms")]
+    pub to: Option<u64>,
+    /// Write exactly this many terms
+    #[arg(long, value_name = "K", value_parser = input::number)]
+    pub terms: Option<u64>,
+    /// The index of the first term [default: 0; for width-values, height-values and w, 1]
+    #[arg(long, value_name = "I", value_parser = input::signed_number)]
+    pub offset: Option<i64>,
+    /// Write to this file instead of standard output
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub job: JobArgs,
+}
+
+/// The forms of an export.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum ExportFormat {
+    /// Lines of `index value`, as the OEIS takes them
+    Bfile,
+    /// A header, then lines of `index,value`
+    Csv,
+    /// A NumPy array of the values
+    Npy,
+}

@@ -1,0 +1,149 @@
+//! The flags of the commands that run, watch and check a job.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use mexwave_games::Kernel;
+
+use super::job::JobArgs;
+use crate::Options;
+use crate::cli::input;
+
+const MAX_THREADS: u32 = 4096;
+const MAX_CORES: u32 = 1_000_000;
+
+/// How this process computes.
+#[derive(Clone, Debug, Default, Args)]
+#[command(next_help_heading = "Computing")]
+pub struct ComputeArgs {
+    /// How many threads compute [default: one for each core; for a coordinator, none]
+    #[arg(long, value_name = "T", value_parser = input::number_in(0..=MAX_THREADS))]
+    pub threads: Option<u32>,
+    /// The instruction set: auto, avx512, avx2, neon or portable [default: auto]
+    #[arg(long)]
+    pub kernel: Option<Kernel>,
+    /// How much finished work a crash may lose, such as 500ms, 30s or 2m [default: 5s]
+    #[arg(long, value_name = "DURATION", value_parser = input::duration)]
+    pub checkpoint_every: Option<Duration>,
+}
+
+impl ComputeArgs {
+    /// `options`, with the flags that were given in place of its own.
+    pub fn over(&self, options: Options) -> Options {
+        Options {
+            threads: self.threads.or(options.threads),
+            kernel: self.kernel.map(|kernel| kernel.to_string()).or(options.kernel),
+            checkpoint_every: self.checkpoint_every.or(options.checkpoint_every),
+            ..options
+        }
+    }
+}
+
+/// The flags of `run`, which `coordinator` and `resume` share.
+#[derive(Clone, Debug, Default, Args)]
+pub struct LaunchArgs {
+    /// Confirm every result by a second, different computation; on a finished job, only check
+    #[arg(long)]
+    pub double_check: bool,
+    /// Serve a live, read-only page at PORT (on loopback) or HOST:PORT
+    #[arg(long, value_name = "ADDR")]
+    pub http: Option<String>,
+    /// Only estimate the time, memory and disk that the job needs
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Estimate for a cluster of this many cores
+    #[arg(long, value_name = "C", requires = "dry_run", value_parser = input::number_in(1..=MAX_CORES))]
+    pub cores: Option<u32>,
+    #[command(flatten)]
+    pub job: JobArgs,
+    #[command(flatten)]
+    pub compute: ComputeArgs,
+}
+
+/// How workers reach a coordinator.
+#[derive(Clone, Debug, Default, Args)]
+#[command(next_help_heading = "Network")]
+pub struct NetworkArgs {
+    /// Where to listen for workers; port 0 picks a free one [default: 127.0.0.1:7459]
+    #[arg(long, value_name = "ADDR")]
+    pub listen: Option<String>,
+    /// The address that the join file gives to workers [default: that of --listen, or this host's name]
+    #[arg(long, value_name = "HOST[:PORT]")]
+    pub advertise: Option<String>,
+    /// Use the key file that `mexwave credentials` made
+    #[arg(long, value_name = "FILE")]
+    pub credentials: Option<PathBuf>,
+}
+
+/// The flags of `worker`.
+#[derive(Clone, Debug, Default, Args)]
+pub struct WorkerArgs {
+    /// The coordinator's join file [default: the text in MEXWAVE_JOIN]
+    #[arg(long, value_name = "FILE")]
+    pub join: Option<PathBuf>,
+    /// Reach the coordinator here, not at the address in the join file
+    #[arg(long, value_name = "ADDR")]
+    pub connect: Option<String>,
+    /// What status and reports call this worker [default: from the host's name]
+    #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub name: Option<String>,
+    /// Fail once the coordinator has been out of reach for this long, such as 90s or 2h [default: 1h]
+    #[arg(long, value_name = "DURATION", value_parser = input::duration)]
+    pub give_up_after: Option<Duration>,
+    #[command(flatten)]
+    pub compute: ComputeArgs,
+}
+
+/// The flags of `credentials`.
+#[derive(Clone, Debug, Args)]
+pub struct CredentialsArgs {
+    /// The address at which workers will reach the coordinator
+    #[arg(long, value_name = "HOST[:PORT]")]
+    pub advertise: String,
+}
+
+/// The flags of `status`.
+#[derive(Clone, Debug, Default, Args)]
+pub struct StatusArgs {
+    /// Ask the coordinator of this join file instead of reading a directory
+    #[arg(long, value_name = "FILE")]
+    pub join: Option<PathBuf>,
+    /// Reach the coordinator here, not at the address in the join file
+    #[arg(long, value_name = "ADDR")]
+    pub connect: Option<String>,
+    #[command(flatten)]
+    pub job: JobArgs,
+}
+
+/// The flags of `report`.
+#[derive(Clone, Debug, Default, Args)]
+pub struct ReportArgs {
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t)]
+    pub format: ReportFormat,
+    #[command(flatten)]
+    pub job: JobArgs,
+}
+
+/// The forms of a report.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum ReportFormat {
+    #[default]
+    Text,
+    Json,
+    Html,
+}
+
+/// The flags of `verify`.
+#[derive(Clone, Debug, Default, Args)]
+pub struct VerifyArgs {
+    /// How many threads compute [default: one for each core]
+    #[arg(long, value_name = "T", value_parser = input::number_in(1..=MAX_THREADS))]
+    pub threads: Option<u32>,
+    /// The instruction set: auto, avx512, avx2, neon or portable [default: one that the run did not use]
+    #[arg(long)]
+    pub kernel: Option<Kernel>,
+    #[command(flatten)]
+    pub job: JobArgs,
+}

@@ -1,0 +1,26 @@
+//! `mexwave credentials`: the keys and the join file, ahead of time.
+
+use anyhow::Result;
+use mexwave_proto::DEFAULT_PORT;
+
+use crate::address::host_and_port;
+use crate::cli::args::{Common, CredentialsArgs};
+use crate::cli::output;
+use crate::keys::{KEYS, keys_of, write_join};
+use crate::render::units::printable;
+
+pub fn run(common: &Common, args: &CredentialsArgs) -> Result<()> {
+    let (run, address) = (common.directory(&[])?, host_and_port("--advertise", &args.advertise, DEFAULT_PORT)?);
+    let _lock = run.lock()?;
+    let join = write_join(run.path(), &keys_of(&run)?.join(address.clone()))?;
+    let (keys, join) = (run.path().join(KEYS).display().to_string(), join.display().to_string());
+    if common.json {
+        return output::print_json(&serde_json::json!({ "credentials": keys, "join": join, "address": address }));
+    }
+    let (keys, join) = (printable(&keys), printable(&join));
+    output::print(format_args!(
+        "{keys} is for the coordinator, which finds it in its --dir or takes it with --credentials.\n\
+         {join} is for the workers, which will dial {address}.\n\
+         Keep both secret."
+    ))
+}

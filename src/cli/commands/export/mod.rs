@@ -1,0 +1,87 @@
+//! `mexwave export`: a stored table as a sequence of integers.
+
+mod destination;
+
+use std::io::{self, IsTerminal, Write};
+
+use anyhow::Result;
+use clap::ValueEnum;
+use mexwave_games::{Board, Heaps, Job, MoveSet};
+
+use crate::cli::args::{Common, ExportArgs, ExportFormat, load_or};
+use crate::cli::failure::Failure;
+use crate::cli::output::{self, to_stdout};
+use crate::render::units::bytes;
+use crate::{Extent, Form, RunDirectory};
+use destination::Destination;
+
+pub fn run(common: &Common, args: &ExportArgs) -> Result<()> {
+    let (form, run) = (form(common, args)?, common.directory(&args.job.sets())?);
+    let extent = args.terms.map(Extent::Terms).or(args.to.map(Extent::UpTo)).unwrap_or(Extent::Whole);
+    let sequence = run.export(args.table, &job(args, &run)?, extent)?;
+    let write = |out: &mut dyn Write| Ok(sequence.write(form, args.offset, out)?);
+
+    let destination = Destination::new(args.output.as_deref(), run.path())?;
+    if let Some((room, bound)) = destination.room() {
+        // The exact size takes a pass over the table, which is worth it only when the bounds leave a doubt.
+        let (least, most) = sequence.size_bounds(form, args.offset)?;
+        let size = if least <= room && most > room { destination::size_of(write)? } else { least };
+        if size > room {
+            let (size, room) = (bytes(size as f64), bytes(room as f64));
+            return Err(Failure::Usage(format!("this export needs at least {size}, but only {room} is {bound}")).into());
+        }
+    }
+    let Some(path) = &args.output else { return to_stdout(|out| write(out).map(drop)) };
+    let Some(terms) = destination.write(path, write)? else { return Ok(()) };
+    let (name, path) = (args.table.name(), path.to_string_lossy());
+    if common.json {
+        return output::print_json(&serde_json::json!({ "table": name, "terms": terms, "output": path }));
+    }
+    output::note(format_args!("wrote {terms} terms of {name} to {path}"));
+    Ok(())
+}
+
+fn form(common: &Common, args: &ExportArgs) -> Result<Form, Failure> {
+    let extension = args.output.as_deref().and_then(|path| path.extension()?.to_str());
+    let format = args.format.or_else(|| ExportFormat::from_str(extension?, true).ok());
+    let usage = |text: &str| Err(Failure::Usage(text.into()));
+    match format {
+        None if common.json && args.output.is_none() => Ok(Form::JsonLines),
+        Some(_) if common.json && args.output.is_none() => usage("--json with --format needs --output as well"),
+        None | Some(ExportFormat::Bfile) => Ok(Form::Bfile),
+        Some(ExportFormat::Csv) => Ok(Form::Csv),
+        Some(ExportFormat::Npy) if args.offset.is_some() => {
+            usage("--offset has no effect on an array, which has no indices")
+        }
+        Some(ExportFormat::Npy) if args.output.is_none() && io::stdout().is_terminal() => {
+            usage("an array is binary, so give --output or redirect it")
+        }
+        Some(ExportFormat::Npy) => Ok(Form::Npy),
+    }
+}
+
+/// The job whose table is meant.
+fn job(args: &ExportArgs, run: &RunDirectory) -> Result<Job> {
+    let (table, flags) = (args.table, &args.job);
+    if let Some(given) = flags.job()? {
+        let size = flags.size.filter(|_| table.last_in(&given).is_none());
+        return Ok(size.map_or_else(|| given.clone(), |size| table.resized(&given, size)));
+    }
+    let (unused, game) = match table.axes() {
+        [] => (flags.widths.is_some() || flags.heights.is_some(), "--widths and --heights have"),
+        _ => (flags.take.is_some(), "--take has"),
+    };
+    if unused {
+        return Err(Failure::Usage(format!("{game} no effect on {}", table.name())).into());
+    }
+    if let Some(latest) = flags.latest(run.jobs()?.into_iter().filter(|job| table.last_in(job).is_some()))? {
+        return Ok(latest);
+    }
+    let (widths, heights) = (load_or(&flags.widths, MoveSet::SQUARES)?, load_or(&flags.heights, MoveSet::TRIANGULAR)?);
+    let rules = Job {
+        board: Some(Board { widths, heights, ..Board::square(1) }),
+        stones: Some(Heaps { max_heap: 0, take: load_or(&flags.take, MoveSet::SQUARES)? }),
+        nim_values: None,
+    };
+    Ok(table.resized(&rules, 1_000_000))
+}

@@ -1,0 +1,12 @@
+//! Each command: it reads its flags, calls the library and prints the result.
+
+pub mod completions;
+pub mod credentials;
+mod dry_run;
+pub mod export;
+pub mod launch;
+pub mod query;
+pub mod report;
+pub mod status;
+pub mod verify;
+pub mod worker;

@@ -1,0 +1,86 @@
+//! `mexwave query stones`: one heap or a sum of heaps.
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use mexwave_games::{HeapsAnswer, MoveSet};
+
+use crate::cli::args::{Common, StonesArgs, load_or};
+use crate::cli::input::{self, HeapLines};
+use crate::cli::output;
+
+pub fn run(common: &Common, args: &StonesArgs, out: &mut dyn Write) -> Result<()> {
+    let from_stdin = args.heaps == ["-"];
+    let heaps: Vec<u64> =
+        args.heaps.iter().filter(|_| !from_stdin).map(|text| input::heap(text)).collect::<Result<_, _>>()?;
+    let mut solver = common.directory(&[&args.take])?.heap_solver(load_or(&args.take, MoveSet::SQUARES)?);
+    let (most, mut line) =
+        (args.max_moves.map_or(usize::MAX, |most| most.try_into().unwrap_or(usize::MAX)), Vec::new());
+    let mut answer_all = |heaps: &[u64], out: &mut dyn Write| -> Result<()> {
+        if args.each {
+            // One table for all of them, and no answer unless there is one for each.
+            solver.solve(&[heaps.iter().copied().max().unwrap_or(0)], 0)?;
+        }
+        for heaps in heaps.chunks(if args.each { 1 } else { heaps.len().max(1) }) {
+            let (answer, push) = (solver.solve(heaps, most)?, if common.json { push_json } else { push_text });
+            line.clear();
+            push(&mut line, heaps, &answer, heaps.iter().filter(|&&heap| heap > 0).count() > 1);
+            out.write_all(&line)?;
+        }
+        Ok(())
+    };
+    if !from_stdin {
+        return answer_all(&heaps, out);
+    }
+    let mut lines = HeapLines::new(io::stdin(), output::note);
+    // Whoever types or pipes one line at a time must see each answer before sending the next.
+    while let Some(heaps) = lines.next(|| out.flush())? {
+        answer_all(heaps, out)?;
+    }
+    Ok(())
+}
+
+// A million answers are written by hand, since the formatting machinery would take longer than finding them.
+
+fn push_number(line: &mut Vec<u8>, before: &str, number: u64) {
+    line.extend_from_slice(before.as_bytes());
+    line.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+}
+
+fn push_json(line: &mut Vec<u8>, heaps: &[u64], answer: &HeapsAnswer, is_sum: bool) {
+    for (index, &heap) in heaps.iter().enumerate() {
+        push_number(line, if index == 0 { r#"{"format":1,"heaps":["# } else { "," }, heap);
+    }
+    line.extend_from_slice(br#"],"first_player_wins":"#);
+    line.extend_from_slice(if answer.value == 0 { b"false" } else { b"true" });
+    if is_sum {
+        push_number(line, r#","nim_value":"#, answer.value.into());
+    }
+    line.extend_from_slice(br#","moves":["#);
+    for (index, take) in answer.moves.iter().enumerate() {
+        push_number(line, if index == 0 { r#"{"heap_index":"# } else { r#",{"heap_index":"# }, take.heap_index as u64);
+        push_number(line, r#","take":"#, take.stones);
+        line.push(b'}');
+    }
+    line.extend_from_slice(b"]}\n");
+}
+
+fn push_text(line: &mut Vec<u8>, heaps: &[u64], answer: &HeapsAnswer, is_sum: bool) {
+    for (index, &heap) in heaps.iter().enumerate() {
+        push_number(line, if index == 0 { "" } else { " + " }, heap);
+    }
+    line.extend_from_slice(if answer.value == 0 { b": the first player loses" } else { b": the first player wins" });
+    if is_sum {
+        push_number(line, " (nim-value ", answer.value.into());
+        line.push(b')');
+    }
+    for takes in answer.moves.chunk_by(|a, b| a.heap_index == b.heap_index) {
+        for (index, take) in takes.iter().enumerate() {
+            push_number(line, if index == 0 { "; take " } else { " or " }, take.stones);
+        }
+        if heaps.len() > 1 {
+            push_number(line, " from ", heaps[takes[0].heap_index]);
+        }
+    }
+    line.push(b'\n');
+}

@@ -1,0 +1,112 @@
+//! `mexwave status`: how far a job has come, from its directory or from its coordinator.
+
+use anyhow::{Context, Result};
+use mexwave_games::Job;
+use mexwave_proto::{DEFAULT_PORT, State, Status, WorkerStatus, connect};
+use mexwave_worker::JoinSource;
+use serde::Serialize;
+
+use super::worker::{failure, join_source};
+use crate::RunDirectory;
+use crate::address::host_and_port;
+use crate::cli::args::{Common, StatusArgs};
+use crate::cli::failure::Failure;
+use crate::cli::{output, progress};
+use crate::render::units::{duration, percent, printable};
+use crate::render::words::state as name;
+
+#[derive(Serialize)]
+struct Overview {
+    #[serde(flatten)]
+    status: Status,
+    /// All of the directory's, the latest last.
+    jobs: Vec<Brief>,
+}
+
+#[derive(Serialize)]
+struct Brief {
+    job: String,
+    state: State,
+    progress: f64,
+}
+
+pub fn run(common: &Common, args: &StatusArgs) -> Result<()> {
+    let dir = common.run_dir();
+    let has_directory = args.join.is_none() && (common.dir.is_some() || dir.exists());
+    let run = common.directory(&args.job.sets())?;
+    let (overview, job) = match join_source(args.join.as_deref())?.filter(|_| !has_directory) {
+        Some(source) => (Overview { status: ask(&source, args.connect.as_deref())?, jobs: Vec::new() }, None),
+        None => {
+            let job = args.job.resolve(&run)?.ok_or_else(|| run.has_no_job())?;
+            (read(&run, &job)?, Some(job))
+        }
+    };
+    let command = |verb: &str| job.as_ref().map_or_else(|| format!("mexwave {verb}"), |job| run.commands.of(verb, job));
+    if common.json { output::print_json(&overview) } else { output::print(text(&overview, command)) }
+}
+
+fn ask(source: &JoinSource, address: Option<&str>) -> Result<Status> {
+    let address = address.map(|text| host_and_port("--connect", text, DEFAULT_PORT)).transpose()?;
+    let join = source.read(address.as_deref()).map_err(failure)?;
+    let join = join.ok_or_else(|| Failure::Usage(format!("{source} is missing or empty")))?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let answer = runtime.block_on(async { connect(&join).await?.status().await });
+    runtime.shutdown_background();
+    if answer.is_err() && join.finished.is_some() {
+        let mut status = Status::default();
+        (status.state, status.progress, status.computed) = (State::Finished, 1.0, 1.0);
+        status.job = format!("of {source}");
+        return Ok(status);
+    }
+    answer.with_context(|| format!("cannot ask the coordinator at {}", join.address))
+}
+
+fn read(run: &RunDirectory, job: &Job) -> Result<Overview> {
+    let jobs = run.jobs()?;
+    let running = run.running(&jobs);
+    let brief = |job| {
+        let status = run.status_of(job, running)?;
+        Ok(Brief { job: status.job, state: status.state, progress: status.progress })
+    };
+    Ok(Overview { status: run.status(job)?, jobs: jobs.iter().map(brief).collect::<Result<_>>()? })
+}
+
+fn text(Overview { status, jobs }: &Overview, command: impl Fn(&str) -> String) -> String {
+    let saved = format!("{} of the work is on disk", percent(status.progress));
+    let detail = match status.state {
+        State::Running => format!("{}; {saved}", progress::summary(status)),
+        State::Stopped => format!("{saved}; `{}` carries on", command("resume")),
+        State::Failed => format!("{}; {saved}", status.failure.as_deref().unwrap_or("no reason was stored")),
+        State::Finished => format!("`{}` prints the results", command("report")),
+    };
+    let mut lines = vec![format!("Job {}", status.job), format!("  {}: {detail}", name(status.state))];
+    if !status.phases.is_empty() {
+        lines.extend([String::new(), format!("{:28} {:>6}  frontier", "phase", "done")]);
+    }
+    lines.extend(status.phases.iter().map(|phase| {
+        let frontier = phase.frontier.zip(phase.entries).map(|(frontier, entries)| format!("{frontier} of {entries}"));
+        format!("{:28} {:>6}  {}", phase.name, percent(phase.progress), frontier.unwrap_or_default())
+    }));
+    if !status.workers.is_empty() {
+        lines.extend([String::new(), format!("{:28} kernel    threads   rate   share  last contact", "worker")]);
+    }
+    lines.extend(status.workers.iter().map(|worker| worker_line(worker, status.state)));
+    if jobs.len() > 1 {
+        lines.extend([String::new(), "All jobs of the directory, the latest last:".to_owned()]);
+        lines.extend(
+            jobs.iter().map(|job| format!("  {:8} {:>6}  {}", name(job.state), percent(job.progress), job.job)),
+        );
+    }
+    lines.iter().map(|line| printable(line.trim_end()) + "\n").collect()
+}
+
+fn worker_line(worker: &WorkerStatus, state: State) -> String {
+    let WorkerStatus { name, kernel, threads, rate, share, .. } = worker;
+    let contact = match worker.last_contact_seconds {
+        _ if worker.banned => "banned".to_owned(),
+        Some(seconds) if worker.connected => format!("{} ago", duration(seconds)),
+        Some(seconds) if state == State::Running => format!("left {} ago", duration(seconds)),
+        _ => "gone".to_owned(),
+    };
+    format!("{name:28} {kernel:9} {threads:7} {rate:6.2} {:>7}  {contact}", percent(*share))
+}

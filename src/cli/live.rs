@@ -1,0 +1,138 @@
+//! The report's page, served while its job runs. It is read-only and holds no secret.
+
+use std::net::TcpListener;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use axum::Router;
+use axum::extract::State;
+use axum::http::header;
+use axum::response::Html;
+use axum::routing::get;
+use mexwave_games::Table;
+use mexwave_games::figures::{NimValues, Stones};
+use mexwave_proto::Status;
+
+use crate::Report;
+use crate::address::host_and_port;
+use crate::cli::failure::Failure;
+use crate::render::{self, html};
+
+/// The port of a host that is given without one.
+const USUAL_PORT: u16 = 7460;
+/// An open page asks again each second. If one has asked within this time, the process waits as long at the end, so
+/// that it gets the finished report.
+const VIEWER_PATIENCE: Duration = Duration::from_millis(1300);
+/// A pass over the tables is followed by a rest this many times as long, so that viewers cannot slow a run down.
+const REST: u32 = 50;
+
+/// A web server that lasts as long as the process. Telling it something costs a copy; pages are drawn on demand.
+pub struct Live {
+    url: String,
+    shared: Arc<Shared>,
+}
+
+#[derive(Default)]
+struct Shared {
+    run: Mutex<Shown>,
+    figures: Mutex<Figures>,
+}
+
+#[derive(Clone, Default)]
+struct Shown {
+    status: Status,
+    tables: Vec<Table>,
+    final_page: Option<Arc<str>>,
+    last_visit: Option<Instant>,
+}
+
+#[derive(Default)]
+struct Figures {
+    stones: Option<Stones>,
+    nim_values: Option<NimValues>,
+    fresh_until: Option<Instant>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Live {
+    /// Starts serving at `HOST:PORT`. With only a port, the host is loopback.
+    pub fn bind(address: &str) -> anyhow::Result<Live> {
+        let full = host_and_port("--http", address, USUAL_PORT)?;
+        let listener = TcpListener::bind(&full).map_err(|cause| {
+            Failure::Usage(format!(
+                "cannot serve the live page at {address:?}: {cause}; --http takes PORT or HOST:PORT"
+            ))
+        })?;
+        let url = format!("http://{}/", listener.local_addr()?);
+        listener.set_nonblocking(true)?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
+        let shared = Arc::new(Shared::default());
+        let script = ([(header::CONTENT_TYPE, "text/javascript")], include_str!("../render/html/live.js"));
+        let routes = Router::new()
+            .route("/", get(async |State(shared): State<Arc<Shared>>| Html(shared.page())))
+            .route("/live.js", get(script))
+            .with_state(shared.clone());
+        let serve = move || runtime.block_on(axum::serve(listener, routes).into_future());
+        thread::Builder::new().name("live page".into()).spawn(serve).context("cannot start the live page")?;
+        Ok(Live { url, shared })
+    }
+
+    /// Where to point a browser.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// Shows where the run stands.
+    pub fn show_status(&self, status: &Status) {
+        lock(&self.shared.run).status.clone_from(status);
+    }
+
+    /// Plots these tables from now on, as far as they are finished.
+    pub fn show_tables(&self, tables: &[Table]) {
+        lock(&self.shared.run).tables = tables.to_vec();
+    }
+
+    /// Shows the finished report from now on.
+    pub fn show_report(&self, report: &Report) {
+        lock(&self.shared.run).final_page = Some(render::html(report).into());
+    }
+}
+
+impl Drop for Live {
+    fn drop(&mut self) {
+        let run = lock(&self.shared.run).clone();
+        if run.final_page.is_some() && run.last_visit.is_some_and(|visit| visit.elapsed() < VIEWER_PATIENCE) {
+            thread::sleep(VIEWER_PATIENCE);
+        }
+    }
+}
+
+impl Shared {
+    fn page(&self) -> String {
+        let run = {
+            let mut run = lock(&self.run);
+            run.last_visit = Some(Instant::now());
+            run.clone()
+        };
+        if let Some(page) = run.final_page {
+            return page.to_string();
+        }
+        let mut figures = lock(&self.figures);
+        let started = Instant::now();
+        if figures.fresh_until.is_none_or(|until| until <= started) {
+            let begun = || run.tables.iter().filter(|table| !table.is_empty());
+            *figures = Figures {
+                stones: begun().find_map(|table| Stones::new(table, u64::MAX).ok()),
+                nim_values: begun().find_map(|table| NimValues::new(table, u64::MAX).ok()),
+                fresh_until: Some(started + started.elapsed() * REST),
+            };
+        }
+        html::live_page(&run.status, figures.stones.as_ref(), figures.nim_values.as_ref()).into_string()
+    }
+}

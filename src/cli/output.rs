@@ -1,0 +1,65 @@
+//! Results go to stdout and everything else to stderr. Neither a closed pipe nor a full disk causes a panic.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use crate::cli::failure::Failure;
+use crate::render::units::printable;
+use crate::render::versioned;
+
+/// Prints a result, ending it with a newline if it has none. A reader that has gone away is no error.
+pub fn print(text: impl Display) -> Result<()> {
+    let mut text = text.to_string();
+    if !text.ends_with('\n') {
+        text.push('\n');
+    }
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// Prints a struct or map as one line of JSON, with `"format": 1` first.
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    print(serde_json::to_string(&versioned(value))?)
+}
+
+/// Prints some lines on stderr, without anything that could steer a terminal.
+pub fn note(text: impl Display) {
+    let lines: String = text.to_string().split('\n').map(|line| printable(line) + "\n").collect();
+    // There is nowhere left to report that stderr failed.
+    let _ = io::stderr().write_all(lines.as_bytes());
+}
+
+/// Says why the command failed: on stderr, and with `json` also as an object on stdout.
+pub fn report_failure(error: &anyhow::Error, json: bool) {
+    let message = format!("{error:#}");
+    note(format_args!("mexwave: {message}"));
+    if json && !matches!(error.downcast_ref(), Some(Failure::Mismatch(_))) {
+        // The failure is already on stderr, and it is the one that decides the exit status.
+        let _ = print_json(&serde_json::json!({ "error": { "message": message } }));
+    }
+}
+
+/// Streams to stdout. What was written before a failure still arrives, and a reader that has gone away is no error.
+pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let Err(error) = write(&mut out).and(out.flush().map_err(Into::into)) else { return Ok(()) };
+    match write_failure(&error).map(io::Error::kind) {
+        Some(io::ErrorKind::BrokenPipe) => Ok(()),
+        Some(_) => Err(error.context("cannot write to standard output")),
+        None => Err(error),
+    }
+}
+
+/// What the system said, if the error is that an output could not be written.
+pub fn write_failure(error: &anyhow::Error) -> Option<&io::Error> {
+    match error.downcast_ref() {
+        Some(crate::Error::Write(cause)) => Some(cause),
+        _ => error.downcast_ref(),
+    }
+}

@@ -1,0 +1,156 @@
+//! A run on stderr: a bar for each phase on a terminal, and otherwise a plain line every few seconds.
+
+use std::cell::OnceCell;
+use std::io::{IsTerminal, stderr};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use mexwave_proto::{State, Status};
+use rustix::termios::{LocalModes, OptionalActions, tcgetattr, tcgetpgrp, tcsetattr};
+
+use crate::Event;
+use crate::cli::live::Live;
+use crate::cli::output;
+use crate::command_line::quoted;
+use crate::render::units::{duration, percent, printable};
+
+const LOG_EVERY: Duration = Duration::from_secs(3);
+const BAR_STEPS: f64 = 1000.0;
+
+/// Shows the events of one call of the library. Its bars go when it is dropped.
+pub struct Progress {
+    /// Made when there is first progress to show, if stderr is a terminal.
+    bars: OnceCell<Option<Bars>>,
+    logged: Instant,
+    phase_started: Instant,
+}
+
+struct Bars {
+    all: MultiProgress,
+    phases: Vec<ProgressBar>,
+    summary: ProgressBar,
+    /// How the terminal was set before.
+    echoed_controls: bool,
+}
+
+/// Bars from a job in the background would draw over the prompt. A terminal that is not the process's own counts too.
+fn is_in_foreground() -> bool {
+    tcgetpgrp(stderr()).map_or(true, |group| group == rustix::process::getpgrp())
+}
+
+/// Sets whether Ctrl-C shows as `^C`, which would wrap the last bar and leave the first behind. Returns how it was.
+fn echo_controls(echo: bool) -> bool {
+    let Some(mut modes) = tcgetattr(stderr()).ok().filter(|_| is_in_foreground()) else { return true };
+    let before = modes.local_modes.contains(LocalModes::ECHOCTL);
+    modes.local_modes.set(LocalModes::ECHOCTL, echo);
+    // It is only for looks.
+    let _ = tcsetattr(stderr(), OptionalActions::Now, &modes);
+    before
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
+}
+
+/// The whole run in a few words.
+pub fn summary(status: &Status) -> String {
+    let workers = status.workers.iter().filter(|worker| worker.connected).count();
+    let outlook = match status.eta_seconds {
+        _ if status.waiting_for_workers => "waiting for workers".to_owned(),
+        Some(seconds) => format!("ETA {}", duration(seconds)),
+        None => "no ETA yet".to_owned(),
+    };
+    let plural = if workers == 1 { "" } else { "s" };
+    format!("{} done after {}, {workers} worker{plural}, {outlook}", percent(status.computed), duration(status.seconds))
+}
+
+impl Progress {
+    /// A listener for a run directory. It also keeps the `live` page up to date.
+    pub fn listener(live: Option<Arc<Live>>) -> impl Fn(Event) + Send + Sync {
+        let progress =
+            Mutex::new(Progress { bars: OnceCell::new(), logged: Instant::now(), phase_started: Instant::now() });
+        move |event| {
+            if let (Event::Solving { status, tables }, Some(live)) = (event, &live) {
+                live.show_status(status);
+                live.show_tables(tables);
+            }
+            progress.lock().unwrap_or_else(PoisonError::into_inner).show(event);
+        }
+    }
+
+    fn show(&mut self, event: Event) {
+        match event {
+            Event::Note(text) => self.note(&printable(text)),
+            Event::Listening { bound, address, join_file } => {
+                let file = quoted(join_file);
+                let advice = if bound.ip().is_loopback() {
+                    "To let other machines in, add --listen 0.0.0.0 and copy the join file to them.".to_owned()
+                } else {
+                    format!("Copy the join file to other machines, which will dial {address}.")
+                };
+                self.note(&format!(
+                    "Listening on {bound}. Start each worker with:\n  mexwave worker --join {file}\n{advice}"
+                ));
+            }
+            Event::Solving { status, .. } if status.state == State::Running => {
+                let phases: Vec<_> = status.phases.iter().map(|phase| (phase.name.as_str(), phase.progress)).collect();
+                let shares: Vec<_> = phases.iter().map(|(name, share)| format!("{name} {}", percent(*share))).collect();
+                self.advance(&phases, summary(status), format!("{} ({})", summary(status), shares.join(", ")));
+            }
+            Event::Solving { .. } => {}
+            Event::Verifying { phase, share: 0.0 } => {
+                (self.phase_started, self.logged) = (Instant::now(), Instant::now());
+                if self.bars.get_or_init(Bars::new).is_none() {
+                    output::note(format_args!("verifying {phase}"));
+                }
+            }
+            Event::Verifying { share: 1.0, .. } => self.bars = OnceCell::new(),
+            Event::Verifying { phase, share } => {
+                let left = duration(self.phase_started.elapsed().as_secs_f64() * (1.0 - share) / share);
+                let line = format!("verifying {phase}: {}, {left} left", percent(share));
+                self.advance(&[(phase, share)], format!("verifying, {left} left"), line);
+            }
+        }
+    }
+
+    fn note(&self, text: &str) {
+        match self.bars.get() {
+            Some(Some(bars)) => bars.all.suspend(|| output::note(text)),
+            _ => output::note(text),
+        }
+    }
+
+    /// Moves the bars of `phases` and puts `summary` under them, or with no terminal logs `line` now and then.
+    fn advance(&mut self, phases: &[(&str, f64)], summary: String, line: String) {
+        self.bars.get_or_init(Bars::new);
+        if let Some(Some(bars)) = self.bars.get_mut() {
+            for (name, _) in phases.iter().skip(bars.phases.len()) {
+                let bar = ProgressBar::new(BAR_STEPS as u64).with_style(style("{prefix:26!} {wide_bar} {percent:>3}%"));
+                bars.phases.push(bars.all.insert_before(&bars.summary, bar.with_prefix(name.to_string())));
+            }
+            bars.phases.iter().zip(phases).for_each(|(bar, (_, share))| bar.set_position((share * BAR_STEPS) as u64));
+            bars.summary.set_message(summary);
+        } else if self.logged.elapsed() >= LOG_EVERY {
+            self.logged = Instant::now();
+            output::note(line);
+        }
+    }
+}
+
+impl Bars {
+    fn new() -> Option<Bars> {
+        let all = MultiProgress::new();
+        (stderr().is_terminal() && is_in_foreground() && !all.is_hidden()).then(|| {
+            let summary = all.add(ProgressBar::no_length().with_style(style("{wide_msg}")));
+            Bars { all, phases: Vec::new(), summary, echoed_controls: echo_controls(false) }
+        })
+    }
+}
+
+impl Drop for Bars {
+    fn drop(&mut self) {
+        self.phases.iter().chain([&self.summary]).for_each(ProgressBar::finish_and_clear);
+        echo_controls(self.echoed_controls);
+    }
+}

@@ -1,0 +1,97 @@
+//! The sequences that can be exported, and the jobs that they come from.
+
+use mexwave_games::{Axis, Board, Heaps, Job, TableKind};
+
+/// The sequences that can be exported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum ExportTable {
+    /// The heaps that the player to move loses
+    Cold,
+    /// For each heap, 1 if the player to move wins and 0 if not
+    Outcomes,
+    /// The nim-value of each heap
+    NimValues,
+    /// The first heap with nim-value 0, 1, 2, ...
+    FirstOccurrences,
+    /// The nim-value of a lone white disk in column 1, 2, ... of a single row
+    WidthValues,
+    /// The nim-value of a lone white disk in row 1, 2, ... of a single column
+    HeightValues,
+    /// The number of winning first moves on the square board of side 1, 2, ...
+    W,
+}
+
+impl ExportTable {
+    /// What the command calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            ExportTable::Cold => "cold",
+            ExportTable::Outcomes => "outcomes",
+            ExportTable::NimValues => "nim-values",
+            ExportTable::FirstOccurrences => "first-occurrences",
+            ExportTable::WidthValues => "width-values",
+            ExportTable::HeightValues => "height-values",
+            ExportTable::W => "w",
+        }
+    }
+
+    /// The sides of the board that it comes from; none if it is about heaps.
+    pub(crate) fn axes(self) -> &'static [Axis] {
+        match self {
+            ExportTable::WidthValues => &[Axis::Width],
+            ExportTable::HeightValues => &[Axis::Height],
+            ExportTable::W => &Axis::BOTH,
+            ExportTable::Cold | ExportTable::Outcomes | ExportTable::NimValues | ExportTable::FirstOccurrences => &[],
+        }
+    }
+
+    /// Heaps count from 0, and sides from 1.
+    pub(crate) fn first_position(self) -> u64 {
+        u64::from(!self.axes().is_empty())
+    }
+
+    pub(crate) fn needs_nim_values(self) -> bool {
+        matches!(self, ExportTable::NimValues | ExportTable::FirstOccurrences)
+    }
+
+    /// The heaps of a job that give this table, and what is stored of them. Nim-values show the cold heaps too.
+    pub(crate) fn heaps_in(self, job: &Job) -> Option<(&Heaps, TableKind)> {
+        let cold = job.stones.as_ref().filter(|_| !self.needs_nim_values()).map(|heaps| (heaps, TableKind::Cold));
+        cold.or(job.nim_values.as_ref().map(|heaps| (heaps, TableKind::Nim)))
+    }
+
+    /// The largest heap or side that a job covers, if it has this table.
+    pub(crate) fn last_in(self, job: &Job) -> Option<u64> {
+        match self.axes() {
+            [] => self.heaps_in(job).map(|(heaps, _)| heaps.max_heap),
+            axes => axes.iter().map(|&axis| Some(job.board.as_ref()?.side(axis))).min()?,
+        }
+    }
+
+    /// The job with the move sets of `rules` that computes just this table, up to `last`.
+    pub(crate) fn resized(self, rules: &Job, last: u64) -> Job {
+        let side = |axis| if self.axes().contains(&axis) { last.max(1) } else { 1 };
+        let board =
+            rules.board.clone().map(|board| Board { width: side(Axis::Width), height: side(Axis::Height), ..board });
+        let heaps = rules.stones.clone().or(rules.nim_values.clone()).map(|heaps| Heaps { max_heap: last, ..heaps });
+        match self.axes() {
+            [] if self.needs_nim_values() => Job { nim_values: heaps, ..Job::default() },
+            [] => Job { stones: heaps, ..Job::default() },
+            _ => Job { board, ..Job::default() },
+        }
+    }
+
+    /// The largest heap or side that `terms` terms need. For the sparse tables it is a guess from the `found` terms
+    /// among `stored` heaps, by the growth that squares show, with some to spare.
+    pub(crate) fn last_for(self, terms: u64, found: u64, stored: u64) -> u64 {
+        let (exponent, usual_factor, limit) = match self {
+            ExportTable::Cold => (1.0 / 0.69, 0.9, mexwave_games::MAX_HEAP),
+            ExportTable::FirstOccurrences => (1.0 / 0.33, 1.5, mexwave_games::MAX_NIM_HEAP),
+            _ => return terms - 1 + self.first_position(),
+        };
+        let (found, stored) = if found > 0 { (found as f64, stored as f64) } else { (usual_factor, 1.0) };
+        ((1.2 * stored * (terms as f64 / found).powf(exponent)).ceil() as u64).min(limit)
+    }
+}

@@ -1,0 +1,62 @@
+//! Solves impartial games exactly, in a directory that keeps the work: the Flipping Game and subtraction games.
+//!
+//! A [`RunDirectory`] does all that the `mexwave` command does with one. Nothing here prints.
+//!
+//! ```
+//! use mexwave::games::{Board, Heaps, Job, MoveSet};
+//! use mexwave::{ExportTable, Extent, Options, RunDirectory};
+//!
+//! # let scratch = tempfile::tempdir()?;
+//! let run = RunDirectory::new(scratch.path());
+//! let job = Job { board: Some(Board::square(100)), stones: Some(Heaps::squares(1000)), nim_values: None };
+//! assert!(run.estimate(&job, &Options::default(), None)?.fits);
+//!
+//! // The same call again resumes, and a larger job extends the tables.
+//! let report = run.solve(&job, &Options::default())?;
+//! assert_eq!(report.flip.unwrap().winning_move_count.0, 31_395);
+//! assert!(run.verify(&job, &Options::default())?.mismatch.is_none());
+//!
+//! let answer = run.heap_solver(MoveSet::SQUARES).solve(&[4, 7], usize::MAX)?;
+//! assert_eq!((answer.value, answer.moves[0].stones), (2, 4));
+//! assert_eq!(run.export(ExportTable::Cold, &job, Extent::Terms(4))?.to_vec()?, [0, 2, 5, 7]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The feature `cli`, which is on by default, builds the command. A library can do without it.
+
+// The tests of the parsers count their allocations, which takes an unsafe allocator.
+#![cfg_attr(not(test), forbid(unsafe_code))]
+#![cfg_attr(not(feature = "cli"), allow(dead_code, reason = "some helpers serve only the command"))]
+
+mod address;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod command_line;
+mod directory;
+mod error;
+mod estimate;
+mod export;
+mod keys;
+mod listener;
+mod options;
+mod publish;
+mod query;
+pub mod render;
+mod solve;
+mod status;
+mod verify;
+
+pub use directory::{Event, RunDirectory};
+pub use error::Error;
+pub use estimate::{Estimate, Space};
+pub use export::{ExportTable, Extent, Form, Sequence};
+pub use mexwave_coordinator::report::{self, Report};
+pub use mexwave_games as games;
+pub use mexwave_proto::{State, Status};
+pub use options::Options;
+pub use query::HeapSolver;
+pub use verify::{Mismatch, Verification};
+
+/// A result with this library's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;

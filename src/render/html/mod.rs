@@ -1,0 +1,153 @@
+//! The report as a page, and the same page while its job runs. The templates escape every string that they are given.
+
+mod parts;
+mod plot;
+mod results;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use mexwave_coordinator::report::Report;
+use mexwave_games::figures::{NimValues, Stones};
+use mexwave_proto::{State, Status, WorkerStatus};
+
+use super::units::{duration, percent, printable};
+use super::words;
+use parts::{card};
+
+/// The page of a finished job. It has no script, and loads nothing.
+pub fn report_page(report: &Report) -> Markup {
+    let main = html! {
+        (header(&report.job, report.checking.level.name()))
+        @if let Some(warning) = words::warning(&report.checking) { p.warning role="alert" { (prose(&warning)) } }
+        (results::answers(report))
+        @if let Some(flip) = &report.flip { (results::flip(flip)) }
+        @if let Some(stones) = &report.stones { (results::stones(stones)) }
+        @if let Some(nim) = &report.nim_values { (results::nim_values(nim)) }
+        (checking(report))
+        section #workers {
+            h2 { "Workers" }
+            p { "Computed in " (duration(report.run.seconds)) "." }
+            (workers(&report.run.workers, false))
+        }
+        section #reproduce {
+            h2 { "Reproduce" }
+            pre { (report.run.command) }
+            p.note { "Made by mexwave " (report.run.version) ". The figures on this page are in report.json." }
+        }
+    };
+    page(&report.job, main, false)
+}
+
+/// The page of a job under way, with the figures of its tables as far as they are finished.
+pub fn live_page(status: &Status, stones: Option<&Stones>, nim_values: Option<&NimValues>) -> Markup {
+    let state = match status.state {
+        State::Running if status.waiting_for_workers => "waiting for workers",
+        state => words::state(state),
+    };
+    let main = html! {
+        (header(&status.job, state))
+        p #gone .warning hidden { "The run has ended or cannot be reached. If it finished, its directory has report.html." }
+        @if let Some(failure) = &status.failure { p.warning role="alert" { (printable(failure)) } }
+        div.cards {
+            (card("Computed", &percent(status.computed), &format!("{} is safely on disk", percent(status.progress))))
+            (card(
+                "Time left",
+                &status.eta_seconds.map_or("unknown".to_owned(), duration),
+                &format!("{} so far", duration(status.seconds)),
+            ))
+        }
+        section #phases {
+            h2 { "Phases" }
+            div.scroll { table {
+                @for phase in &status.phases {
+                    tr {
+                        td.text { (phase.name) }
+                        td { (share(phase.progress)) }
+                        td { @if let Some((done, all)) = phase.frontier.zip(phase.entries) { (done) " of " (all) } }
+                    }
+                }
+            } }
+        }
+        section #workers { h2 { "Workers" } (workers(&status.workers, true)) }
+        @if let Some(stones) = stones { (results::stones(stones)) }
+        @if let Some(nim) = nim_values { (results::nim_values(nim)) }
+    };
+    page(&status.job, main, true)
+}
+
+fn page(job: &str, main: Markup, live: bool) -> Markup {
+    const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy"
+                    content={ (POLICY) @if live { "; script-src 'self'; connect-src 'self'" } };
+                link rel="icon" href="data:,";
+                title { "mexwave " (job) }
+                style { (PreEscaped(include_str!("style.css"))) }
+                @if live { script src="live.js" defer {} }
+            }
+            body { main data-live[live] { (main) } }
+        }
+    }
+}
+
+fn header(job: &str, badge: &str) -> Markup {
+    html! { header { h1 { "mexwave " code { (job) } } span.badge { (badge) } } }
+}
+
+/// A sentence in which commands stand between backquotes.
+fn prose(text: &str) -> Markup {
+    html! { @for (index, part) in text.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } }
+}
+
+fn share(share: f64) -> Markup {
+    html! { progress value=(format!("{share:.4}")) {} span.share { (percent(share)) } }
+}
+
+fn checking(report: &Report) -> Markup {
+    html! {
+        section #checking {
+            h2 { "Checking: " (report.checking.level.name()) }
+            ul { @for sentence in words::checks(&report.checking) { li { (prose(&sentence)) } } }
+            p { "A table's digest is the same however its run was sharded, so any two runs can be compared by it." }
+            dl {
+                @for table in &report.tables {
+                    dt { (table.name) ": " (table.entries) " entries in " code { (table.file) } }
+                    dd { code { (table.digest) } }
+                }
+            }
+        }
+    }
+}
+
+fn workers(workers: &[WorkerStatus], live: bool) -> Markup {
+    html! {
+        div.scroll { table {
+            tr {
+                th.text { "worker" } th.text { "kernel" } th { "threads" }
+                th { "table shards" } th { "count shards" } th { "check shards" } th { "share of the work" }
+                @if live { th { "last heard" } }
+            }
+            @for worker in workers {
+                tr {
+                    td.text { (printable(&worker.name)) @if worker.banned { " " span.badge { "banned" } } }
+                    td.text { (printable(&worker.kernel)) }
+                    td { (worker.threads) }
+                    td { (worker.table_shards) } td { (worker.count_shards) } td { (worker.check_shards) }
+                    td { (share(worker.share)) }
+                    @if live {
+                        td {
+                            @match worker.last_contact_seconds.filter(|_| worker.connected) {
+                                Some(seconds) => { (duration(seconds)) " ago" }
+                                None => "gone",
+                            }
+                        }
+                    }
+                }
+            }
+        } }
+    }
+}

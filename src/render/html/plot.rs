@@ -1,0 +1,110 @@
+//! Plots as inline SVG. Their colours come from the style sheet, so they follow the reader's theme.
+
+use maud::{Markup, html};
+use mexwave_games::Flip;
+use mexwave_games::figures::PowerLaw;
+
+use crate::render::units::percent;
+
+/// Places numbers from 1 to a power of ten between two coordinates.
+struct LogAxis {
+    decades: u32,
+    from: f64,
+    to: f64,
+}
+
+impl LogAxis {
+    fn new(values: impl Iterator<Item = u64>, from: f64, to: f64) -> LogAxis {
+        LogAxis { decades: (values.max().unwrap_or(0).max(2) - 1).ilog10() + 1, from, to }
+    }
+
+    fn place(&self, value: f64) -> f64 {
+        round(self.from + (self.to - self.from) * value.log10() / f64::from(self.decades))
+    }
+
+    /// Each power of ten: its exponent and its place.
+    fn ticks(&self) -> impl Iterator<Item = (u32, f64)> {
+        (0..=self.decades).map(|power| (power, self.place(10f64.powf(power.into()))))
+    }
+}
+
+fn round(coordinate: f64) -> f64 {
+    (coordinate * 10.0).round() / 10.0
+}
+
+fn power_of_ten(power: u32) -> Markup {
+    html! { @if power == 0 { "1" } @else { "10" @if power > 1 { tspan.power dy="-6" { (power) } } } }
+}
+
+/// Points with positive coordinates, by ascending n, and the law that fits them.
+pub fn log_log(quantity: &str, points: &[(u64, u64)], fit: Option<PowerLaw>) -> Markup {
+    let across = LogAxis::new(points.iter().map(|point| point.0), 64.0, 780.0);
+    let up = LogAxis::new(points.iter().map(|point| point.1), 330.0, 16.0);
+    let ends = points.first().zip(points.last()).map(|(first, last)| (first.0 as f64, last.0 as f64));
+    html! {
+        svg.log-log viewBox="0 0 800 388" role="img" aria-label={ "Log-log plot of the " (quantity) } {
+            @for (power, x) in across.ticks() {
+                line.grid x1=(x) x2=(x) y1=(up.from) y2=(up.to) {}
+                text.middle x=(x) y=(up.from + 22.0) { (power_of_ten(power)) }
+            }
+            @for (power, y) in up.ticks() {
+                line.grid x1=(across.from) x2=(across.to) y1=(y) y2=(y) {}
+                text.end x=(across.from - 8.0) y=(y + 5.0) { (power_of_ten(power)) }
+            }
+            text.middle x="422" y="380" { "heap size n" }
+            text.middle transform="translate(16 173) rotate(-90)" { (quantity) }
+            @for &(n, value) in points {
+                circle.point cx=(across.place(n as f64)) cy=(up.place(value as f64)) r="3" { title { (n) ": " (value) } }
+            }
+            @if let Some((fit, (first, last))) = fit.zip(ends) {
+                // The line starts where it rises above the bottom of the plot.
+                @let first = if fit.exponent > 0.0 { first.max(fit.coefficient.powf(-1.0 / fit.exponent)) } else { first };
+                line.fit x1=(across.place(first)) y1=(up.place(fit.at(first)))
+                    x2=(across.place(last)) y2=(up.place(fit.at(last))) {}
+            }
+        }
+    }
+}
+
+/// A bar for each count, numbered from 0, on a scale of shares of their sum.
+pub fn bars(counts: &[u64]) -> Markup {
+    const LEFT: f64 = 44.0;
+    const RIGHT: f64 = 298.0;
+    const BOTTOM: f64 = 150.0;
+    const HEIGHT: f64 = 138.0;
+    let total = counts.iter().map(|&count| count as f64).sum::<f64>().max(1.0);
+    let top = (counts.iter().copied().max().unwrap_or(0) as f64 / total * 10.0).ceil().max(1.0) / 10.0;
+    let slot = (RIGHT - LEFT) / counts.len() as f64;
+    html! {
+        svg viewBox="0 0 300 176" role="img" aria-label={ "Shares of the residues mod " (counts.len()) } {
+            @for level in [0.0, 0.5, 1.0] {
+                @let y = BOTTOM - level * HEIGHT;
+                line.grid x1=(LEFT) x2=(RIGHT) y1=(y) y2=(y) {}
+                text.end x=(LEFT - 6.0) y=(y + 5.0) { (format!("{:.0}%", 100.0 * level * top)) }
+            }
+            @for (residue, &count) in counts.iter().enumerate() {
+                @let (x, share) = (LEFT + slot * residue as f64, count as f64 / total);
+                @let height = round(HEIGHT * share / top);
+                g {
+                    title { (residue) ": " (count) " (" (percent(share)) ")" }
+                    rect.bar x=(round(x + 0.15 * slot)) y=(round(BOTTOM - height)) width=(round(0.7 * slot)) height=(height) {}
+                    text.middle x=(round(x + slot / 2.0)) y=(BOTTOM + 18.0) { (residue) }
+                }
+            }
+        }
+    }
+}
+
+/// A white board after one move.
+pub fn board(width: u64, height: u64, flip: &Flip) -> Markup {
+    let centre = |x: u64, y: u64| (10 * x - 4, 10 * (height - y) + 6);
+    html! {
+        svg viewBox={ "0 0 " (10 * width + 2) " " (10 * height + 2) } role="img" aria-label="The board after the move" {
+            rect.felt width="100%" height="100%" rx="2" {}
+            @for (x, y) in (1..=width).flat_map(|x| (1..=height).map(move |y| (x, y))) {
+                @let (across, down) = centre(x, y);
+                circle.disk.black[flip.covers(x, y)].corner[(x, y) == (flip.x, flip.y)] cx=(across) cy=(down) r="4" {}
+            }
+        }
+    }
+}

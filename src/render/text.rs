@@ -1,0 +1,135 @@
+//! The report for a terminal: the answers first, in plain digits, and then how they came about.
+
+use std::fmt::Display;
+
+use comfy_table::{CellAlignment, Table, presets};
+use mexwave_coordinator::report::{FlipReport, Report};
+use mexwave_games::figures::{NimValues, PowerLaw, Stones};
+
+use super::units::{duration, percent, printable};
+use super::words::{self, sequence};
+
+const MOST_FACTORS: usize = 6;
+const MOST_OCCURRENCES: usize = 16;
+const LINE_WIDTH: usize = 100;
+
+pub fn render(report: &Report) -> String {
+    let mut sections = Vec::new();
+    sections.extend(words::warning(&report.checking).map(|warning| vec![format!("WARNING: {warning}")]));
+    sections.push(answers(report));
+    sections.extend(report.flip.as_ref().map(merge));
+    sections.extend(report.stones.as_ref().map(|stones| stone_table(report, stones)));
+    sections.extend(report.nim_values.as_ref().map(nim_table));
+    sections.extend([tables(report), workers(report)]);
+    sections.push(section(format!("Checking: {}", report.checking.level.name()), words::checks(&report.checking)));
+    sections.push(vec![format!("Reproduce with mexwave {}: {}", report.run.version, report.run.command)]);
+    let lines = sections.join(&String::new());
+    lines.iter().map(|line| printable(line.trim_end()) + "\n").collect()
+}
+
+fn answers(report: &Report) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Some(flip) = &report.flip {
+        lines.push(format!("Flipping Game: {}", words::rules(flip)));
+        lines.push(format!("  {} = {}", words::symbol(flip), flip.winning_move_count));
+    }
+    if let Some(stones) = &report.stones {
+        lines.push(format!("{}: heaps 0 to {}, take: {}", words::game(stones), stones.max_heap, stones.take_set));
+        lines.push(format!("  heap {}: {}", stones.max_heap, words::winner(stones)));
+        lines.push(format!("  cold heaps = {}, the last at {}", stones.cold_count, stones.last_cold));
+    }
+    if let Some(nim) = &report.nim_values {
+        lines.push(format!("Nim-values: heaps 0 to {}, take: {}", nim.max_heap, nim.take_set));
+        lines.push(format!("  G({}) = {}", nim.max_heap, nim.last_value));
+        lines.push(format!("  largest nim-value = {}, first at {}", nim.largest, nim.largest_first_at));
+    }
+    lines
+}
+
+fn merge(flip: &FlipReport) -> Vec<String> {
+    let mut lines = textwrap::wrap(&words::method(flip), LINE_WIDTH).into_iter().map(String::from).collect::<Vec<_>>();
+    if !flip.count_shards.is_empty() {
+        lines.extend(columns(words::shard_rows(flip), 2));
+        lines.push(String::new());
+        lines.extend(columns(words::factor_rows(flip, MOST_FACTORS), 0));
+    }
+    section(format!("Merge of {} count shards", flip.count_shards.len()), lines)
+}
+
+fn stone_table(report: &Report, stones: &Stones) -> Vec<String> {
+    let heaps = (0..stones.first_outcomes.len()).map(|heap| format!("{heap:>2}"));
+    let outcomes = stones.first_outcomes.iter().map(|&wins| if wins { " W" } else { " L" });
+    let mut lines = vec![
+        format!("heap          {}", spaced(heaps)),
+        format!("first player  {}", spaced(outcomes)),
+        format!("cold (lost):  {}", sequence(&stones.first_cold, stones.cold_count)),
+        format!("totals:       {} cold, {} hot", stones.cold_count, stones.hot_count),
+    ];
+    lines.extend(stones.fit.map(|fit| format!("growth:       {} cold heaps below n", law(fit))));
+    let file = report.table_of_cold_heaps();
+    lines.extend(
+        file.map(|table| format!("stored in:    {} in the run directory (`mexwave export outcomes`)", table.file)),
+    );
+    section(format!("{} table", words::game(stones)), lines)
+}
+
+fn nim_table(nim: &NimValues) -> Vec<String> {
+    let firsts = &nim.first_occurrences;
+    let shown = &firsts[..firsts.len().min(MOST_OCCURRENCES)];
+    let mut lines = vec![
+        format!("from heap 0:        {}", sequence(&nim.first_values, nim.max_heap.saturating_add(1))),
+        format!("first occurrences:  {}", sequence(shown, firsts.len() as u64)),
+    ];
+    lines.extend(nim.fit.map(|fit| format!("largest up to n:    {}", law(fit))));
+    section("Nim-value table".to_owned(), lines)
+}
+
+fn tables(report: &Report) -> Vec<String> {
+    let lines = report.tables.iter().flat_map(|table| {
+        [format!("{}: {} entries in {}", table.name, table.entries, table.file), format!("  digest {}", table.digest)]
+    });
+    section("Tables".to_owned(), lines.collect())
+}
+
+fn workers(report: &Report) -> Vec<String> {
+    let heading = ["worker", "kernel", "threads", "table shards", "count shards", "check shards", "share"];
+    let rows = report.run.workers.iter().map(|worker| {
+        [
+            format!("{}{}", worker.name, if worker.banned { " (banned)" } else { "" }),
+            worker.kernel.clone(),
+            worker.threads.to_string(),
+            worker.table_shards.to_string(),
+            worker.count_shards.to_string(),
+            worker.check_shards.to_string(),
+            percent(worker.share),
+        ]
+    });
+    let lines = match report.run.workers.len() {
+        0 => vec!["Everything was already stored.".to_owned()],
+        _ => columns([heading.map(String::from)].into_iter().chain(rows).collect(), 2),
+    };
+    section(format!("Computed in {}", duration(report.run.seconds)), lines)
+}
+
+fn section(title: String, lines: Vec<String>) -> Vec<String> {
+    [title].into_iter().chain(lines.iter().map(|line| format!("  {line}"))).collect()
+}
+
+/// Aligns rows: the first `text_columns` cells of each to the left, and the rest to the right.
+fn columns<const N: usize>(rows: Vec<[String; N]>, text_columns: usize) -> Vec<String> {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).add_rows(rows.into_iter().map(|row| row.map(|cell| printable(&cell))));
+    for (index, column) in table.column_iter_mut().enumerate() {
+        let alignment = if index < text_columns { CellAlignment::Left } else { CellAlignment::Right };
+        column.set_padding((0, 2)).set_cell_alignment(alignment);
+    }
+    table.lines().collect()
+}
+
+fn spaced(items: impl IntoIterator<Item = impl Display>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(" ")
+}
+
+fn law(fit: PowerLaw) -> String {
+    format!("about {:.3} n^{:.3}", fit.coefficient, fit.exponent)
+}

@@ -1,0 +1,129 @@
+//! The sentences and rows that the text and the page have in common.
+
+use std::collections::BTreeMap;
+
+use mexwave_coordinator::report::{Checking, Confirmation, Count, Factor, FlipReport, ShardReport};
+use mexwave_games::MoveSet;
+use mexwave_games::figures::Stones;
+use mexwave_proto::State;
+
+/// With more shards than this, people are shown sums by worker.
+const MOST_SHOWN_SHARDS: usize = 16;
+
+/// `W(N)`, or `W(WxH)`.
+pub fn symbol(flip: &FlipReport) -> String {
+    if flip.width == flip.height { format!("W({})", flip.width) } else { format!("W({}x{})", flip.width, flip.height) }
+}
+
+/// The board and its rules, in words.
+pub fn rules(flip: &FlipReport) -> String {
+    let usual = flip.width_set == MoveSet::SQUARES.label() && flip.height_set == MoveSet::TRIANGULAR.label();
+    let source = if usual { " (Project Euler 459)" } else { "" };
+    let FlipReport { width, height, width_set, height_set, .. } = flip;
+    format!("{width} x {height} board, widths: {width_set}, heights: {height_set}{source}")
+}
+
+/// Why the tables below give the answer.
+pub fn method(flip: &FlipReport) -> String {
+    match flip.board_value {
+        0 => "The board's nim-value is 0, so no first move wins and nothing needed counting.".to_owned(),
+        value => format!(
+            "The board's nim-value is {value}. A move wins if it changes the width table by a and the height table \
+                 by b, where the nim-product of a and b is {value}. The shards count each side's pairs of a position \
+                 and a length that do so."
+        ),
+    }
+}
+
+/// A heading, and a row for each factor that contributes: the largest `most` of them, then the rest together.
+pub fn factor_rows(flip: &FlipReport, most: usize) -> Vec<[String; 5]> {
+    let mut factors: Vec<&Factor> = flip.factors.iter().filter(|factor| factor.winning_moves.0 > 0).collect();
+    factors.sort_by_key(|factor| std::cmp::Reverse(factor.winning_moves.0));
+    let mut rows = vec![["a", "b", "width pairs", "height pairs", "winning moves"].map(String::from)];
+    rows.extend(factors.iter().take(most).map(|factor| {
+        let Factor { a, b, width_pairs, height_pairs, winning_moves, .. } = **factor;
+        [a.into(), b.into(), width_pairs.0, height_pairs.0, winning_moves.0].map(|number| number.to_string())
+    }));
+    let sum = |label: String, count: u128| [String::new(), String::new(), String::new(), label, count.to_string()];
+    if let Some(rest) = factors.get(most..).filter(|rest| !rest.is_empty()) {
+        let moves = rest.iter().map(|factor| factor.winning_moves.0).fold(0, u128::saturating_add);
+        rows.push(sum(format!("{} more", rest.len()), moves));
+    }
+    rows.push(sum("total".to_owned(), flip.winning_move_count.0));
+    rows
+}
+
+/// A heading, and a row for each shard; or if they are many, for each worker's shards of one axis.
+pub fn shard_rows(flip: &FlipReport) -> Vec<[String; 6]> {
+    let summed = flip.count_shards.len() > MOST_SHOWN_SHARDS;
+    let mut groups: BTreeMap<_, Vec<&ShardReport>> = BTreeMap::new();
+    for (index, shard) in flip.count_shards.iter().enumerate() {
+        let key = (shard.axis, if summed { 0 } else { index }, &shard.worker);
+        groups.entry(key).or_default().push(shard);
+    }
+    let positions = if summed { "within" } else { "positions" };
+    let mut rows = vec![["axis", "worker", positions, "shards", "pairs", "winning moves"].map(String::from)];
+    rows.extend(groups.values().map(|shards| {
+        let sum = |of: fn(&ShardReport) -> Count| {
+            shards.iter().map(|shard| of(shard).0).fold(0, u128::saturating_add).to_string()
+        };
+        [
+            shards[0].axis.name().to_owned(),
+            shards[0].worker.clone(),
+            format!("{}-{}", shards[0].first, shards[shards.len() - 1].last),
+            shards.len().to_string(),
+            sum(|shard| shard.pairs),
+            sum(|shard| shard.winning_moves),
+        ]
+    }));
+    rows
+}
+
+/// What must be read before the answers, if `verify` found a fault.
+pub fn warning(checking: &Checking) -> Option<String> {
+    let mismatch = checking.verify.as_ref()?.mismatch.as_ref()?;
+    Some(format!("Do not trust these results: {mismatch}. `mexwave resume` repairs them."))
+}
+
+/// One sentence for each check that passed, and one for what more can be done.
+pub fn checks(checking: &Checking) -> Vec<String> {
+    let mut sentences = vec![format!("Spot checks against the reference code: {}.", checking.spot_checks)];
+    if checking.double_checked {
+        sentences.push("A second, different computation confirmed every table entry and count.".to_owned());
+    }
+    match &checking.verify {
+        Some(Confirmation { kernel, mismatch: None, .. }) => {
+            sentences.push(format!("`mexwave verify` derived every entry and count again, with the {kernel} kernel."));
+        }
+        None if !checking.double_checked => {
+            sentences.push("Spot checks can miss a flipped bit; `mexwave verify` checks every entry and count.".into());
+        }
+        _ => sentences.extend(warning(checking)),
+    }
+    sentences
+}
+
+/// What a subtraction game is called.
+pub fn game(stones: &Stones) -> &'static str {
+    if stones.take_set == MoveSet::SQUARES.label() { "Stone Game IV" } else { "Subtraction game" }
+}
+
+/// Who wins the largest heap.
+pub fn winner(stones: &Stones) -> &'static str {
+    if stones.first_player_wins { "the first player wins" } else { "the first player loses" }
+}
+
+pub fn state(state: State) -> &'static str {
+    match state {
+        State::Running => "running",
+        State::Stopped => "stopped",
+        State::Failed => "failed",
+        State::Finished => "finished",
+    }
+}
+
+/// The first terms of a sequence that has `len` in all.
+pub fn sequence(first: &[impl ToString], len: u64) -> String {
+    let terms: Vec<String> = first.iter().map(ToString::to_string).collect();
+    terms.join(" ") + if len > first.len() as u64 { " ..." } else { "" }
+}

@@ -1,0 +1,131 @@
+//! Solving a job: one coordinator, with a worker of its own, a gRPC server, or both.
+
+use std::thread;
+
+use mexwave_checkpoint::DirectoryLock;
+use mexwave_coordinator::{CatalogEntry, Coordinator, Driver, Ending, Handle, Journal, Observer, Server, Settings};
+use mexwave_games::{Job, Table};
+use mexwave_proto::{Status, WorkerId};
+
+use crate::listener::Listener;
+use crate::render::units::percent;
+use crate::{Error, Event, Options, Report, Result, RunDirectory, command_line, keys};
+
+impl RunDirectory {
+    /// Solves a job, or what is left of it, and publishes its report in the directory.
+    pub fn solve(&self, job: &Job, options: &Options) -> Result<Report> {
+        job.validate().map_err(Error::invalid)?;
+        let local_worker = options.worker_settings(WorkerId(0), "local".to_owned())?;
+        if local_worker.threads == 0 && !options.serves {
+            return Err(Error::invalid("with no threads and no workers, nobody would compute"));
+        }
+        self.refuse_if_held()?;
+        self.refuse_if_too_large(job)?;
+        let listener = options.serves.then(|| Listener::bind(options)).transpose()?;
+
+        let _lock = self.lock()?;
+        let was_begun = self.jobs().is_ok_and(|jobs| jobs.contains(job));
+        let launch = serde_json::to_string(options).map_err(Error::invalid)?;
+        let (journal, restored) = Journal::open(&self.archive, CatalogEntry { job: job.clone(), launch })?;
+        let mut settings = Settings::default();
+        (settings.double_check, settings.checkpoint_every) = (options.double_check, local_worker.checkpoint_every);
+        let driver = Driver::new(Coordinator::new(restored, settings), journal);
+        let handle = driver.handle();
+        say_what_was_kept(self, &handle.status(), was_begun);
+        let server = listener.map(|listener| listener.open(self, handle.clone())).transpose()?;
+        if local_worker.threads > 0 {
+            start_local_worker(local_worker, &handle)?;
+        }
+
+        let (ending, tables) = driver.run(&mut Relay(self));
+        let report = self.conclude(job, ending, &tables);
+        server.into_iter().for_each(Server::finish);
+        report.inspect_err(|_| self.unpublish_if_withdrawn())
+    }
+
+    /// Solves what is left of a job, launched as it was before.
+    pub fn resume(&self, job: &Job) -> Result<Report> {
+        self.solve(job, &self.options_of(job)?)
+    }
+
+    /// How a job was last launched here; for one that is new here, how the latest was.
+    pub fn options_of(&self, job: &Job) -> Result<Options> {
+        let entries = self.archive.jobs()?;
+        let entry = entries.iter().find(|entry| entry.job == *job).or(entries.last());
+        Ok(serde_json::from_str(&entry.ok_or_else(|| self.has_no_job())?.launch).unwrap_or_default())
+    }
+
+    /// Fails if another process has the directory. A second coordinator asks this before it takes a port, or it would
+    /// complain of the port and not of the first.
+    pub(crate) fn refuse_if_held(&self) -> Result<()> {
+        DirectoryLock::holder(self.path()).map_or(Ok(()), |_| self.lock().map(drop))
+    }
+
+    fn conclude(&self, job: &Job, ending: Ending, tables: &[Table]) -> Result<Report> {
+        match ending {
+            Ending::Finished(outcome) => {
+                let report = self.archive.finish(job, &outcome, tables, command_line::to_reproduce(job))?;
+                self.publish(&report)?;
+                keys::mark_finished(self.path(), job).map(|()| report)
+            }
+            Ending::Stopped => {
+                let saved = percent(self.archive.status(job)?.map_or(0.0, |status| status.progress));
+                let resume = self.commands.bare("resume");
+                Err(Error::Cancelled(format!("stopped with {saved} of the work saved; `{resume}` carries on")))
+            }
+            Ending::Failed(error) => Err(Error::Run(Box::new(error))),
+        }
+    }
+}
+
+/// Passes what the coordinator shows to the directory's listener.
+struct Relay<'a>(&'a RunDirectory);
+
+impl Observer for Relay<'_> {
+    fn note(&mut self, text: &str) {
+        self.0.note(text);
+    }
+
+    fn show(&mut self, status: &Status, tables: &[Table]) {
+        self.0.tell(Event::Solving { status, tables });
+    }
+
+    fn wants_to_stop(&mut self) -> bool {
+        self.0.is_cancelled()
+    }
+}
+
+fn say_what_was_kept(run: &RunDirectory, status: &Status, was_begun: bool) {
+    let tables = status.phases.iter().filter_map(|phase| Some((&phase.name, phase.frontier?, phase.entries?)));
+    let kept = tables.filter(|table| table.1 > 0).map(|(name, kept, all)| format!("{name}: {kept} of {all} entries"));
+    let counting = status.phases.iter().filter(|phase| phase.frontier.is_none() && phase.progress > 0.0);
+    let kept: Vec<String> =
+        kept.chain(counting.map(|phase| format!("{}: {}", phase.name, percent(phase.progress)))).collect();
+    if was_begun || !kept.is_empty() {
+        let (verb, job, share) =
+            (if was_begun { "Resuming" } else { "Starting" }, &status.job, percent(status.computed));
+        let parts = if kept.is_empty() { String::new() } else { format!(" ({})", kept.join("; ")) };
+        run.note(format!("{verb} {job}: kept {share} of the work{parts}"));
+    }
+}
+
+/// The same worker as `mexwave worker`, joined by queues. It has no files, and ends with the run.
+fn start_local_worker(settings: mexwave_worker::Settings, coordinator: &Handle) -> Result<()> {
+    /// Stops the worker when the coordinator drops its session.
+    struct Session(mexwave_worker::Handle);
+
+    impl Drop for Session {
+        fn drop(&mut self) {
+            self.0.stop();
+        }
+    }
+
+    let driver = mexwave_worker::Driver::new(settings, None).map_err(|error| Error::Worker(Box::new(error)))?;
+    let session = Session(driver.handle());
+    driver.handle().connect(coordinator.connect_local(Box::new(move |message| {
+        let Session(worker) = &session;
+        worker.deliver(message);
+    })));
+    let thread = thread::Builder::new().name("worker".to_owned()).spawn(move || driver.run(&|_| {}));
+    thread.map(drop).map_err(Error::system("start a thread"))
+}

@@ -1,0 +1,143 @@
+//! The checks, in the order in which results depend on each other, so that the first fault found is the cause.
+
+use std::ops::Range;
+
+use mexwave_coordinator::{CountShard, FlipOutcome, Outcome, Refutation};
+use mexwave_games::{Axis, Board, Cost, Factors, Job, Kernel, Table, TableSpec, count_pairs, first_wrong_entry};
+use serde::Serialize;
+
+use super::pool::Pool;
+
+/// The nominal seconds in one piece of a table. Longer pieces start up less often, and share out less evenly.
+const PIECE: f64 = 0.1;
+
+/// A stored result that a second computation contradicts.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// `entry`, `digest`, `factors`, `count`, `answer` or `report`.
+    pub kind: &'static str,
+    /// What is wrong, in words.
+    pub message: String,
+    /// The key of the table, or the axis of the count shard.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within: Option<String>,
+    /// The wrong entry, or where the wrong count shard starts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub position: Option<u64>,
+    #[serde(skip)]
+    pub(super) refutation: Option<Refutation>,
+}
+
+impl Mismatch {
+    pub(super) fn new(kind: &'static str, message: String) -> Mismatch {
+        Mismatch { kind, message, within: None, position: None, refutation: None }
+    }
+
+    fn of_entry(spec: &TableSpec, position: u64) -> Mismatch {
+        let message = format!("the first wrong entry in the table of {spec} is at position {position}");
+        let refutation = Some(Refutation::Entry { table: spec.key(), position });
+        Mismatch { kind: "entry", message, within: Some(spec.key()), position: Some(position), refutation }
+    }
+
+    fn of_count(job: &Job, axis: Axis, start: u64, message: String) -> Mismatch {
+        let refutation = Some(Refutation::Count { job: job.id(), axis, start });
+        Mismatch { kind: "count", message, within: Some(axis.name().to_owned()), position: Some(start), refutation }
+    }
+}
+
+/// Checks a job whose complete tables come in the order of [`Job::tables`].
+pub fn first_mismatch(job: &Job, outcome: &Outcome, tables: &[Table], kernel: Kernel, pool: &Pool) -> Option<Mismatch> {
+    tables.iter().find_map(|table| wrong_entry(pool, kernel, table)).or_else(|| wrong_digest(outcome, tables)).or_else(
+        || match (job.board.as_ref()?, &outcome.flip) {
+            (board, Some(flip)) => {
+                wrong_count(pool, kernel, job, board, Axis::BOTH.map(|axis| &tables[job.table_index(axis)]), flip)
+            }
+            (_, None) => Some(Mismatch::new("answer", "the board's counts are missing".to_owned())),
+        },
+    )
+}
+
+fn wrong_entry(pool: &Pool, kernel: Kernel, table: &Table) -> Option<Mismatch> {
+    let (spec, len) = (table.spec(), table.len());
+    let cost = Cost::of_table(spec, len);
+    // Very short ranges would read the whole table for a few entries.
+    let shortest = spec.kind.longest_slice() / 16;
+    let after = |start: u64| (start < len).then(|| start..cost.end_of(start, PIECE).max(start + shortest).min(len));
+    let pieces =
+        std::iter::successors(after(0), |piece| after(piece.end)).map(|piece| (cost.work(piece.clone()), piece));
+    let check = |piece: Range<u64>| first_wrong_entry(kernel, table, piece);
+    let position = pool.first_fault(&spec.to_string(), cost.work(0..len), pieces, check)?;
+    Some(Mismatch::of_entry(spec, position))
+}
+
+fn wrong_digest(outcome: &Outcome, tables: &[Table]) -> Option<Mismatch> {
+    let differs = |(index, table): &(usize, &Table)| table.digest(table.len()).as_ref() != outcome.digests.get(*index);
+    let (_, table) = tables.iter().enumerate().find(differs)?;
+    Some(Mismatch::new("digest", format!("the job's results came from another table of {}", table.spec())))
+}
+
+fn wrong_count(
+    pool: &Pool,
+    kernel: Kernel,
+    job: &Job,
+    board: &Board,
+    tables: [&Table; 2],
+    flip: &FlipOutcome,
+) -> Option<Mismatch> {
+    let values = Axis::BOTH.map(|axis| &tables[axis as usize].values()[..=board.side(axis) as usize]);
+    let factors = Factors::new(values[0], values[1]);
+    if factors.board_value().0 != flip.board_value || factors.pairs() != flip.pairs {
+        return Some(Mismatch::new("factors", "the board's nim-value or its factors are wrong".to_owned()));
+    }
+    for axis in Axis::BOTH.into_iter().filter(|_| !flip.pairs.is_empty()) {
+        let (table, values, name) = (tables[axis as usize], values[axis as usize], axis.name());
+        let shards: Vec<&CountShard> = flip.shards.iter().filter(|shard| shard.axis == axis).collect();
+        if let Some(position) = first_gap(shards.iter().map(|shard| shard.range.clone()), values.len() as u64) {
+            let message = format!("the {name}'s count shards do not cover position {position} exactly once");
+            return Some(Mismatch::of_count(job, axis, position, message));
+        }
+        let is_wrong = |shard: &CountShard| {
+            // Cut where the run did not, so that a fault at the edge of a block falls elsewhere.
+            let Range { start, end } = shard.range;
+            let cut = ((start + (end - start) / 3) | 1).min(end);
+            let count = |range| count_pairs(kernel, values, range, table.moves(), factors.targets(axis));
+            !count(start..cut).iter().zip(count(cut..end)).map(|(a, b)| a + b).eq(shard.counts.iter().copied())
+        };
+        let cost = Cost::of_counting(&table.spec().moves, values.len() as u64);
+        let tasks = shards.iter().enumerate().map(|(index, shard)| (cost.work(shard.range.clone()), index));
+        let check = |index: usize| is_wrong(shards[index]).then_some(index);
+        if let Some(index) = pool.first_fault(&format!("{name} counts"), cost.work(0..u64::MAX), tasks, check) {
+            let CountShard { range: Range { start, end }, worker, .. } = shards[index];
+            let message = format!("the {name}'s count shard {start}-{} from worker {worker:?} is wrong", end - 1);
+            return Some(Mismatch::of_count(job, axis, *start, message));
+        }
+    }
+    let (right, stored) = (flip.merge().winning_moves(), flip.winning_move_count);
+    (right != stored).then(|| Mismatch::new("answer", format!("the counts give {right} winning moves, not {stored}")))
+}
+
+/// The first position at which `ranges` fail to tile `1..len`. No pair ends at 0, so they may include it or not.
+fn first_gap(ranges: impl Iterator<Item = Range<u64>>, len: u64) -> Option<u64> {
+    let mut reached = 1;
+    for range in ranges {
+        if range.start.max(1) != reached || range.is_empty() {
+            return Some(reached.min(range.start));
+        }
+        reached = range.end;
+    }
+    (reached != len).then_some(reached.min(len))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shards_must_cover_each_position_once() {
+        let gap = |ranges: [Range<u64>; 2]| first_gap(ranges.into_iter(), 10);
+        assert_eq!([gap([0..4, 4..10]), gap([1..4, 4..10])], [None, None]);
+        assert_eq!([gap([0..4, 5..10]), gap([0..4, 3..10])], [Some(4), Some(3)]);
+        assert_eq!([gap([0..4, 4..9]), gap([0..4, 4..11])], [Some(9), Some(10)]);
+    }
+}
