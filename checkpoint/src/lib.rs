@@ -1,4 +1,4 @@
-//! What survives a crash, for the coordinator and the workers alike.
+//! Crash-safe storage, for the coordinator and the workers alike.
 //!
 //! Every file begins with a magic number, a format version and a checksum of both. There are three shapes:
 //!
@@ -9,10 +9,13 @@
 //! A [`Store`] is the one writer of a directory, and mends what it finds damaged. Anyone may read meanwhile.
 //! All of it stands on the [`Storage`] trait: a [`Disk`], or a [`Memory`] that can be made to crash.
 
+#![forbid(unsafe_code)]
+
 mod disk;
 mod error;
 mod frame;
 mod lock;
+mod manifest;
 mod memory;
 mod pages;
 mod record;

@@ -1,4 +1,4 @@
-//! One process to a directory.
+//! A lock that keeps a directory to one writing process.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::path::{Path, PathBuf};
@@ -11,12 +11,14 @@ use crate::Error;
 const LOCK: &str = "lock";
 const HEARTBEAT: &str = "heartbeat";
 const BEAT: Duration = Duration::from_millis(500);
-/// A heartbeat file that stays the same for this many beats has no living owner. No clocks are compared.
+/// If the heartbeat file does not change for this many beats, its owner is taken to be dead. Watching for a change
+/// avoids comparing the clocks of different hosts.
 const BEATS_OF_SILENCE: u32 = 10;
-/// [`DirectoryLock::holder`] takes the lock for a moment, and a killed process takes a moment to let go of it.
-const PATIENCE: Duration = Duration::from_millis(200);
+/// How long to retry a lock that is taken: [`DirectoryLock::holder`] takes it for a moment, and a killed process takes
+/// a moment to release it.
+const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 
-/// The sole right to write in a directory. It ends with the value or with the process, however that dies.
+/// The sole right to write in a directory. It is released when this is dropped or the process dies.
 #[derive(Debug)]
 pub struct DirectoryLock {
     _file: File,
@@ -36,11 +38,11 @@ impl DirectoryLock {
             match file.try_lock() {
                 Ok(()) => break None,
                 Err(TryLockError::Error(_)) => break Some(Heartbeat::start(directory, &me, BEAT)?),
-                Err(TryLockError::WouldBlock) if started.elapsed() < PATIENCE => thread::sleep(PATIENCE / 20),
+                Err(TryLockError::WouldBlock) if started.elapsed() < LOCK_TIMEOUT => thread::sleep(LOCK_TIMEOUT / 20),
                 Err(TryLockError::WouldBlock) => return Err(locked(directory, first_line(&path))),
             }
         };
-        // Through the locked descriptor, since on some network file systems closing another would end the lock.
+        // Write through the locked descriptor: on some network file systems, closing another would release the lock.
         let named = file.set_len(0).and_then(|()| std::io::Write::write_all(&mut &file, format!("{me}\n").as_bytes()));
         named.map_err(Error::io("write", path.display()))?;
         Ok(DirectoryLock { _file: file, _heartbeat: heartbeat })
@@ -67,7 +69,7 @@ fn first_line(path: &Path) -> String {
     if line.is_empty() { "another process".to_owned() } else { line }
 }
 
-/// A thread that keeps changing a file, to show that its process lives.
+/// A thread that keeps changing a file, to show that its process is alive.
 #[derive(Debug)]
 struct Heartbeat {
     path: PathBuf,
@@ -80,7 +82,7 @@ impl Heartbeat {
         if let Some(owner) = Heartbeat::owner(&path, beat) {
             return Err(locked(directory, owner));
         }
-        // Of two that start together, the one that wrote last stays.
+        // If two processes start together, the one that writes last gets the lock.
         fs::write(&path, me).map_err(Error::io("write", path.display()))?;
         thread::sleep(beat);
         if first_line(&path) != me {

@@ -28,8 +28,8 @@ impl Memory {
         self.state().writes_left = Some(writes);
     }
 
-    /// Loses power. Each file's unsynced changes are lost, cut short, holed with zeros or kept, as `pick` decides:
-    /// given n, it returns a number below n.
+    /// Simulates a power failure. Each file's unsynced changes are lost, cut short, partly zeroed or kept, as `pick`
+    /// decides: given n, it returns a number below n.
     pub fn crash(&self, mut pick: impl FnMut(usize) -> usize) {
         let mut state = self.state();
         state.writes_left = None;

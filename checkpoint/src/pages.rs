@@ -9,10 +9,10 @@ use std::ops::Range;
 use mexwave_games::{Slice, Table, TableKind, TableSpec};
 
 use crate::frame::{HEADER_LEN, check_header};
-use crate::store::read_manifest;
+use crate::manifest::read_manifest;
 use crate::{Error, ReadAt, Storage};
 
-/// A query reads one page for each move, so larger pages make it slower; smaller ones waste more on their heads.
+/// A query reads one page for each move, so larger pages make it slower; smaller ones waste more on page headers.
 pub(crate) const PAGE_LEN: usize = 1024;
 const BODY_LEN: usize = PAGE_LEN - 22;
 /// This many heaps fit in a page however many of them are cold.
@@ -143,8 +143,8 @@ impl StoredTable {
         Ok(self.search(position)?.map(|(page, slice)| (page, slice.range().start)))
     }
 
-    /// Guesses from the length of the last page seen, which for values is nearly always right the second time.
-    /// After a few guesses it bisects.
+    /// Finds the page that holds a position, and its number. It guesses from the length of the last page read, which
+    /// for tables of values is nearly always right the second time. After a few guesses it bisects.
     fn search(&self, position: u64) -> Result<Option<(u64, Slice)>, Error> {
         const GUESSES: u32 = 5;
         let (mut candidates, mut guess, mut tries) = (0..self.pages, position / (BODY_LEN as u64 / 2), 0);

@@ -15,7 +15,8 @@ pub fn write_record(storage: &dyn Storage, name: &str, value: &impl Serialize) -
     storage.replace(name, &seal(value))
 }
 
-/// The two files of a value that cannot be computed again, in the order in which they are written.
+/// The names of the two copies of a twin record, in the order in which they are written. A value that cannot be
+/// computed again is stored twice.
 pub(crate) fn twins(name: &str) -> [String; 2] {
     [name.to_owned(), format!("{name}.copy")]
 }

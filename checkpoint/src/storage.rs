@@ -1,4 +1,4 @@
-//! The few file operations that everything else stands on.
+//! The file operations that the rest of the crate is built on.
 
 use crate::Error;
 
@@ -16,7 +16,7 @@ pub trait Storage: Send + Sync {
     fn append(&self, name: &str, bytes: &[u8]) -> Result<(), Error>;
     /// Shortens a file, which is made if need be.
     fn truncate(&self, name: &str, len: u64) -> Result<(), Error>;
-    /// Makes a file's present contents survive a crash. Its name does once any `replace` has followed.
+    /// Makes a file's present contents survive a crash. A new file's name is durable only after a later `replace`.
     fn sync(&self, name: &str) -> Result<(), Error>;
     /// Durably replaces a file. A crash leaves either the old contents or the new.
     fn replace(&self, name: &str, bytes: &[u8]) -> Result<(), Error>;

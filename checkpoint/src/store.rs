@@ -1,4 +1,4 @@
-//! The one writer of a directory.
+//! Writes a directory's logs, tables and records, and repairs those that are damaged.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -8,21 +8,14 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::frame::{HEADER_LEN, check_header, frame, header, unframe};
+use crate::manifest::{MANIFEST, Manifest};
 use crate::pages::{self, StoredTable};
 use crate::record::twins;
 use crate::{Error, Storage, read_record, read_twin_record, seal, unseal, write_record};
 
-const MANIFEST: &str = "manifest";
 const SET_ASIDE: &str = ".damaged";
 /// How much is gathered in memory before it is written.
 const WRITE_LEN: usize = 1 << 20;
-
-/// How many bytes of each log and table file are committed.
-type Manifest = BTreeMap<String, u64>;
-
-pub(crate) fn read_manifest(storage: &dyn Storage) -> Result<Option<Manifest>, Error> {
-    read_twin_record(storage, MANIFEST)
-}
 
 /// Adds to logs and tables, commits them together, and mends what it finds damaged.
 ///
@@ -82,12 +75,12 @@ impl Store {
         &self.storage
     }
 
-    /// Sentences about the damage that has been found and mended since the last call.
+    /// Messages for the user about the damage that has been found and repaired since the last call.
     pub fn take_notes(&mut self) -> Vec<String> {
         std::mem::take(&mut self.notes)
     }
 
-    /// The value in a record. A damaged one is set aside.
+    /// The value in a record. A damaged one is moved to a `.damaged` file, and gives `None`.
     pub fn load_record<T: DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>, Error> {
         match read_record(&*self.storage, name) {
             Err(damage @ Error::Damaged { .. }) => {
@@ -208,15 +201,16 @@ impl Store {
         Ok(())
     }
 
-    /// Durably drops a table's entries from `len` on, with the rest of their page, which the next
-    /// [`Store::extend_table`] adds again. Whatever else was added is committed.
+    /// Durably drops a table's entries from `len` on. The whole page that holds `len` goes, and the next
+    /// [`Store::extend_table`] writes its earlier entries again. Any other pending writes are committed too.
     pub fn cut_table(&mut self, spec: &TableSpec, len: u64) -> Result<(), Error> {
         let name = pages::file_name(spec);
         if let Some(&size) = self.sizes.get(&name)
             && let Some((page, start)) = StoredTable::open_prefix(&*self.storage, spec, size)?.locate(len)?
         {
             self.shorten(&name, pages::offset_of(page))?;
-            // The dropped pages have good checksums, and would be believed again if the manifest were lost.
+            // Sync the truncation: the dropped pages have good checksums, and would be accepted again if the manifest
+            // were lost.
             self.storage.sync(&name)?;
             self.ends.insert(name, start);
         }
@@ -262,7 +256,8 @@ impl Store {
         Ok(())
     }
 
-    /// The manifest goes first, so that it never points past the end of a file. Size 0 removes the file.
+    /// Truncates a file, or removes it if `size` is 0. The manifest is written first, so that it never points past the
+    /// end of a file.
     fn shorten(&mut self, name: &str, size: u64) -> Result<(), Error> {
         let before = if size == 0 { self.sizes.remove(name) } else { self.sizes.insert(name.to_owned(), size) };
         if before != Some(size) {
@@ -271,7 +266,7 @@ impl Store {
         if size == 0 { self.storage.remove(name) } else { self.storage.truncate(name, size) }
     }
 
-    /// Copies a file from `offset` on to a name that nothing reads, and notes why.
+    /// Copies a file from `offset` on to a `.damaged` file, which nothing reads, and adds a note about the damage.
     fn set_aside(&mut self, name: &str, offset: u64, damage: &Error) -> Result<(), Error> {
         let Some(file) = self.storage.open(name)? else {
             self.notes.push(format!("{damage}; what it held is made again"));

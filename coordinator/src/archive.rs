@@ -1,4 +1,4 @@
-//! What a run directory holds, for those who only read it.
+//! Read access to the jobs, tables and results stored in a run directory.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -77,7 +77,8 @@ impl Archive {
         Ok(self.refutations()?.iter().any(|refutation| refutation.spoils(job)))
     }
 
-    /// Records the first fault that a check of a whole job found, or that it found none. The caller holds the lock.
+    /// Records the outcome of verifying a whole job. `Some` adds the first wrong result that was found, and `None`
+    /// clears the job's earlier refutations. The caller holds the directory's lock.
     pub fn save_refutation(&self, job: &Job, found: Option<Refutation>) -> Result<(), Error> {
         let before = self.refutations()?;
         let stands = |earlier: &&Refutation| found.as_ref().map_or(!earlier.spoils(job), |found| found != *earlier);
@@ -92,7 +93,8 @@ impl Archive {
 
     /// What a job found, if it finished.
     pub fn outcome(&self, job: &Job) -> Result<Option<Outcome>, Error> {
-        // A board that is won has a winning move. For a count that says otherwise, see `Counted::may_be_skipped`.
+        // Ignores an outcome in which the board is won but has no winning move. `Counted::may_be_skipped` says how one
+        // can have been stored.
         let is_possible = |flip: &FlipOutcome| flip.board_value == 0 || flip.winning_move_count > 0;
         let outcome: Option<Outcome> = self.read_json(&job_file(job.id(), OUTCOME))?;
         Ok(outcome.filter(|outcome| outcome.flip.as_ref().is_none_or(is_possible)))

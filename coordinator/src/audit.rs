@@ -1,7 +1,7 @@
-//! Holding results against the reference code: spot checks, and disputes between two results.
+//! Checks workers' results with the slow reference code, as spot checks and to settle disputes between two results.
 //!
-//! The reference always reads the very prefix that the worker read, so a worker that built honestly on someone
-//! else's wrong entry is never blamed.
+//! The reference code reads the same table prefix that the worker read, so a worker is never blamed for computing
+//! correctly from someone else's wrong entry.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -11,7 +11,7 @@ use mexwave_proto::{CountTask, Prefix, WorkerId};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-/// A question for the reference code. It is slow, so it is answered away from the scheduler.
+/// A result to check with the reference code. That is slow, so it runs off the scheduler's thread.
 #[derive(Debug)]
 pub struct Audit {
     pub(crate) table: usize,
@@ -21,7 +21,7 @@ pub struct Audit {
 
 #[derive(Debug)]
 pub(crate) enum Question {
-    /// Are these entries right? If so, a challenger who said otherwise is wrong.
+    /// Are these entries right? If not, their author is wrong. If so, the worker that disputed them is.
     Entries { positions: Vec<u64>, author: Option<WorkerId>, challenger: Option<WorkerId> },
     /// Which of these claims about a count, or about one block of it, are right?
     Counts { task: CountTask, block: Option<usize>, claims: Vec<(WorkerId, Vec<u64>)> },
@@ -32,18 +32,18 @@ pub(crate) enum Question {
 /// What an [`Audit`] found.
 #[derive(Debug, Default)]
 pub struct Verdict {
-    /// Who was wrong, and about what.
+    /// Each wrong result: the worker that gave it, if known, and a description for the log.
     pub(crate) faults: Vec<(Option<WorkerId>, String)>,
     /// A prefix whose last entry is wrong.
     pub(crate) wrong_entry: Option<Prefix>,
-    /// A prefix whose next entry does not fit.
+    /// A prefix whose next entry does not fit in 16 bits.
     pub(crate) overflow: Option<Prefix>,
     /// How many entries or blocks were found right.
     pub(crate) confirmed: u64,
 }
 
 impl Audit {
-    /// Does the work.
+    /// Recomputes the results in question and compares them.
     pub fn run(self) -> Verdict {
         let Audit { table, entries, question } = self;
         let entry_at = |position: u64| format!("position {position} of the {}", entries.spec());
@@ -79,14 +79,16 @@ impl Audit {
     }
 }
 
-/// Each worker's results are checked for this share of what they cost.
+/// The time spent on spot checks of a worker's results, as a share of what those results cost.
 const SHARE_CHECKED: f64 = 0.007;
 /// A worker's first result of each kind is checked at once, but all checks together stay below this share of the job.
 const LARGEST_SHARE: f64 = 0.012;
-/// What even the smallest job may spend, in nominal seconds.
+/// Added to every job's budget, so that even the smallest gets some checks. In nominal seconds.
 const LEAST_BUDGET: f64 = 0.001;
+/// The most entries that are spot-checked in one report.
 const MOST_POSITIONS: f64 = 256.0;
-/// The reference's nominal seconds for a pair: of a value table, of a table of cold heaps, and of a count.
+/// What the reference code takes for one pair of a position and a move, in nominal seconds: in a table of values, in a
+/// table of cold heaps, and in a count.
 const VALUE_PAIR: f64 = 4e-9;
 const COLD_PAIR: f64 = 50e-9;
 const COUNT_PAIR: f64 = 1e-9;
@@ -97,7 +99,8 @@ const FIXED_COST: f64 = 2e-6;
 pub(crate) struct Sampler {
     random: SmallRng,
     budget: f64,
-    /// By worker, and by table or `None` for counts. A check is made whenever the credit is not negative.
+    /// The checking time earned and not yet spent, by worker and by table (`None` for counts). Results earn credit and
+    /// checks spend it. A check is made whenever the credit is positive, and may overdraw it.
     credits: BTreeMap<(WorkerId, Option<usize>), f64>,
 }
 
@@ -107,8 +110,9 @@ impl Sampler {
         Sampler { random: SmallRng::seed_from_u64(seed), budget, credits: BTreeMap::new() }
     }
 
-    /// How many checks at `price` a result that cost `work` has earned, up to `most`.
-    fn afford(&mut self, account: (WorkerId, Option<usize>), work: f64, price: f64, most: f64) -> usize {
+    /// Credits an account for a result that cost `work`, and spends the credit on up to `most` checks that cost `price`
+    /// each. Returns their number.
+    fn earn_checks(&mut self, account: (WorkerId, Option<usize>), work: f64, price: f64, most: f64) -> usize {
         let credit = self.credits.entry(account).or_default();
         *credit += SHARE_CHECKED * work;
         let checks = (*credit / price).ceil().clamp(0.0, most).min((self.budget / price).floor().max(0.0));
@@ -117,20 +121,21 @@ impl Sampler {
         checks as usize
     }
 
-    /// Ascending positions to check in a new run. Cold heaps are rare, so half the picks are those it claims.
+    /// Picks positions to check in a newly reported segment, in ascending order. Cold heaps are rare, so every other
+    /// pick moves on to the next heap that the segment says is cold.
     pub(crate) fn positions(
         &mut self,
         author: WorkerId,
         table: usize,
         entries: &Table,
-        run: Range<u64>,
+        segment: Range<u64>,
         work: f64,
     ) -> Vec<u64> {
         let pair = if entries.kind() == TableKind::Cold { COLD_PAIR } else { VALUE_PAIR };
-        let price = FIXED_COST + pair * entries.spec().moves.about_how_many(run.end);
-        let picks = (0..self.afford((author, Some(table)), work, price, MOST_POSITIONS)).map(|pick| {
-            let position = self.random.random_range(run.clone());
-            entries.cold_heaps(position..run.end).next().filter(|_| pick % 2 == 0).unwrap_or(position)
+        let price = FIXED_COST + pair * entries.spec().moves.about_how_many(segment.end);
+        let picks = (0..self.earn_checks((author, Some(table)), work, price, MOST_POSITIONS)).map(|pick| {
+            let position = self.random.random_range(segment.clone());
+            entries.cold_heaps(position..segment.end).next().filter(|_| pick % 2 == 0).unwrap_or(position)
         });
         let mut positions: Vec<u64> = picks.collect();
         positions.sort_unstable();
@@ -138,11 +143,11 @@ impl Sampler {
         positions
     }
 
-    /// A block to check in a new count.
+    /// Picks a block of moves to check in a newly reported count, if the author's credit allows.
     pub(crate) fn block(&mut self, author: WorkerId, task: &CountTask, entries: &Table, work: f64) -> Option<usize> {
         let mut blocks = task.blocks(entries);
         let count = blocks.len();
         let price = FIXED_COST + COUNT_PAIR * blocks.next()?.len() as f64 * (task.prefix.len - task.start) as f64;
-        (self.afford((author, None), work, price, 1.0) > 0).then(|| self.random.random_range(0..count))
+        (self.earn_checks((author, None), work, price, 1.0) > 0).then(|| self.random.random_range(0..count))
     }
 }

@@ -1,4 +1,4 @@
-//! The shell that runs a [`Coordinator`] on real threads, a real clock and a real disk.
+//! Runs the [`Coordinator`] state machine on real threads, a real clock and a real disk.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -13,10 +13,10 @@ use crate::{Action, Audit, Checkpoint, Coordinator, Ending, Error, Event, Journa
 const TICK: Duration = Duration::from_millis(50);
 const SHOW_EVERY: Duration = Duration::from_millis(200);
 const STORE_STATUS_EVERY: Duration = Duration::from_secs(1);
-/// Reports can be 2 MiB each. When this many messages wait, senders do.
+/// Senders block when this many messages are queued. That bounds memory, since a report can take 2 MiB.
 const INBOX_LEN: usize = 64;
 
-/// Hands a message to a worker without waiting. `false` means that the session is of no more use.
+/// Queues a message for one worker without blocking. Returns `false` if it cannot, and the session must be closed.
 pub(crate) type Outlet = Box<dyn Fn(ToWorker) -> bool + Send>;
 
 pub(crate) enum Input {
@@ -30,15 +30,15 @@ enum DiskWork {
     Status(Status),
 }
 
-/// Whoever shows a run to the user. It is called on the scheduler's thread, so it must be quick.
+/// Shows a run's progress to the user. It is called on the scheduler's thread, so it must be quick.
 pub trait Observer {
-    /// Something worth a line in the log.
+    /// Receives a line for the log.
     fn note(&mut self, text: &str);
-    /// How the run stands, at the start and then several times a second.
+    /// Receives the current status, at the start and then several times a second.
     fn show(&mut self, status: &Status, tables: &[Table]);
 }
 
-/// A way into a running coordinator from other threads.
+/// Lets other threads talk to a running coordinator.
 #[derive(Clone)]
 pub struct Handle {
     pub(crate) inbox: flume::Sender<Input>,
@@ -51,12 +51,13 @@ impl Handle {
         let _ = self.inbox.send(Input::Event(Event::Stop));
     }
 
-    /// How the run stood a moment ago.
+    /// The latest status, which is refreshed several times a second.
     pub fn status(&self) -> Status {
         self.status.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// Opens the session of the worker in this process. `deliver` must not wait. The worker speaks through the result.
+    /// Opens the session of the worker in this process. `deliver` passes a message to that worker, and must not block.
+    /// The worker sends its own messages by calling the returned function.
     pub fn connect_local(&self, deliver: Box<dyn Fn(ToWorker) + Send>) -> Box<dyn Fn(FromWorker) + Send> {
         let inbox = self.inbox.clone();
         let outlet = move |message| {
@@ -89,7 +90,7 @@ impl Driver {
         self.handle.clone()
     }
 
-    /// Runs on this thread until the end, and returns that with the tables.
+    /// Runs on this thread until the job finishes, fails or is stopped. Returns how it ended, and the tables.
     pub fn run(self, observer: &mut dyn Observer) -> (Ending, Vec<Table>) {
         let Driver { mut coordinator, journal, handle, inbox } = self;
         let (disk, disk_work) = flume::unbounded();
@@ -153,14 +154,15 @@ impl Driver {
         if let (Ending::Failed(error @ Error::Storage(_)), Ok(journal)) = (&ending, writer.join()) {
             let mut status = coordinator.status();
             (status.state, status.failure, status.eta_seconds) = (State::Failed, Some(error.to_string()), None);
-            // The disk may well refuse this too.
+            // Best effort: the disk has just failed, and may fail again.
             let _ = journal.save_status(&status);
         }
         (ending, coordinator.tables().to_vec())
     }
 }
 
-/// Writes until the work ends or the disk fails. After a failed sync, what a file holds is unknown.
+/// The disk thread: writes checkpoints and statuses until the channel closes. It stops at the first error, because a
+/// file's contents are unknown after a failed sync.
 fn write(mut journal: Journal, work: &flume::Receiver<DiskWork>, inbox: &flume::Sender<Input>) -> Journal {
     let mut saved_progress = 0.0;
     let written = work.iter().try_for_each(|work| match work {
@@ -169,7 +171,7 @@ fn write(mut journal: Journal, work: &flume::Receiver<DiskWork>, inbox: &flume::
             journal.save(&checkpoint).map(|()| _ = inbox.send(Input::Event(Event::Saved)))
         }
         DiskWork::Status(mut status) => {
-            // It may have been taken while the checkpoint before it was being written.
+            // This status may date from before the last checkpoint was written, so update its saved progress.
             status.progress = saved_progress;
             journal.save_status(&status)
         }

@@ -21,10 +21,10 @@ pub enum Error {
     DeadlyShard {
         /// The shard, in words.
         shard: String,
-        /// How often.
+        /// How many workers it was given to.
         losses: u32,
     },
-    /// The worker in the coordinator's own process was wrong.
+    /// The worker in the coordinator's own process computed a wrong result.
     #[error(
         "this machine computed a wrong result for {what}, so its unconfirmed work was dropped; \
          test its memory and processor, then resume with --double-check"

@@ -1,4 +1,4 @@
-//! Streaming tables to one worker's replicas, no faster than it reads.
+//! Streams table entries to one worker's replicas (its copies of the tables), no faster than it reads.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -6,19 +6,20 @@ use std::time::Duration;
 use mexwave_games::{Table, TableKind};
 use mexwave_proto::{Prefix, ToWorker};
 
-/// The most that may be sent and unanswered: all the memory that a slow reader can cost. Over a 20 ms link it
-/// allows 50 MB a second.
+/// The most bytes that may be sent and not yet acknowledged, which bounds the memory that a slow reader can cost. Over
+/// a 20 ms link it allows 50 MB a second.
 const WINDOW_BYTES: usize = 1 << 20;
-/// What a message counts for at least, so that tiny ones are bounded in number too.
+/// A message takes up at least this much of the window, so that the number of tiny messages is bounded too.
 const LEAST_BYTES: usize = 1 << 12;
-/// The values, or the cold heaps, in one message.
+/// The most values, or cold heaps, in one message.
 const ITEMS_PER_MESSAGE: usize = 1 << 17;
 
+/// The state of the stream to one worker.
 #[derive(Debug)]
 pub(crate) struct Feed {
     /// For each table, how much the worker will have once it has read all that was sent.
     pub(crate) sent: Vec<u64>,
-    /// The size and time of each unanswered message.
+    /// The size of each unacknowledged message, and when it was sent.
     in_flight: VecDeque<(usize, Duration)>,
     shortest_round_trip: Duration,
 }
@@ -48,7 +49,7 @@ impl Feed {
         Some(ToWorker::Feed { start, prefix, entries: bytes })
     }
 
-    /// Takes the worker's answer to the oldest message, and returns the best estimate of the link's round trip.
+    /// Records that the worker has acknowledged the oldest message, and returns the shortest round trip so far.
     pub(crate) fn acknowledge(&mut self, now: Duration) -> Option<Duration> {
         let (_, sent_at) = self.in_flight.pop_front()?;
         self.shortest_round_trip = self.shortest_round_trip.min(now.saturating_sub(sent_at));

@@ -5,25 +5,25 @@ use mexwave_games::{Job, Table, TableSpec};
 use mexwave_proto::{Status, WorkerId};
 
 use crate::archive::{CATALOG, OUTCOME, REFUTED, REPORT, STATUS, job_file};
-use crate::ledger::{Banned, Counted, Roster, Run};
+use crate::ledger::{Banned, Counted, Roster, Segment};
 use crate::{Archive, CatalogEntry, Outcome, Refutation};
 
 const BANS: &str = "bans.log";
 const COUNTS: &str = "log";
 const ROSTER: &str = "roster";
 
-/// All that a directory kept of one job.
+/// The stored state of one job, as [`Journal::open`] read it back.
 #[derive(Debug)]
 pub struct Restored {
     pub(crate) job: Job,
     pub(crate) tables: Vec<Table>,
-    pub(crate) runs: Vec<Vec<Run>>,
+    pub(crate) segments: Vec<Vec<Segment>>,
     pub(crate) counts: Vec<Counted>,
     pub(crate) banned: Banned,
     pub(crate) roster: Roster,
-    /// Those that spoil this job.
+    /// The wrong results found by `verify` that this job depends on.
     pub(crate) refutations: Vec<Refutation>,
-    /// Sentences about damage that was found and mended.
+    /// Messages for the user about damage that was found and repaired.
     pub notes: Vec<String>,
 }
 
@@ -35,9 +35,9 @@ pub struct Checkpoint {
     pub(crate) cuts: Vec<(TableSpec, u64)>,
     /// Whether counts were dropped.
     pub(crate) recount: bool,
-    /// Each table, with the length that it had.
+    /// Each table, with its length when the checkpoint was taken. The table may have grown since.
     pub(crate) tables: Vec<(Table, u64)>,
-    pub(crate) runs: Vec<(usize, Run)>,
+    pub(crate) segments: Vec<(usize, Segment)>,
     pub(crate) counts: Vec<Counted>,
     pub(crate) roster: Roster,
     pub(crate) status: Status,
@@ -50,11 +50,11 @@ pub struct Journal {
     archive: Archive,
     job: u64,
     catalog: Vec<CatalogEntry>,
-    /// The refutations that will be left when this job is done, if that is not all of them.
+    /// The refutations to keep once this job has finished, which are those of other jobs. `None` if this job has none.
     refutations_left: Option<Vec<Refutation>>,
 }
 
-fn runs_file(spec: &TableSpec) -> String {
+fn segments_file(spec: &TableSpec) -> String {
     format!("{}.log", spec.key())
 }
 
@@ -78,7 +78,7 @@ impl Journal {
         let needed = job.tables();
         let restored = Restored {
             tables: needed.iter().map(|(spec, len)| store.load_table(spec, *len)).collect::<Result<_, _>>()?,
-            runs: needed.iter().map(|(spec, _)| store.load_log(&runs_file(spec))).collect::<Result<_, _>>()?,
+            segments: needed.iter().map(|(spec, _)| store.load_log(&segments_file(spec))).collect::<Result<_, _>>()?,
             counts: store.load_log(&job_file(id, COUNTS))?,
             banned: store.load_log(BANS)?.into_iter().collect(),
             roster: store.load_record(&job_file(id, ROSTER))?.unwrap_or_default(),
@@ -91,8 +91,9 @@ impl Journal {
 
     /// Makes a checkpoint durable.
     ///
-    /// Bans go first: whoever starts after a crash derives the cuts from them again. Answers are withdrawn before
-    /// what they rest on is cut, and stored only after it.
+    /// The order of the writes makes a crash between any two of them safe. Bans go first, because a restarted
+    /// coordinator can derive the cuts from them. A stored outcome is deleted before the entries that it depends on are
+    /// cut, and a new one is written only after its entries are committed.
     pub fn save(&mut self, checkpoint: &Checkpoint) -> Result<(), Error> {
         if !checkpoint.bans.is_empty() {
             self.store.append(BANS, &checkpoint.bans)?;
@@ -114,9 +115,10 @@ impl Journal {
         }
         for (index, (table, len)) in checkpoint.tables.iter().enumerate() {
             self.store.extend_table(table, *len)?;
-            let runs: Vec<&Run> = checkpoint.runs.iter().filter(|run| run.0 == index).map(|run| &run.1).collect();
-            if !runs.is_empty() {
-                self.store.append(&runs_file(table.spec()), &runs)?;
+            let segments: Vec<&Segment> =
+                checkpoint.segments.iter().filter(|segment| segment.0 == index).map(|segment| &segment.1).collect();
+            if !segments.is_empty() {
+                self.store.append(&segments_file(table.spec()), &segments)?;
             }
         }
         if !checkpoint.counts.is_empty() {

@@ -1,8 +1,18 @@
 //! mexwave's coordinator: it plans, leases, checks, merges and stores.
 //!
 //! The logic is a synchronous state machine, the [`Coordinator`], around a [`scheduler::Scheduler`]. A [`Journal`]
-//! loads and saves its state. The [`Driver`] gives the two threads and a clock, and the [`Server`] a network.
-//! Those who only read a run directory use its [`Archive`].
+//! loads and saves its state. The [`Driver`] runs both on real threads and a real clock, and the [`Server`] connects
+//! them to the network. Code that only reads a run directory uses its [`Archive`].
+//!
+//! Terms used throughout:
+//!
+//! - A *shard* is a piece of work for one thread, and a *lease* assigns it to a worker.
+//! - A table's *frontier* is the end of its finished prefix. To *cut* a table is to truncate it.
+//! - A *chore* is a shard that adds no entries to a table: a count of winning moves, or a check of finished entries.
+//! - A *segment* is the stretch of a table that came from one report.
+//! - Work is measured in *nominal seconds*: the time that [`mexwave_games::Cost`] estimates for one core.
+
+#![forbid(unsafe_code)]
 
 mod archive;
 mod audit;

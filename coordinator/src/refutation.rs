@@ -1,4 +1,5 @@
-//! What `verify` found wrong. It stays on record, and keeps readers away, until a run has dealt with it.
+//! Wrong results found by `mexwave verify`. Each stays on record until a run has repaired it, and until then readers
+//! refuse the data that depends on it.
 
 use mexwave_games::{Axis, Job, TableSpec};
 use serde::{Deserialize, Serialize};
@@ -7,11 +8,11 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Refutation {
-    /// An entry, which spoils every job that reaches it.
+    /// A wrong table entry. It invalidates every job that needs the table up to that position.
     Entry {
         /// The [`TableSpec::key`].
         table: String,
-        /// Where.
+        /// The entry's position.
         position: u64,
     },
     /// A count shard.
@@ -34,7 +35,7 @@ impl Refutation {
         }
     }
 
-    /// Whether a job's results rest on it.
+    /// Whether a job's results depend on this wrong result.
     pub fn spoils(&self, job: &Job) -> bool {
         match self {
             Refutation::Count { job: id, .. } => *id == job.id(),

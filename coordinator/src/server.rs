@@ -19,10 +19,11 @@ use tonic::{Request, Response, Status, Streaming};
 use crate::driver::Input;
 use crate::{Event, Handle, LOCAL_SESSION};
 
-/// The feed's window bounds the bytes. This bounds the small messages to a worker that talks but does not read.
+/// The most messages queued for one worker. The feed's window already bounds table data; this bounds the small messages
+/// to a worker that sends but does not read.
 const OUTBOX_LEN: usize = 1 << 14;
-/// How long workers get to hear the last word and hang up.
-const FAREWELL: Duration = Duration::from_secs(2);
+/// At shutdown, how long workers get to receive their last messages and disconnect.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(20);
 /// Enough for TLS to keep up with a fast network, without taking cores from a local worker.
 const MOST_THREADS: usize = 8;
@@ -61,10 +62,10 @@ impl Server {
         Ok(Server { runtime, stop, serving })
     }
 
-    /// Delivers what is queued, briefly, and stops. Call it after the driver has returned.
+    /// Waits briefly for queued messages to be delivered, then stops. Call it after the driver has returned.
     pub fn finish(self) {
         let _ = self.stop.send(());
-        let _ = self.runtime.block_on(async { tokio::time::timeout(FAREWELL, self.serving).await });
+        let _ = self.runtime.block_on(async { tokio::time::timeout(SHUTDOWN_GRACE, self.serving).await });
         self.runtime.shutdown_background();
     }
 }
@@ -84,7 +85,7 @@ impl coordinator_server::Coordinator for Service {
     ) -> Result<Response<Self::SessionStream>, Status> {
         let (session, inbox) = (self.last_session.fetch_add(1, Ordering::Relaxed) + 1, self.handle.inbox.clone());
         let (outbox, outgoing) = mpsc::channel(OUTBOX_LEN);
-        let complaints = outbox.downgrade();
+        let error_outbox = outbox.downgrade();
         let outlet =
             move |message| wire::ToWorker::try_from(message).is_ok_and(|message| outbox.try_send(Ok(message)).is_ok());
         let opened = inbox.send_async(Input::Opened(session, Box::new(outlet))).await;
@@ -98,7 +99,7 @@ impl coordinator_server::Coordinator for Service {
                 match message.and_then(checked) {
                     Ok(message) => _ = inbox.send_async(Input::Event(Event::Message(session, message))).await,
                     Err(fault) => {
-                        if let Some(outbox) = complaints.upgrade() {
+                        if let Some(outbox) = error_outbox.upgrade() {
                             let _ = outbox.try_send(Err(fault));
                         }
                         break;

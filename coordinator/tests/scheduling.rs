@@ -1,4 +1,4 @@
-//! The scheduler alone, one story each. `cargo bench --bench scaling` shows what its choices add up to.
+//! Tests of the scheduler alone, one scenario each. `cargo bench --bench scaling` measures its overall effect.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -10,16 +10,17 @@ use mexwave_proto::WorkerId;
 const STRIP: TableSpec = TableSpec { kind: TableKind::Strip, moves: MoveSet::SQUARES };
 const COLD: TableSpec = TableSpec { kind: TableKind::Cold, moves: MoveSet::SQUARES };
 
-/// One table. Workers are numbered from 0, keep up with the frontier, and are heard from unless they are `silent`.
+/// A scheduler with one table. Workers are numbered from 0, keep up with the frontier, and send heartbeats unless they
+/// are `silent`.
 struct Story {
     scheduler: Scheduler,
     cost: Cost,
     now: Duration,
     frontier: u64,
-    /// Each worker's speed, in nominal cores a thread.
+    /// The speed of each worker's threads, in nominal seconds of work per second.
     speeds: Vec<f64>,
     silent: Option<u64>,
-    /// The leases that are out, oldest first.
+    /// The active leases, oldest first.
     out: Vec<Order>,
 }
 
@@ -56,7 +57,7 @@ impl Story {
         }
     }
 
-    /// The ranges that are out, lowest first, each with its worker.
+    /// The leased ranges, lowest first, each with its worker.
     fn ranges(&self) -> Vec<(u64, Range<u64>)> {
         let range = |order: &Order| match &order.shard {
             Some(Shard::Range { range, .. }) => Some((order.worker.0, range.clone())),

@@ -1,4 +1,4 @@
-//! Workers that misbehave, one story each, told to the real coordinator on a clock that is moved by hand.
+//! Tests of the real coordinator against misbehaving workers, one scenario each, on a simulated clock.
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::FileExt;
@@ -24,7 +24,7 @@ fn open(disk: &Memory) -> (Coordinator, Journal) {
     (Coordinator::new(restored, settings), journal)
 }
 
-/// A worker's session has its number.
+/// A coordinator and its scripted workers. A worker's number is also its session id.
 struct Story {
     coordinator: Coordinator,
     now: Duration,
@@ -72,7 +72,7 @@ impl Story {
         self.say(worker, FromWorker::Ready { prefixes: Vec::new(), begun: Vec::new() });
     }
 
-    /// Time passes, and these workers say that they live.
+    /// Advances the clock while these workers send heartbeats.
     fn wait(&mut self, seconds: u32, workers: &[u64]) {
         for _ in 0..10 * seconds {
             self.now += Duration::from_millis(100);

@@ -59,7 +59,8 @@ pub struct Client {
 pub async fn connect(join: &Join) -> Result<Client, ConnectError> {
     let connect = async {
         let mut stream = Some(dial(join).await?);
-        // The channel gets this one connection and no other: whoever retries must read the join file again.
+        // The channel gets this one connection and cannot reconnect by itself, so that each retry rereads the join
+        // file.
         let connector = tower::service_fn(move |_| {
             std::future::ready(stream.take().map(TokioIo::new).ok_or(io::Error::from(io::ErrorKind::NotConnected)))
         });
@@ -118,7 +119,7 @@ impl Client {
         Ok(in_time(self.service().session(self.request(outgoing))).await?.into_inner())
     }
 
-    /// Asks how the run stands.
+    /// Fetches the run's current status.
     pub async fn status(&self) -> Result<Status, ConnectError> {
         let reply = in_time(self.service().status(self.request(wire::StatusRequest {}))).await?;
         serde_json::from_str(&reply.into_inner().json).map_err(|error| ConnectError::Unreachable(error.to_string()))

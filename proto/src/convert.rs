@@ -1,4 +1,4 @@
-//! Between the checked messages and the generated ones.
+//! Converts between the checked message types and the generated protobuf types.
 //!
 //! Only a message's shape is checked here. Whether it fits the job is for the receiver to say.
 
@@ -14,12 +14,12 @@ use crate::{
 const LONGEST_NAME: usize = 100;
 const LONGEST_REASON: usize = 500;
 
-/// A message that lacks a part, or has one that cannot be.
+/// A message with a missing or invalid field.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("malformed message: bad {0}")]
 pub struct Malformed(&'static str);
 
-/// Converts a part that must be there.
+/// Converts a required field.
 fn part<W, T: TryFrom<W, Error = Malformed>>(part: Option<W>, name: &'static str) -> Result<T, Malformed> {
     part.ok_or(Malformed(name))?.try_into()
 }

@@ -10,10 +10,11 @@ use crate::{Join, PROTOCOL_VERSION, printable};
 
 pub(crate) const AUTHORIZATION: &str = "authorization";
 pub(crate) const PROTOCOL: &str = "mexwave-protocol";
-/// The name in every certificate. Workers go by its fingerprint, so a coordinator may move to any host.
+/// The name in every certificate. Workers check the certificate's fingerprint and not its name, so a coordinator may
+/// move to any host.
 pub(crate) const SERVER_NAME: &str = "mexwave";
 
-/// What lets its holder work for a coordinator and read its status. It cannot be printed by accident.
+/// The token that lets its holder work for a coordinator and read its status. Its `Debug` output hides it.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Secret(pub(crate) [u8; 24]);
 
@@ -39,7 +40,7 @@ pub struct Credentials {
 }
 
 impl Credentials {
-    /// Makes new ones from the system's randomness.
+    /// Generates a certificate, a key and a secret from the system's randomness.
     pub fn generate() -> std::io::Result<Credentials> {
         let made = rcgen::generate_simple_self_signed([SERVER_NAME.to_owned()]).map_err(std::io::Error::other)?;
         let mut secret = [0; 24];
@@ -65,7 +66,7 @@ impl Credentials {
     /// Lets a call through if it has the secret and speaks this protocol version.
     pub fn admit(&self, metadata: &MetadataMap) -> Result<(), tonic::Status> {
         let text = |key: &str| metadata.get(key).and_then(|value| value.to_str().ok()).unwrap_or_default();
-        // Hashes compare in constant time.
+        // Compare hashes, because `blake3::Hash` compares in constant time.
         if blake3::hash(text(AUTHORIZATION).as_bytes()) != blake3::hash(self.secret.bearer().as_bytes()) {
             return Err(tonic::Status::unauthenticated("the secret is not this coordinator's"));
         }

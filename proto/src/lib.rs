@@ -1,7 +1,10 @@
 //! What mexwave's coordinator and workers say to each other, and how they come to trust each other.
 //!
-//! Both sides work with the checked types [`FromWorker`] and [`ToWorker`]; the generated types in [`wire`] exist only
-//! at the edge. A [`Join`] file tells a worker where to [`connect`], and [`Credentials`] are its other half.
+//! Both sides work with the checked types [`FromWorker`] and [`ToWorker`]; the generated types in [`wire`] are used
+//! only to send and receive. A [`Join`] file tells a worker where to [`connect`] and holds the secret, and
+//! [`Credentials`] are the coordinator's matching certificate, key and secret.
+
+#![forbid(unsafe_code)]
 
 mod client;
 mod convert;
@@ -25,7 +28,7 @@ pub mod wire {
     tonic::include_proto!("mexwave.v1");
 }
 
-/// Both sides must have the same.
+/// The version of the protocol. A coordinator refuses callers with any other.
 pub const PROTOCOL_VERSION: u32 = 1;
 /// The port that a coordinator listens on unless told otherwise.
 pub const DEFAULT_PORT: u16 = 7459;
@@ -34,7 +37,8 @@ pub const KEEPALIVE_INTERVAL: std::time::Duration = std::time::Duration::from_se
 /// How long a ping may go unanswered before the connection is given up.
 pub const KEEPALIVE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(20);
 
-/// Text from a peer or a file, cut to `limit` characters, with `?` for those that could steer a terminal.
+/// Makes text from a peer or a file safe to print: cuts it to `limit` characters, and replaces control characters and
+/// text-direction overrides with `?`.
 pub fn printable(text: &str, limit: usize) -> String {
     let steers =
         |letter: char| letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');

@@ -1,10 +1,10 @@
 //! The messages of a session, as checked types.
 //!
-//! A session opens with `Hello`, `Welcome` and `Ready`. Then the coordinator feeds the worker's replicas and leases
-//! it tasks, and the worker reports. Tables are numbered as in [`Job::tables`].
+//! A session opens with `Hello`, `Welcome` and `Ready`. Then the coordinator feeds entries to the worker's replicas
+//! (its copies of the tables) and leases it tasks, and the worker reports. Tables are numbered as in [`Job::tables`].
 //!
-//! A result names the table prefix that it rests on by digest, so it can be judged whenever it arrives: late, twice,
-//! or after either side has restarted.
+//! A result names, by digest, the table prefix that it was computed from. So it can be judged whenever it arrives:
+//! late, twice, or after either side has restarted.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -21,14 +21,14 @@ pub struct WorkerId(pub u64);
 /// Identifies a lease within one run of a coordinator.
 pub type LeaseId = u64;
 
-/// Who a worker is.
+/// A worker's introduction, which opens its session.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hello {
-    /// The same after a restart.
+    /// The worker's id, which is the same after a restart.
     pub id: WorkerId,
-    /// New with each process, which tells a crash from a broken connection.
+    /// A random number that is new with each process, so that a restart can be told from a broken connection.
     pub boot: u64,
-    /// For people.
+    /// The name shown in logs and reports.
     pub name: String,
     /// How many tasks it works on at once.
     pub threads: u32,
@@ -59,7 +59,8 @@ impl Prefix {
     }
 }
 
-/// Count the pairs that end between `start` and the end of `prefix`.
+/// Count the pairs of positions, one legal move apart, whose values differ (by XOR) by each of the `targets`. Only
+/// pairs that end between `start` and the end of `prefix` count.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CountTask {
     /// The side of the board.
@@ -70,7 +71,7 @@ pub struct CountTask {
     pub prefix: Prefix,
     /// The changes of value to count, ascending.
     pub targets: Vec<u16>,
-    /// For a second opinion: the kernel that gave the first.
+    /// For a recount that confirms an earlier result: the kernel that computed that result, and so should be avoided.
     pub recheck_of: Option<String>,
 }
 
@@ -82,7 +83,7 @@ impl CountTask {
 
     /// The legal moves in blocks. Each block has its own subtotals, so that it can be checkpointed and checked alone.
     pub fn blocks<'a>(&self, table: &'a Table) -> Chunks<'a, u64> {
-        /// Shorter blocks slow the kernel down; longer ones make each spot check dearer.
+        /// Shorter blocks slow the kernel down; longer ones make each spot check cost more.
         const SHORTEST_BLOCK: usize = 64;
         /// Keeps a report well inside a message.
         const MOST_SUBTOTALS: usize = 1 << 16;
@@ -106,7 +107,8 @@ pub struct CheckTask {
 /// One shard of work.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Task {
-    /// Compute a range of a table: absorb until the replica reaches it, then resolve.
+    /// Compute a range of a table: prepare from the known entries (absorb) until the replica reaches its start, then
+    /// compute its entries (resolve).
     Table {
         /// Which table.
         table: usize,
@@ -135,7 +137,7 @@ pub struct Lease {
 pub enum Finding {
     /// The entries that follow a prefix.
     Entries {
-        /// What they rest on.
+        /// The prefix that they were computed from, which ends where they start.
         prefix: Prefix,
         /// Where they end.
         end: u64,
@@ -146,14 +148,14 @@ pub enum Finding {
     },
     /// The answer to a count task.
     Counts {
-        /// The question.
+        /// The task that was done.
         task: CountTask,
         /// For each of its blocks in turn, the count of each target.
         subtotals: Vec<u64>,
     },
     /// The answer to a check task.
     Checked {
-        /// The question.
+        /// The task that was done.
         task: CheckTask,
         /// The first position where the worker got something else.
         first_wrong: Option<u64>,
@@ -180,16 +182,16 @@ pub struct Report {
 pub enum FromWorker {
     /// Opens a session.
     Hello(Hello),
-    /// Answers `Welcome` with what the worker has kept.
+    /// Answers `Welcome` with what the worker already has of the job.
     Ready {
         /// Some prefixes of each replica, so that the coordinator can find the longest that it agrees with.
         prefixes: Vec<Prefix>,
         /// Counts that it has begun and would like to be leased again.
         begun: Vec<CountTask>,
     },
-    /// One more `Feed` is in the replica. The coordinator keeps only so many bytes unanswered.
+    /// Acknowledges one `Feed`. The coordinator limits how many bytes are unacknowledged.
     Fed,
-    /// The worker lives, and has done this many steps of each lease.
+    /// The worker is alive, and has done this many steps of each lease.
     Heartbeat(BTreeMap<LeaseId, u64>),
     /// A task is finished.
     Report(Report),
@@ -200,7 +202,7 @@ pub enum FromWorker {
         /// Why.
         reason: String,
     },
-    /// The worker was asked to stop: no shard is to blame for its going.
+    /// The worker is leaving on purpose, so its shards are not suspected of having crashed it.
     Goodbye,
 }
 
@@ -227,7 +229,7 @@ pub enum ToWorker {
     Feed {
         /// Where they start.
         start: u64,
-        /// What the replica is once it has them.
+        /// The prefix that the replica must match once they are appended.
         prefix: Prefix,
         /// As [`Slice::encode`](mexwave_games::Slice::encode) writes them.
         entries: Vec<u8>,
@@ -236,7 +238,7 @@ pub enum ToWorker {
     Share {
         /// Which table has grown or been replaced.
         table: usize,
-        /// The coordinator's own.
+        /// The coordinator's own table, shared and not copied.
         entries: Table,
     },
     /// Work to do.

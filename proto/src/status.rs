@@ -49,7 +49,7 @@ pub struct Status {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Phase {
-    /// For people.
+    /// The name shown to the user.
     pub name: String,
     /// The share of its work that is done.
     pub progress: f64,
@@ -64,7 +64,7 @@ pub struct Phase {
 #[serde(default)]
 #[non_exhaustive]
 pub struct WorkerStatus {
-    /// For people.
+    /// The name shown in logs and reports.
     pub name: String,
     /// The kernel that it uses.
     pub kernel: String,

@@ -1,4 +1,4 @@
-//! What can go wrong.
+//! The faults that the simulation injects.
 
 use mexwave_checkpoint::{Memory, Storage};
 use mexwave_coordinator::Event;
@@ -11,11 +11,11 @@ use rand::seq::IndexedRandom;
 use crate::world::World;
 
 impl World<'_> {
-    pub fn strike(&mut self) {
+    pub fn inject_fault(&mut self) {
         let node = self.random.random_range(0..self.nodes.len());
         match self.random.random_range(0..12) {
-            0 | 1 => self.crash_hub(),
-            2 => self.hub_event(Event::Stop),
+            0 | 1 => self.crash_coordinator(),
+            2 => self.coordinator_event(Event::Stop),
             3 | 4 => self.replay_a_report(),
             _ if self.nodes[node].is_local => {}
             5..=7 => {
@@ -25,7 +25,7 @@ impl World<'_> {
             8 => self.node_event(node, mexwave_worker::Event::End(Ending::Stopped)),
             9 => {
                 self.count("broken session");
-                self.sever(node);
+                self.break_session(node);
             }
             _ => {
                 self.count("partition");
@@ -47,7 +47,7 @@ impl World<'_> {
         let Some(name) = disk.list().unwrap().choose(&mut self.random).cloned() else { return };
         let mut bytes = disk.read(&name).unwrap().unwrap();
         let at = self.random.random_range(0..bytes.len().max(1));
-        self.tell(format_args!("{name} is damaged at {at}"));
+        self.trace(format_args!("{name} is damaged at {at}"));
         match self.random.random_range(0..4) {
             0 => return disk.remove(&name).unwrap(),
             1 => bytes.truncate(at),
@@ -57,15 +57,18 @@ impl World<'_> {
         disk.replace(&name, &bytes).unwrap();
     }
 
-    /// A liar is banned at its first lie, so each lies about one kind of finding, or it would never get to the counts.
-    pub fn is_tempting(&mut self, finding: &Finding) -> bool {
+    /// Decides whether a lying worker falsifies this finding. A liar is banned at its first lie, so each seed lies
+    /// about only one kind of finding, or the counts would never be reached.
+    pub fn should_falsify(&mut self, finding: &Finding) -> bool {
         let (kind, probability) = match finding {
             Finding::Entries { .. } => (0, 0.3),
             Finding::Counts { .. } => (1, 0.9),
             Finding::Checked { .. } => (2, 0.3),
         };
-        // A lone liar has to come to its senses, or there would be no end.
-        (self.nodes.len() > 1 || self.is_stormy()) && kind == self.kind_of_lie && self.random.random_bool(probability)
+        // A worker that is alone stops lying when the faults stop, or the job could never finish.
+        (self.nodes.len() > 1 || self.faults_are_on())
+            && kind == self.kind_of_lie
+            && self.random.random_bool(probability)
     }
 
     /// Makes a finding wrong, but well formed. No two wrong counts are the same, as with real faults.

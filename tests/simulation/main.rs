@@ -1,6 +1,6 @@
 //! The real coordinator and workers in one thread, on a simulated clock, network and disks, under seeded faults.
 //!
-//! `MEXWAVE_SEEDS=17` replays one seed and tells its story; `MEXWAVE_SEEDS=0..100000` runs many.
+//! `MEXWAVE_SEEDS=17` replays one seed and prints its trace; `MEXWAVE_SEEDS=0..100000` runs many.
 
 mod cases;
 mod faults;
@@ -32,7 +32,7 @@ fn every_seed_ends_with_the_right_answer() {
         tally.into_iter().for_each(|(what, times)| *seen.entry(what).or_insert(0) += times);
     }
     println!("seeds {seeds:?}: {seen:#?}");
-    // Faults that never bite would prove nothing.
+    // Check that the faults had an effect, or the test would prove nothing.
     for what in ["ban", "cut", "damage noticed", "interruption", "lie", "resumed count", "range ahead", "torn save"] {
         assert!(seeds != USUAL_SEEDS || seen.contains_key(what), "no seed had a {what}");
     }

@@ -1,4 +1,5 @@
-//! Sessions, which like gRPC streams keep their order, but can be slow, stall, break and repeat themselves.
+//! Simulated sessions. Like gRPC streams they keep messages in order, but they can be slow, stall, break and deliver
+//! duplicates. "Up" is towards the coordinator, and "down" towards a worker.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -8,11 +9,11 @@ use mexwave_proto::{FromWorker, Report, Task, ToWorker, wire};
 use mexwave_worker::Event as NodeEvent;
 use rand::Rng;
 
-use crate::world::{Happening, World};
+use crate::world::{SimEvent, World};
 
 #[derive(Default)]
 pub struct Network {
-    /// The coordinator's ends.
+    /// The sessions that the coordinator takes to be open.
     open: BTreeMap<SessionId, Link>,
     last_session: SessionId,
     /// Every report that was ever sent, with its sender, to be sent again at a bad time.
@@ -31,8 +32,8 @@ struct Link {
 
 impl World<'_> {
     pub fn dial(&mut self, node: usize) {
-        if self.hub.process.is_none() {
-            return self.after(50..500, Happening::Dial { node, boot: self.nodes[node].boot });
+        if self.coordinator_host.process.is_none() {
+            return self.after(50..500, SimEvent::Dial { node, boot: self.nodes[node].boot });
         }
         self.network.last_session += 1;
         let session = if self.nodes[node].is_local { LOCAL_SESSION } else { self.network.last_session };
@@ -42,10 +43,10 @@ impl World<'_> {
     }
 
     /// When a message that is sent now arrives, and how many copies of it.
-    fn passage(&mut self, session: SessionId, is_up: bool) -> Option<(Duration, usize)> {
+    fn plan_delivery(&mut self, session: SessionId, is_up: bool) -> Option<(Duration, usize)> {
         let is_remote = session != LOCAL_SESSION;
-        let longest = if is_remote && self.mishap(0.02) { 800_000 } else { 6000 };
-        let copies = 1 + usize::from(is_remote && self.mishap(0.05));
+        let longest = if is_remote && self.fault_occurs(0.02) { 800_000 } else { 6000 };
+        let copies = 1 + usize::from(is_remote && self.fault_occurs(0.05));
         let delay = Duration::from_micros(if is_remote { self.random.random_range(3000..longest) } else { 0 });
         let link = self.network.open.get_mut(&session)?;
         let last = if is_up { &mut link.up_at } else { &mut link.down_at };
@@ -56,7 +57,7 @@ impl World<'_> {
     pub fn send_up(&mut self, node: usize, mut message: Option<FromWorker>) {
         match &mut message {
             Some(FromWorker::Report(report)) => {
-                if self.nodes[node].lies && self.is_tempting(&report.finding) {
+                if self.nodes[node].lies && self.should_falsify(&report.finding) {
                     self.falsify(&mut report.finding);
                 }
                 self.network.reports.push((node, report.clone()));
@@ -70,19 +71,20 @@ impl World<'_> {
 
     pub fn carry_up(&mut self, node: usize, message: Option<FromWorker>) {
         let Some(session) = self.nodes[node].session else { return };
-        if let Some((time, copies)) = self.passage(session, true) {
-            (0..copies).for_each(|_| self.at(time, Happening::Up(session, message.clone())));
+        if let Some((time, copies)) = self.plan_delivery(session, true) {
+            (0..copies).for_each(|_| self.at(time, SimEvent::Up(session, message.clone())));
         }
     }
 
     pub fn send_down(&mut self, session: SessionId, mut message: Option<ToWorker>) {
-        let Some((time, copies)) = self.passage(session, false) else { return };
+        let Some((time, copies)) = self.plan_delivery(session, false) else { return };
         let fed = &mut self.network.open.get_mut(&session).unwrap().fed;
         match &message {
             None => _ = self.network.open.remove(&session),
             Some(ToWorker::Feed { prefix, .. }) => _ = fed.insert(prefix.table, prefix.len),
             Some(ToWorker::Lease(lease)) => {
-                if matches!(&lease.task, Task::Table { table, range } if fed.get(table).is_some_and(|&len| len < range.start))
+                if let Task::Table { table, range } = &lease.task
+                    && fed.get(table).is_some_and(|&len| len < range.start)
                 {
                     self.count("range ahead");
                 }
@@ -92,16 +94,16 @@ impl World<'_> {
         if session != LOCAL_SESSION {
             message = message.map(|message| wire::ToWorker::try_from(message).unwrap().try_into().unwrap());
         }
-        (0..copies).for_each(|_| self.at(time, Happening::Down(session, message.clone())));
+        (0..copies).for_each(|_| self.at(time, SimEvent::Down(session, message.clone())));
     }
 
     pub fn arrive_up(&mut self, session: SessionId, message: Option<FromWorker>) {
         match message {
             _ if !self.network.open.contains_key(&session) => {}
-            Some(message) => self.hub_event(Event::Message(session, message)),
+            Some(message) => self.coordinator_event(Event::Message(session, message)),
             None => {
                 self.send_down(session, None);
-                self.hub_event(Event::Closed(session));
+                self.coordinator_event(Event::Closed(session));
             }
         }
     }
@@ -116,11 +118,11 @@ impl World<'_> {
 
     fn disconnect(&mut self, node: usize) {
         self.nodes[node].session = None;
-        self.after(20..500, Happening::Dial { node, boot: self.nodes[node].boot });
+        self.after(20..500, SimEvent::Dial { node, boot: self.nodes[node].boot });
         self.node_event(node, NodeEvent::Disconnected);
     }
 
-    /// Nothing passes for a while. Then all that was held arrives.
+    /// Holds back a worker's messages in both directions for a while, then delivers them all.
     pub fn partition(&mut self, node: usize) {
         let healed = self.now + Duration::from_millis(self.random.random_range(200..6000));
         for link in self.network.open.values_mut().filter(|link| link.node == node) {
@@ -128,20 +130,21 @@ impl World<'_> {
         }
     }
 
-    /// The worker loses its session and what was on its way. The coordinator may learn of it only after the next.
-    pub fn sever(&mut self, node: usize) {
+    /// The worker loses its session and the messages on their way to it. The coordinator may notice only after the
+    /// worker has opened a new one.
+    pub fn break_session(&mut self, node: usize) {
         if let Some(session) = self.nodes[node].session {
-            self.after(0..4000, Happening::Up(session, None));
+            self.after(0..4000, SimEvent::Up(session, None));
             self.disconnect(node);
         }
     }
 
-    pub fn hub_loses_sessions(&mut self) {
+    pub fn drop_all_sessions(&mut self) {
         for (session, link) in std::mem::take(&mut self.network.open) {
             if session == LOCAL_SESSION {
                 self.crash_node(link.node);
             } else {
-                self.after(0..2000, Happening::Down(session, None));
+                self.after(0..2000, SimEvent::Down(session, None));
             }
         }
     }

@@ -1,4 +1,4 @@
-//! A worker's machine.
+//! The simulated host of a worker: its process, threads, disk and crashes.
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -9,17 +9,17 @@ use mexwave_checkpoint::Memory;
 use mexwave_coordinator::SessionId;
 use mexwave_games::{Job, Kernel};
 use mexwave_proto::WorkerId;
-use mexwave_worker::{Action, Checkpoint, Ending, Error, Event, Settings, Shelf, Stint, StintId, Worker};
+use mexwave_worker::{Action, Checkpoint, Ending, Error, Event, Settings, TaskRun, TaskRunId, Worker, WorkerStore};
 use rand::Rng;
 use rand::rngs::SmallRng;
 
-use crate::world::{Happening, World};
+use crate::world::{SimEvent, World};
 
 pub struct Node {
     /// Whether it lives in the coordinator's process.
     pub is_local: bool,
     pub lies: bool,
-    /// All that the coordinator may call it. One that has lost its roster goes by ids.
+    /// Every name that the coordinator's log may use for it. A coordinator that has lost its roster uses ids.
     pub names: BTreeSet<String>,
     pub boot: u64,
     pub session: Option<SessionId>,
@@ -32,10 +32,10 @@ pub struct Node {
 
 pub struct Process {
     worker: Worker,
-    shelf: Shelf,
+    store: WorkerStore,
     disk_queue: VecDeque<DiskWork>,
-    /// With whether each is to be interrupted.
-    stints: BTreeMap<StintId, (Stint, bool)>,
+    /// The task runs in progress, each with whether it has been asked to stop.
+    task_runs: BTreeMap<TaskRunId, (TaskRun, bool)>,
 }
 
 enum DiskWork {
@@ -67,9 +67,9 @@ impl World<'_> {
         if node.is_local {
             node.disk = Memory::default();
         }
-        let shelf = Shelf::open(Arc::new(node.disk.clone()), self.random.random()).unwrap();
+        let store = WorkerStore::open(Arc::new(node.disk.clone()), self.random.random()).unwrap();
         let (mut settings, kernels) =
-            (Settings::new(WorkerId(shelf.identity()), index.to_string()), Kernel::available());
+            (Settings::new(WorkerId(store.identity()), index.to_string()), Kernel::available());
         (settings.boot, settings.threads) = (self.random.random(), node.threads);
         let ids = if node.is_local { (0..100).collect() } else { vec![settings.id.0, settings.id.0 ^ settings.boot] };
         node.names.extend(ids.iter().map(|id| format!("{id:016x}")).chain([settings.name.clone()]));
@@ -77,9 +77,9 @@ impl World<'_> {
         settings.checkpoint_every = Duration::from_millis(self.random.random_range(100..1000));
         node.process = Some(Process {
             worker: Worker::new(settings),
-            shelf,
+            store,
             disk_queue: VecDeque::new(),
-            stints: BTreeMap::new(),
+            task_runs: BTreeMap::new(),
         });
         self.dial(index);
     }
@@ -87,22 +87,22 @@ impl World<'_> {
     /// Loses power, perhaps in the middle of a checkpoint.
     pub fn crash_node(&mut self, index: usize) {
         let Some(mut process) = self.nodes[index].process.take() else { return };
-        self.tell(format_args!("worker {index} goes down"));
+        self.trace(format_args!("worker {index} goes down"));
         let disk = self.nodes[index].disk.clone();
         if let Some(DiskWork::Save(checkpoint)) = process.disk_queue.pop_front() {
             disk.fail_after(self.random.random_range(0..10));
-            if process.shelf.save(&checkpoint).is_err() {
+            if process.store.save(&checkpoint).is_err() {
                 self.count("torn save");
             }
         }
         disk.crash(|n| self.random.random_range(0..n));
-        if self.mishap(0.2) {
+        if self.fault_occurs(0.2) {
             self.damage(&disk);
         }
         self.nodes[index].boot += 1;
         self.send_up(index, None);
         self.nodes[index].session = None;
-        self.after(0..1500, Happening::StartNode(index));
+        self.after(0..1500, SimEvent::StartNode(index));
     }
 
     pub fn node_event(&mut self, index: usize, event: Event) {
@@ -115,18 +115,18 @@ impl World<'_> {
     pub fn node_disk(&mut self, index: usize) {
         let process = self.nodes[index].process.as_mut().unwrap();
         let event = match process.disk_queue.pop_front().unwrap() {
-            DiskWork::Load(job) => Event::Loaded(process.shelf.load(&job).unwrap()),
-            DiskWork::Save(checkpoint) => process.shelf.save(&checkpoint).map(|()| Event::Saved).unwrap(),
+            DiskWork::Load(job) => Event::Loaded(process.store.load(&job).unwrap()),
+            DiskWork::Save(checkpoint) => process.store.save(&checkpoint).map(|()| Event::Saved).unwrap(),
         };
         self.node_event(index, event);
     }
 
-    pub fn end_stint(&mut self, index: usize, id: StintId) {
-        let Some((stint, is_interrupted)) = self.nodes[index].process.as_mut().unwrap().stints.remove(&id) else {
+    pub fn end_task_run(&mut self, index: usize, id: TaskRunId) {
+        let Some((task_run, is_interrupted)) = self.nodes[index].process.as_mut().unwrap().task_runs.remove(&id) else {
             return;
         };
         let polls_left = Cell::new(if is_interrupted { self.random.random_range(0..3) } else { u32::MAX });
-        let result = stint.run(&|| polls_left.replace(polls_left.get().saturating_sub(1)) == 0);
+        let result = task_run.run(&|| polls_left.replace(polls_left.get().saturating_sub(1)) == 0);
         self.node_event(index, Event::Ran(result));
     }
 
@@ -140,26 +140,26 @@ impl World<'_> {
                 Action::HangUp => self.send_up(node, None),
                 Action::Load(job) => {
                     process.disk_queue.push_back(DiskWork::Load(job));
-                    self.after(1..100, Happening::NodeDisk { node, boot });
+                    self.after(1..100, SimEvent::NodeDisk { node, boot });
                 }
                 Action::Save(checkpoint) => {
                     process.disk_queue.push_back(DiskWork::Save(checkpoint));
-                    self.after(1..200, Happening::NodeDisk { node, boot });
+                    self.after(1..200, SimEvent::NodeDisk { node, boot });
                 }
-                Action::Run(stint) => {
-                    let (id, positions) = (stint.id(), stint.range().count() as f64);
+                Action::Run(task_run) => {
+                    let (id, positions) = (task_run.id(), task_run.range().count() as f64);
                     let usual = time_per_position.mul_f64(positions * self.random.random_range(0.5..1.5));
-                    process.stints.insert(id, (stint, false));
-                    assert!(process.stints.len() <= *threads as usize, "more stints than threads");
-                    let time = if self.mishap(0.005) { Duration::from_secs(40) } else { usual };
-                    self.at(self.now + time, Happening::StintEnds { node, boot, stint: id });
+                    process.task_runs.insert(id, (task_run, false));
+                    assert!(process.task_runs.len() <= *threads as usize, "more stints than threads");
+                    let time = if self.fault_occurs(0.005) { Duration::from_secs(40) } else { usual };
+                    self.at(self.now + time, SimEvent::TaskRunEnds { node, boot, task_run: id });
                 }
-                Action::Interrupt(stint) => {
-                    process.stints.entry(stint).and_modify(|(_, is_interrupted)| *is_interrupted = true);
+                Action::Interrupt(task_run) => {
+                    process.task_runs.entry(task_run).and_modify(|(_, is_interrupted)| *is_interrupted = true);
                     self.count("interruption");
-                    self.after(1..150, Happening::StintEnds { node, boot, stint });
+                    self.after(1..150, SimEvent::TaskRunEnds { node, boot, task_run });
                 }
-                Action::Note(text) => self.tell(format_args!("worker {node}: {text}")),
+                Action::Note(text) => self.trace(format_args!("worker {node}: {text}")),
                 Action::End(Ending::Failed(error)) => {
                     assert!(*lies && matches!(error, Error::Dismissed(_)), "worker {node} failed: {error}");
                     self.crash_node(node);

@@ -1,4 +1,4 @@
-//! The clock, and what is due to happen.
+//! The simulation's clock and event loop.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use mexwave_coordinator::SessionId;
 use mexwave_proto::{FromWorker, ToWorker};
-use mexwave_worker::StintId;
+use mexwave_worker::TaskRunId;
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
 use crate::cases::Case;
-use crate::hub::Hub;
+use crate::hub::CoordinatorHost;
 use crate::network::Network;
 use crate::node::Node;
 
@@ -19,19 +19,19 @@ use crate::node::Node;
 const DEADLINE: Duration = Duration::from_secs(900);
 const TICK: Duration = Duration::from_millis(100);
 
-/// How often each thing of note happened.
+/// How often each kind of fault or notable event happened.
 pub type Tally = BTreeMap<&'static str, u64>;
 
-/// Those that concern a process name its boot, and are void if it has crashed since.
-pub enum Happening {
+/// A scheduled event. One with a `boot` is ignored if its process has gone down since it was scheduled.
+pub enum SimEvent {
     Tick,
     Fault,
     Replay,
-    StartHub,
-    HubDisk {
+    StartCoordinator,
+    CoordinatorDisk {
         boot: u64,
     },
-    HubAudit {
+    CoordinatorAudit {
         boot: u64,
     },
     StartNode(usize),
@@ -43,10 +43,10 @@ pub enum Happening {
         node: usize,
         boot: u64,
     },
-    StintEnds {
+    TaskRunEnds {
         node: usize,
         boot: u64,
-        stint: StintId,
+        task_run: TaskRunId,
     },
     /// `None` is the end of the session.
     Up(SessionId, Option<FromWorker>),
@@ -57,14 +57,14 @@ pub struct World<'a> {
     pub case: &'a Case,
     pub random: SmallRng,
     pub now: Duration,
-    pub calm_from: Duration,
+    pub faults_end_at: Duration,
     pub double_check: bool,
     pub kind_of_lie: u64,
-    pub hub: Hub,
+    pub coordinator_host: CoordinatorHost,
     pub nodes: Vec<Node>,
     pub network: Network,
     pub is_finished: bool,
-    agenda: BTreeMap<(Duration, u64), Happening>,
+    event_queue: BTreeMap<(Duration, u64), SimEvent>,
     last_entry: u64,
     tally: Tally,
     is_verbose: bool,
@@ -79,16 +79,16 @@ impl<'a> World<'a> {
         nodes[count - 1].lies = double_check && (count > 1 || nodes[0].is_local) && random.random_bool(0.7);
         World {
             case: &cases[random.random_range(0..cases.len())],
-            calm_from: Duration::from_millis(random.random_range(1000..40_000)),
+            faults_end_at: Duration::from_millis(random.random_range(1000..40_000)),
             random,
             now: Duration::ZERO,
             double_check,
             kind_of_lie: [0, 0, 1, 1, 2][seed as usize % 5],
-            hub: Hub::default(),
+            coordinator_host: CoordinatorHost::default(),
             nodes,
             network: Network::default(),
             is_finished: false,
-            agenda: BTreeMap::new(),
+            event_queue: BTreeMap::new(),
             last_entry: 0,
             tally: Tally::new(),
             is_verbose,
@@ -96,70 +96,72 @@ impl<'a> World<'a> {
     }
 
     pub fn run(mut self) -> Tally {
-        for happening in (0..self.nodes.len()).map(Happening::StartNode).chain([
-            Happening::StartHub,
-            Happening::Tick,
-            Happening::Fault,
+        for event in (0..self.nodes.len()).map(SimEvent::StartNode).chain([
+            SimEvent::StartCoordinator,
+            SimEvent::Tick,
+            SimEvent::Fault,
         ]) {
-            self.after(0..300, happening);
+            self.after(0..300, event);
         }
         while !self.is_finished {
-            let ((time, _), happening) = self.agenda.pop_first().expect("the clock ticks");
+            let ((time, _), event) = self.event_queue.pop_first().expect("the clock ticks");
             self.now = time;
-            assert!(time < self.calm_from + DEADLINE, "the job does not end, though the faults have");
-            match happening {
-                Happening::Tick => {
-                    self.poll_hub();
+            assert!(time < self.faults_end_at + DEADLINE, "the job does not end, though the faults have");
+            match event {
+                SimEvent::Tick => {
+                    self.poll_coordinator();
                     (0..self.nodes.len()).for_each(|node| self.poll_node(node));
-                    self.at(time + TICK, Happening::Tick);
+                    self.at(time + TICK, SimEvent::Tick);
                 }
-                Happening::Fault if self.is_stormy() => {
-                    self.strike();
-                    self.after(0..1000, Happening::Fault);
+                SimEvent::Fault if self.faults_are_on() => {
+                    self.inject_fault();
+                    self.after(0..1000, SimEvent::Fault);
                 }
-                Happening::Replay => self.replay_a_report(),
-                Happening::StartHub => self.start_hub(),
-                Happening::HubDisk { boot } if boot == self.hub.boot => self.hub_disk(),
-                Happening::HubAudit { boot } if boot == self.hub.boot => self.hub_audit(),
-                Happening::StartNode(node) => self.start_node(node),
-                Happening::Dial { node, boot } if boot == self.nodes[node].boot => self.dial(node),
-                Happening::NodeDisk { node, boot } if boot == self.nodes[node].boot => self.node_disk(node),
-                Happening::StintEnds { node, boot, stint } if boot == self.nodes[node].boot => {
-                    self.end_stint(node, stint)
+                SimEvent::Replay => self.replay_a_report(),
+                SimEvent::StartCoordinator => self.start_coordinator(),
+                SimEvent::CoordinatorDisk { boot } if boot == self.coordinator_host.boot => {
+                    self.finish_coordinator_save()
                 }
-                Happening::Up(session, message) => self.arrive_up(session, message),
-                Happening::Down(session, message) => self.arrive_down(session, message),
+                SimEvent::CoordinatorAudit { boot } if boot == self.coordinator_host.boot => self.finish_audit(),
+                SimEvent::StartNode(node) => self.start_node(node),
+                SimEvent::Dial { node, boot } if boot == self.nodes[node].boot => self.dial(node),
+                SimEvent::NodeDisk { node, boot } if boot == self.nodes[node].boot => self.node_disk(node),
+                SimEvent::TaskRunEnds { node, boot, task_run } if boot == self.nodes[node].boot => {
+                    self.end_task_run(node, task_run)
+                }
+                SimEvent::Up(session, message) => self.arrive_up(session, message),
+                SimEvent::Down(session, message) => self.arrive_down(session, message),
                 _ => {}
             }
         }
         self.tally
     }
 
-    pub fn is_stormy(&self) -> bool {
-        self.now < self.calm_from
+    pub fn faults_are_on(&self) -> bool {
+        self.now < self.faults_end_at
     }
 
     /// True with this probability, until the faults stop.
-    pub fn mishap(&mut self, probability: f64) -> bool {
-        self.is_stormy() && self.random.random_bool(probability)
+    pub fn fault_occurs(&mut self, probability: f64) -> bool {
+        self.faults_are_on() && self.random.random_bool(probability)
     }
 
-    pub fn at(&mut self, time: Duration, happening: Happening) {
+    pub fn at(&mut self, time: Duration, event: SimEvent) {
         self.last_entry += 1;
-        self.agenda.insert((time, self.last_entry), happening);
+        self.event_queue.insert((time, self.last_entry), event);
     }
 
-    pub fn after(&mut self, milliseconds: Range<u64>, happening: Happening) {
+    pub fn after(&mut self, milliseconds: Range<u64>, event: SimEvent) {
         let delay = Duration::from_millis(self.random.random_range(milliseconds));
-        self.at(self.now + delay, happening);
+        self.at(self.now + delay, event);
     }
 
     pub fn count(&mut self, what: &'static str) {
         *self.tally.entry(what).or_default() += 1;
-        self.tell(format_args!("{what}"));
+        self.trace(format_args!("{what}"));
     }
 
-    pub fn tell(&self, text: std::fmt::Arguments) {
+    pub fn trace(&self, text: std::fmt::Arguments) {
         if self.is_verbose {
             println!("{:8.3} {text}", self.now.as_secs_f64());
         }

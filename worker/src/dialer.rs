@@ -1,4 +1,4 @@
-//! The gRPC client: finding the coordinator, again and again, and passing messages to and from the driver.
+//! The gRPC client: connects and reconnects to the coordinator, and passes messages to and from the driver.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -16,14 +16,14 @@ use crate::{Ending, Error, Event, Handle};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
-/// Looking for a file troubles nobody, so it is done more often than dialling.
+/// Looking for the join file puts no load on the coordinator, so it is retried more often than dialling.
 const LONGEST_PAUSE_FOR_A_FILE: Duration = Duration::from_millis(200);
-/// A join file may be half copied, or about to be replaced. One that is refused for this long is an error.
-const PATIENCE_WITH_REFUSALS: Duration = Duration::from_secs(3);
+/// How long to retry a join file that is invalid or rejected, since it may be half copied or about to be replaced.
+const REFUSAL_TIMEOUT: Duration = Duration::from_secs(3);
 /// A worker that starts with the join file of a finished job waits this long for the coordinator of another.
-const PATIENCE_WITH_FINISHED: Duration = Duration::from_secs(15);
-/// How long the last words may take to reach the coordinator.
-const FAREWELL: Duration = Duration::from_secs(1);
+const FINISHED_JOB_TIMEOUT: Duration = Duration::from_secs(15);
+/// At shutdown, how long to wait for the last messages to reach the coordinator.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
 
 /// Where the join file is.
 #[derive(Clone)]
@@ -66,7 +66,7 @@ impl std::fmt::Display for JoinSource {
     }
 }
 
-/// Keeps a worker in a session for as long as a coordinator can be found.
+/// Connects a worker to its coordinator, and reconnects whenever the session is lost.
 #[derive(Clone)]
 pub struct Dialer {
     /// Where the join file is.
@@ -77,9 +77,9 @@ pub struct Dialer {
     pub give_up_after: Duration,
 }
 
-/// Why there is no session.
-enum Setback {
-    /// There was one.
+/// Why an attempt at a session failed or ended.
+enum NoSession {
+    /// A session was open, and ended for this reason.
     Lost(String),
     NoFile,
     /// The join file says that the job is finished, and nobody answers.
@@ -100,7 +100,7 @@ impl Dialer {
         })?;
         let ending = driver.run(note);
         let ended = Instant::now();
-        while in_session.load(Ordering::Relaxed) && ended.elapsed() < FAREWELL {
+        while in_session.load(Ordering::Relaxed) && ended.elapsed() < SHUTDOWN_GRACE {
             thread::sleep(Duration::from_millis(1));
         }
         Ok(ending)
@@ -111,35 +111,36 @@ impl Dialer {
         let (mut refused_since, mut last_note, mut job_was_open) = (None, String::new(), false);
         let mut stale_mark = None;
         while !worker.has_ended() {
-            let setback = self.try_session(worker, in_session, &mut stale_mark).await;
-            let (mut patience, mut longest_pause) = (self.give_up_after, LONGEST_PAUSE);
-            job_was_open |= !matches!(setback, Setback::Finished);
-            refused_since = matches!(setback, Setback::Refused(_)).then(|| refused_since.unwrap_or_else(Instant::now));
-            let (cause, last_word) = match setback {
-                Setback::Lost(cause) => {
+            let reason = self.try_session(worker, in_session, &mut stale_mark).await;
+            let (mut timeout, mut longest_pause) = (self.give_up_after, LONGEST_PAUSE);
+            job_was_open |= !matches!(reason, NoSession::Finished);
+            refused_since = matches!(reason, NoSession::Refused(_)).then(|| refused_since.unwrap_or_else(Instant::now));
+            let (cause, ending_on_timeout) = match reason {
+                NoSession::Lost(cause) => {
                     (since, pause) = (Instant::now(), FIRST_PAUSE);
                     (format!("lost the coordinator: {cause}"), None)
                 }
-                Setback::NoFile => {
+                NoSession::NoFile => {
                     longest_pause = LONGEST_PAUSE_FOR_A_FILE;
                     (format!("{} is not there", self.source), None)
                 }
-                Setback::Finished if job_was_open => return Ending::Done,
-                Setback::Finished => {
-                    (patience, longest_pause) = (patience.min(PATIENCE_WITH_FINISHED), LONGEST_PAUSE_FOR_A_FILE);
+                NoSession::Finished if job_was_open => return Ending::Done,
+                NoSession::Finished => {
+                    (timeout, longest_pause) = (timeout.min(FINISHED_JOB_TIMEOUT), LONGEST_PAUSE_FOR_A_FILE);
                     (format!("{} belongs to a finished job", self.source), Some(Ending::Done))
                 }
-                Setback::Unreachable(cause) => (cause, None),
-                Setback::Refused(error) => {
-                    if refused_since.is_some_and(|since| since.elapsed() >= PATIENCE_WITH_REFUSALS) {
+                NoSession::Unreachable(cause) => (cause, None),
+                NoSession::Refused(error) => {
+                    if refused_since.is_some_and(|since| since.elapsed() >= REFUSAL_TIMEOUT) {
                         return Ending::Failed(error);
                     }
-                    longest_pause = PATIENCE_WITH_REFUSALS / 4;
+                    longest_pause = REFUSAL_TIMEOUT / 4;
                     (error.to_string(), Some(Ending::Failed(error)))
                 }
             };
-            let Some(left) = patience.checked_sub(since.elapsed()) else {
-                return last_word.unwrap_or(Ending::Failed(Error::GaveUp { seconds: patience.as_secs_f64(), cause }));
+            let Some(left) = timeout.checked_sub(since.elapsed()) else {
+                return ending_on_timeout
+                    .unwrap_or(Ending::Failed(Error::GaveUp { seconds: timeout.as_secs_f64(), cause }));
             };
             if cause != last_note && !worker.has_ended() {
                 worker.send(Input::Note(format!("{cause}; waiting for up to {:.0} s", left.as_secs_f64())));
@@ -152,23 +153,28 @@ impl Dialer {
         Ending::Stopped
     }
 
-    /// A copy of a join file may call an earlier job finished. Once a session has shown that, it is the `stale_mark`.
-    async fn try_session(&self, worker: &Handle, in_session: &AtomicBool, stale_mark: &mut Option<u64>) -> Setback {
+    /// Connects, and passes on messages until the session ends.
+    ///
+    /// A copied join file may still mark an earlier job as finished. If a session opens in spite of the mark, it is
+    /// remembered in `stale_mark` and ignored from then on.
+    async fn try_session(&self, worker: &Handle, in_session: &AtomicBool, stale_mark: &mut Option<u64>) -> NoSession {
         let join = match self.source.read(self.address.as_deref()) {
             Ok(Some(join)) => join,
-            Ok(None) => return Setback::NoFile,
-            Err(error) => return Setback::Refused(error),
+            Ok(None) => return NoSession::NoFile,
+            Err(error) => return NoSession::Refused(error),
         };
         stale_mark.take_if(|mark| join.finished != Some(*mark));
         let (outbox, outgoing) = tokio::sync::mpsc::unbounded_channel();
         let open = async { connect(&join).await?.session(UnboundedReceiverStream::new(outgoing)).await };
         let mut incoming = match open.await {
             Ok(incoming) => incoming,
-            Err(_) if join.finished != *stale_mark => return Setback::Finished,
+            Err(_) if join.finished != *stale_mark => return NoSession::Finished,
             Err(ConnectError::Unreachable(cause)) => {
-                return Setback::Unreachable(format!("cannot reach the coordinator at {}: {cause}", join.address));
+                return NoSession::Unreachable(format!("cannot reach the coordinator at {}: {cause}", join.address));
             }
-            Err(error) => return Setback::Refused(Error::Rejected { address: join.address, cause: error.to_string() }),
+            Err(error) => {
+                return NoSession::Refused(Error::Rejected { address: join.address, cause: error.to_string() });
+            }
         };
         *stale_mark = join.finished;
         in_session.store(true, Ordering::Relaxed);
@@ -184,6 +190,6 @@ impl Dialer {
         };
         in_session.store(false, Ordering::Relaxed);
         worker.send(Input::Event(Event::Disconnected));
-        Setback::Lost(cause)
+        NoSession::Lost(cause)
     }
 }

@@ -1,4 +1,4 @@
-//! The shell that runs a [`Worker`] on real threads, a real clock and a real disk.
+//! Runs the [`Worker`] state machine on real threads, a real clock and a real disk.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -10,10 +10,10 @@ use mexwave_games::Job;
 use mexwave_proto::{FromWorker, ToWorker};
 
 use crate::self_test::self_test;
-use crate::{Action, Checkpoint, Ending, Error, Event, Kept, Settings, Shelf, Stint, StintId, Worker};
+use crate::{Action, Checkpoint, Ending, Error, Event, Restored, Settings, TaskRun, TaskRunId, Worker, WorkerStore};
 
 const TICK: Duration = Duration::from_millis(50);
-/// Messages taken in between two polls, so that a long feed does not hold up a heartbeat.
+/// The most messages handled between two polls, so that a long feed does not hold up a heartbeat.
 const MOST_AT_ONCE: usize = 16;
 
 /// Hands a message to the coordinator. Dropping it ends the session.
@@ -31,12 +31,12 @@ enum DiskWork {
     Clear,
 }
 
-/// A way into a running worker from other threads. Nothing in it waits.
+/// Lets other threads talk to a running worker. None of its methods blocks.
 #[derive(Clone)]
 pub struct Handle(flume::Sender<Input>);
 
 impl Handle {
-    /// Opens a session in which the worker speaks through `outlet`.
+    /// Opens a session in which the worker sends its messages by calling `outlet`.
     pub fn connect(&self, outlet: Box<dyn Fn(FromWorker) + Send>) {
         self.send(Input::Connected(outlet));
     }
@@ -66,30 +66,30 @@ pub struct Driver {
     worker: Worker,
     handle: Handle,
     inbox: flume::Receiver<Input>,
-    stints: flume::Sender<(Stint, Arc<AtomicBool>)>,
+    task_runs: flume::Sender<(TaskRun, Arc<AtomicBool>)>,
     disk: flume::Sender<DiskWork>,
     writer: thread::JoinHandle<Result<(), Error>>,
 }
 
 impl Driver {
-    /// Tests the kernel and starts the threads. Without a shelf, the worker must be in its coordinator's process.
-    pub fn new(settings: Settings, shelf: Option<Shelf>) -> Result<Driver, Error> {
+    /// Tests the kernel and starts the threads. Without a store, the worker must be in its coordinator's process.
+    pub fn new(settings: Settings, store: Option<WorkerStore>) -> Result<Driver, Error> {
         self_test(settings.kernel)?;
         let (sender, inbox) = flume::unbounded();
         let handle = Handle(sender);
-        let (stints, queue) = flume::unbounded::<(Stint, Arc<AtomicBool>)>();
+        let (task_runs, queue) = flume::unbounded::<(TaskRun, Arc<AtomicBool>)>();
         for _ in 0..settings.threads {
             let (queue, handle) = (queue.clone(), handle.clone());
             thread::Builder::new().name("compute".to_owned()).spawn(move || {
-                for (stint, interrupted) in queue {
-                    handle.send(Input::Event(Event::Ran(stint.run(&|| interrupted.load(Ordering::Relaxed)))));
+                for (task_run, interrupted) in queue {
+                    handle.send(Input::Event(Event::Ran(task_run.run(&|| interrupted.load(Ordering::Relaxed)))));
                 }
             })?;
         }
         let (disk, work) = flume::unbounded();
         let to_worker = handle.clone();
-        let writer = thread::Builder::new().name("disk".to_owned()).spawn(move || write(shelf, &work, &to_worker))?;
-        Ok(Driver { worker: Worker::new(settings), handle, inbox, stints, disk, writer })
+        let writer = thread::Builder::new().name("disk".to_owned()).spawn(move || write(store, &work, &to_worker))?;
+        Ok(Driver { worker: Worker::new(settings), handle, inbox, task_runs, disk, writer })
     }
 
     /// A way to reach the worker from other threads.
@@ -97,12 +97,12 @@ impl Driver {
         self.handle.clone()
     }
 
-    /// Runs on this thread until the end. A stint that cannot be interrupted may outlast it for a moment.
+    /// Runs on this thread until the worker ends. A task run that cannot be interrupted may go on for a moment after.
     pub fn run(self, note: &dyn Fn(&str)) -> Ending {
-        let Driver { mut worker, inbox, stints, disk, writer, .. } = self;
+        let Driver { mut worker, inbox, task_runs, disk, writer, .. } = self;
         let started = Instant::now();
         let mut outlet: Option<Outlet> = None;
-        let mut flags: HashMap<StintId, Arc<AtomicBool>> = HashMap::new();
+        let mut flags: HashMap<TaskRunId, Arc<AtomicBool>> = HashMap::new();
         let ending = 'run: loop {
             for action in worker.poll(started.elapsed()) {
                 match action {
@@ -110,11 +110,11 @@ impl Driver {
                     Action::HangUp => outlet = None,
                     Action::Load(job) => _ = disk.send(DiskWork::Load(job)),
                     Action::Save(checkpoint) => _ = disk.send(DiskWork::Save(checkpoint)),
-                    Action::Run(stint) => {
-                        let flag = flags.entry(stint.id()).or_default().clone();
-                        let _ = stints.send((stint, flag));
+                    Action::Run(task_run) => {
+                        let flag = flags.entry(task_run.id()).or_default().clone();
+                        let _ = task_runs.send((task_run, flag));
                     }
-                    Action::Interrupt(stint) => flags.entry(stint).or_default().store(true, Ordering::Relaxed),
+                    Action::Interrupt(task_run) => flags.entry(task_run).or_default().store(true, Ordering::Relaxed),
                     Action::Note(text) => note(&text),
                     Action::End(ending) => break 'run ending,
                 }
@@ -149,17 +149,18 @@ impl Driver {
     }
 }
 
-/// Serves the disk. After a failure, when what a file holds is unknown, it only lets the worker end.
-fn write(mut shelf: Option<Shelf>, work: &flume::Receiver<DiskWork>, worker: &Handle) -> Result<(), Error> {
+/// The disk thread: loads, saves and clears the store. After an error a file's contents are unknown, so it stops the
+/// worker and touches the disk no more, but still answers each save so that the worker can end.
+fn write(mut store: Option<WorkerStore>, work: &flume::Receiver<DiskWork>, worker: &Handle) -> Result<(), Error> {
     let mut health = Ok(());
     for work in work {
         let is_save = matches!(work, DiskWork::Save(_));
-        let loaded = |kept| worker.send(Input::Event(Event::Loaded(kept)));
-        health = health.and_then(|()| match (work, &mut shelf) {
-            (DiskWork::Load(job), Some(shelf)) => shelf.load(&job).map(loaded),
-            (DiskWork::Load(job), None) => Kept::nothing(&job).map(loaded),
-            (DiskWork::Save(checkpoint), Some(shelf)) => shelf.save(&checkpoint),
-            (DiskWork::Clear, Some(shelf)) => shelf.clear(),
+        let loaded = |restored| worker.send(Input::Event(Event::Loaded(restored)));
+        health = health.and_then(|()| match (work, &mut store) {
+            (DiskWork::Load(job), Some(store)) => store.load(&job).map(loaded),
+            (DiskWork::Load(job), None) => Restored::empty(&job).map(loaded),
+            (DiskWork::Save(checkpoint), Some(store)) => store.save(&checkpoint),
+            (DiskWork::Clear, Some(store)) => store.clear(),
             (_, None) => Ok(()),
         });
         if health.is_err() {

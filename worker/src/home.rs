@@ -6,19 +6,19 @@ use std::sync::Arc;
 use mexwave_checkpoint::{DirectoryLock, Disk, Error};
 use mexwave_proto::WorkerId;
 
-use crate::Shelf;
+use crate::WorkerStore;
 
-/// A numbered folder of the directory that workers were given, held by one of them.
+/// A worker's own folder: a numbered, locked subfolder of the directory that workers were given.
 pub struct Home {
     /// The folder.
     pub path: PathBuf,
-    /// Who the worker is to a coordinator: the same after a restart in this folder.
+    /// The worker's id, which is the same after a restart in this folder.
     pub id: WorkerId,
-    /// A name for it, from the host's and the id.
+    /// The worker's name, made of the host name and the start of the id.
     pub name: String,
-    /// Its files.
-    pub shelf: Shelf,
-    /// Keep it for as long as the shelf is in use.
+    /// The worker's checkpoints in this folder.
+    pub shelf: WorkerStore,
+    /// The folder's lock. Keep it for as long as the store is in use.
     pub lock: DirectoryLock,
 }
 
@@ -30,7 +30,7 @@ impl Home {
         let (path, lock) = loop {
             slot += 1;
             let path = directory.join(format!("slot-{slot}"));
-            // Asking is quick, while being refused takes a moment for each slot.
+            // Look first: that is quick, while a failed `acquire` waits a moment for each slot.
             if DirectoryLock::holder(&path).is_some() {
                 continue;
             }
@@ -39,8 +39,8 @@ impl Home {
                 lock => break (path, lock?),
             }
         };
-        let shelf = Shelf::open(Arc::new(Disk::new(&path)), rand::random())?;
-        // With the host, so that a directory that was copied to every machine does not make them all one worker.
+        let shelf = WorkerStore::open(Arc::new(Disk::new(&path)), rand::random())?;
+        // Hash in the host name, so that copies of one directory on several machines get different ids.
         let mut hasher = blake3::Hasher::new();
         hasher.update(&shelf.identity().to_le_bytes()).update(host.as_bytes());
         let mut id = [0; 8];

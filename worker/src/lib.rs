@@ -1,9 +1,16 @@
 //! mexwave's worker: it replicates, computes, checkpoints and reports.
 //!
-//! The logic is a synchronous state machine, the [`Worker`]. It hands out its computing as [`Stint`]s, and a [`Shelf`]
-//! loads and saves its state. The [`Driver`] gives these threads and a clock, and the [`Dialer`] a network. A [`Home`]
-//! is the directory that a worker has to itself.
+//! The logic is a synchronous state machine, the [`Worker`]. It hands out its computing as [`TaskRun`]s, and a
+//! [`WorkerStore`] loads and saves its state. The [`Driver`] runs these on real threads and a real clock, and the
+//! [`Dialer`] connects them to the network. A [`Home`] is the directory that a worker has to itself.
+//!
+//! A *replica* is the worker's copy of one of the coordinator's tables. A range of a table is computed in two steps:
+//! the worker *absorbs* the moves that lead to entries it already has, and *resolves* the range once the replica
+//! reaches its start. The *gap* is the number of entries still missing before that.
 
+#![forbid(unsafe_code)]
+
+mod compat;
 mod dialer;
 mod driver;
 mod error;
@@ -13,10 +20,12 @@ mod self_test;
 mod shelf;
 mod stint;
 
+#[allow(deprecated, reason = "the old names stay available")]
+pub use compat::{Kept, Shelf, Stint, StintId, Yield};
 pub use dialer::{Dialer, JoinSource};
 pub use driver::{Driver, Handle};
 pub use error::Error;
 pub use home::Home;
 pub use machine::{Action, Ending, Event, Settings, Worker};
-pub use shelf::{Checkpoint, Kept, Shelf};
-pub use stint::{Stint, StintId, Yield};
+pub use shelf::{Checkpoint, Restored, WorkerStore};
+pub use stint::{TaskOutput, TaskRun, TaskRunId};

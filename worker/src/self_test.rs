@@ -1,7 +1,8 @@
-//! A kernel against the reference code, before it is trusted with work. It takes a few milliseconds.
+//! Tests a kernel against the reference code before it is given work. It takes a few milliseconds.
 //!
 //! A kernel picks among its routines by the size of the values and the number of moves or targets. Real tables would
-//! have to be long to reach them all, so these are made up: a table is continued by its rules whatever it starts with.
+//! have to be long to reach them all, so these start with made-up entries. The rules for the next entry apply whatever
+//! the earlier ones are.
 
 use mexwave_games::{
     Kernel, MoveSet, RangeSolver, Slice, Table, TableKind, TableSpec, Targets, count_pairs, reference,
@@ -16,8 +17,8 @@ const PREFIX: usize = 4400;
 /// The entries that are computed after them: a whole block, and part of another.
 const COMPUTED: u64 = 67;
 
-/// Tables of values, each with the bound on its entries and on the XOR of two neighbours. They lead to searching in
-/// rows, to marking one to eight pages with shuffles or bit matrices, and to flags.
+/// Tables of values, each with the bound on its entries and on the XOR of two neighbours. They are chosen to reach each
+/// of the kernels' routines: searching in rows, marking one to eight pages with shuffles or bit matrices, and flags.
 const VALUES: [(TableKind, u16, u16); 6] = [
     (TableKind::Strip, 256, 16),
     (TableKind::Nim, 128, 128),
@@ -27,8 +28,8 @@ const VALUES: [(TableKind, u16, u16); 6] = [
     (TableKind::Strip, 8192, 8192),
 ];
 
-/// Targets, as a step and a number. They lead to comparing, to the banks, to the perfect hash in each of its sizes
-/// and with all small values, and to the histogram.
+/// Sets of targets, each as the step between targets and their number. They are chosen to reach each counting routine:
+/// comparing, the banks, the perfect hash in each of its sizes and with all small values, and the histogram.
 const TARGETS: [(u16, u16); 7] = [(7, 2), (85, 6), (11, 20), (7, 100), (5, 150), (4, 220), (1, 260)];
 
 pub(crate) fn self_test(kernel: Kernel) -> Result<(), Error> {
@@ -37,13 +38,14 @@ pub(crate) fn self_test(kernel: Kernel) -> Result<(), Error> {
     let random = &mut SmallRng::seed_from_u64(0);
     let moves = MoveSet::from_moves((0..650).map(|index| 1 + 6 * index))?;
     for (kind, bound, step) in VALUES {
-        let (spec, prefix) = (TableSpec { kind, moves: moves.clone() }, wander(random, PREFIX, bound, step));
+        let (spec, prefix) = (TableSpec { kind, moves: moves.clone() }, random_walk(random, PREFIX, bound, step));
         require(continues_rightly(kernel, spec, prefix)?, "a table of values")?;
     }
     require(sieves_rightly(kernel)?, "cold heaps")?;
 
-    // The first half keeps its high byte, and the second does not.
-    let (values, moves) = ([wander(random, 700, 256, 256), wander(random, 700, 1024, 1024)].concat(), [1, 70]);
+    // The high byte of the values is constant in the first half, and varies in the second.
+    let (values, moves) =
+        ([random_walk(random, 700, 256, 256), random_walk(random, 700, 1024, 1024)].concat(), [1, 70]);
     let histogram = reference::histogram(&values, 0..1400, &moves);
     for (step, count) in TARGETS {
         let targets = Targets::new((1..=count).map(|index| index * step).collect());
@@ -54,7 +56,7 @@ pub(crate) fn self_test(kernel: Kernel) -> Result<(), Error> {
 }
 
 /// Random values below `bound`, each the XOR of the one before and a number below `step`.
-fn wander(random: &mut SmallRng, len: usize, bound: u16, step: u16) -> Vec<u16> {
+fn random_walk(random: &mut SmallRng, len: usize, bound: u16, step: u16) -> Vec<u16> {
     let next = |value: &u16| Some((value ^ random.random_range(0..step)) % bound);
     std::iter::successors(Some(0), next).take(len).collect()
 }
@@ -68,7 +70,8 @@ fn continues_rightly(kernel: Kernel, spec: TableSpec, prefix: Vec<u16>) -> Resul
     Ok((start..table.capacity()).all(|position| table.entry(position) == reference::entry(&table, position)))
 }
 
-/// So many scattered moves need the sieve by residue classes, and are dense enough to be overlaid.
+/// Tests a table of cold heaps. The moves are many and scattered enough to need the sieve by residue classes, and dense
+/// enough to be overlaid.
 fn sieves_rightly(kernel: Kernel) -> Result<bool, Error> {
     let (moves, len) = (MoveSet::from_moves((0..140).map(|index| 900 + 4 * index + index % 3))?, 4000);
     let table = Table::new(TableSpec { kind: TableKind::Cold, moves: moves.clone() }, len)?;

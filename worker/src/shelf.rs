@@ -27,20 +27,20 @@ impl Count {
     }
 }
 
-/// All that a directory kept of one job.
+/// The stored state of one job, as [`WorkerStore::load`] read it back.
 #[derive(Debug)]
-pub struct Kept {
+pub struct Restored {
     pub(crate) job: u64,
     pub(crate) tables: Vec<Table>,
     pub(crate) counts: Vec<Count>,
     pub(crate) notes: Vec<String>,
 }
 
-impl Kept {
-    /// For a worker with no directory, which will be handed the coordinator's own tables.
-    pub(crate) fn nothing(job: &Job) -> Result<Kept, Error> {
+impl Restored {
+    /// The empty state of a worker with no directory, which will be handed the coordinator's own tables.
+    pub(crate) fn empty(job: &Job) -> Result<Restored, Error> {
         let tables = job.tables().into_iter().map(|(spec, _)| Table::new(spec, 0)).collect::<Result<_, _>>()?;
-        Ok(Kept { job: job.id(), tables, counts: Vec::new(), notes: Vec::new() })
+        Ok(Restored { job: job.id(), tables, counts: Vec::new(), notes: Vec::new() })
     }
 }
 
@@ -56,35 +56,35 @@ pub struct Checkpoint {
 }
 
 /// Reads and writes a worker's checkpoints. The caller holds the directory's lock.
-pub struct Shelf {
+pub struct WorkerStore {
     store: Store,
     identity: u64,
 }
 
-impl Shelf {
+impl WorkerStore {
     /// Opens a directory. If it has no identity yet, it gets `new_identity`.
-    pub fn open(storage: Arc<dyn Storage>, new_identity: u64) -> Result<Shelf, Error> {
+    pub fn open(storage: Arc<dyn Storage>, new_identity: u64) -> Result<WorkerStore, Error> {
         let mut store = Store::open(storage)?;
         let stored = store.load_twin_record(IDENTITY)?;
         if stored.is_none() {
             store.save_twin_record(IDENTITY, &new_identity)?;
         }
-        Ok(Shelf { store, identity: stored.unwrap_or(new_identity) })
+        Ok(WorkerStore { store, identity: stored.unwrap_or(new_identity) })
     }
 
-    /// A number that stays with the directory.
+    /// A random number that identifies the directory across restarts.
     pub fn identity(&self) -> u64 {
         self.identity
     }
 
     /// Reads back what is stored of a job, mending any damage, and deletes the replicas that it has no use for.
-    pub fn load(&mut self, job: &Job) -> Result<Kept, Error> {
+    pub fn load(&mut self, job: &Job) -> Result<Restored, Error> {
         let needed = job.tables();
         self.store.remove_tables_except(&needed.iter().map(|(spec, _)| spec.clone()).collect::<Vec<_>>())?;
         let tables = needed.iter().map(|(spec, len)| self.store.load_table(spec, *len)).collect::<Result<_, _>>()?;
         let counts = self.store.load_record::<(u64, Vec<Count>)>(COUNTS)?.filter(|(id, _)| *id == job.id());
         let counts = counts.map(|(_, counts)| counts).unwrap_or_default();
-        Ok(Kept { job: job.id(), tables, counts, notes: self.store.take_notes() })
+        Ok(Restored { job: job.id(), tables, counts, notes: self.store.take_notes() })
     }
 
     /// Makes a checkpoint durable.

@@ -1,4 +1,4 @@
-//! The computing itself, in pieces that a thread can be asked to put down.
+//! Computes tasks, in runs that can be interrupted and continued later.
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -6,12 +6,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use mexwave_games::{Kernel, RangeSolver, Table, Targets, count_pairs, first_wrong_entry};
 use mexwave_proto::{CheckTask, CountTask, Finding, Prefix};
 
-/// Identifies a stint.
-pub type StintId = u64;
+/// Identifies a [`TaskRun`].
+pub type TaskRunId = u64;
 
-/// One thread's turn at one task.
-pub struct Stint {
-    pub(crate) id: StintId,
+/// One stretch of work by one thread on one task. A task may take several runs to finish.
+pub struct TaskRun {
+    pub(crate) id: TaskRunId,
     pub(crate) kernel: Kernel,
     pub(crate) entries: Table,
     pub(crate) work: Work,
@@ -23,14 +23,15 @@ pub(crate) enum Work {
     Check(CheckTask),
 }
 
-/// What came of a [`Stint`].
-pub struct Yield {
-    pub(crate) id: StintId,
+/// The result of a [`TaskRun`]: finished, partly done or failed.
+pub struct TaskOutput {
+    pub(crate) id: TaskRunId,
     pub(crate) progress: Progress,
 }
 
 pub(crate) enum Progress {
-    /// The range must wait. Unless the stint was interrupted, it has taken in all that was known at `gap`.
+    /// The range must wait for more entries. `gap` is the gap when this pass of absorbing began, or `None` if the pass
+    /// was interrupted.
     Absorbed {
         solver: RangeSolver,
         gap: Option<u64>,
@@ -45,9 +46,9 @@ pub(crate) enum Progress {
     Failed(String),
 }
 
-impl Stint {
-    /// The name that an [`Action::Interrupt`](crate::Action::Interrupt) uses.
-    pub fn id(&self) -> StintId {
+impl TaskRun {
+    /// The id that an [`Action::Interrupt`](crate::Action::Interrupt) refers to.
+    pub fn id(&self) -> TaskRunId {
         self.id
     }
 
@@ -62,17 +63,17 @@ impl Stint {
 
     /// Computes until the task is done, must wait for entries, or is `interrupted`. Resolving a range and checking one
     /// are short, and always run to their end.
-    pub fn run(self, interrupted: &dyn Fn() -> bool) -> Yield {
+    pub fn run(self, interrupted: &dyn Fn() -> bool) -> TaskOutput {
         let id = self.id;
         let progress = catch_unwind(AssertUnwindSafe(|| self.compute(interrupted))).unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             Progress::Failed(format!("its kernel crashed: {}", text.unwrap_or("no reason given")))
         });
-        Yield { id, progress }
+        TaskOutput { id, progress }
     }
 
     fn compute(self, interrupted: &dyn Fn() -> bool) -> Progress {
-        let Stint { kernel, entries, work, .. } = self;
+        let TaskRun { kernel, entries, work, .. } = self;
         match work {
             Work::Range { table, range, solver } => {
                 let mut solver = solver.unwrap_or_else(|| RangeSolver::new(kernel, &entries, range.clone()));
@@ -91,7 +92,7 @@ impl Stint {
             Work::Count { task, first_block } => {
                 let kernel = task.recheck_of.as_deref().map_or(kernel, Kernel::other_than);
                 let (targets, mut subtotals) = (Targets::new(task.targets.clone()), Vec::new());
-                // A second opinion also has other boundaries.
+                // A recount also splits the range, so that a bug at a boundary cannot repeat itself.
                 let Range { start, end } = task.range();
                 let middle = if task.recheck_of.is_some() { (start + (end - start) * 3 / 7) | 1 } else { end };
                 let parts = [start..middle, middle..end];

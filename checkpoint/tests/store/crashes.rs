@@ -17,7 +17,7 @@ struct State {
     log: Vec<Entry>,
 }
 
-/// Stores a table that goes wrong, cuts it back and stores the right one. `committed` sees each state that it reaches.
+/// Stores a table with wrong entries, cuts it back and stores the right one. Calls `committed` after each commit.
 fn story(memory: &Memory, right: &Table, mut committed: impl FnMut()) -> Result<(), Error> {
     let wrong = right.truncated(FIRST_WRONG)?;
     wrong.append(&Slice::of_values(FIRST_WRONG, vec![9; 1000]))?;
@@ -48,8 +48,11 @@ fn load(memory: &Memory, right: &Table) -> Result<State, Error> {
 
 #[test]
 fn a_crash_at_any_write_leaves_the_last_checkpoint_or_the_next() {
-    let (right, calm, mut states) = (solved(TableKind::Nim, LEN), Memory::default(), vec![State::default()]);
-    story(&calm, &right, || states.push(load(&memory_with(&crate::sample::files_of(&calm)), &right).unwrap())).unwrap();
+    let (right, without_crashes, mut states) = (solved(TableKind::Nim, LEN), Memory::default(), vec![State::default()]);
+    story(&without_crashes, &right, || {
+        states.push(load(&memory_with(&crate::sample::files_of(&without_crashes)), &right).unwrap())
+    })
+    .unwrap();
     assert_eq!(states.last(), Some(&State { values: right.values().to_vec(), log: entries(0..12) }));
     assert!(states[3].values.len() as u64 <= FIRST_WRONG);
 

@@ -38,7 +38,7 @@ fn mend(sample: &Sample, name: &str, damaged: Option<Vec<u8>>) {
         "{case}"
     );
     assert!(name == LOG || loaded.log == whole.log, "{case}");
-    // A record that is kept once can be made again, and its absence says only that it has not been made.
+    // A missing record that has no twin gives no note, since it looks like one that was never written.
     if name != "record" || damaged.is_some() {
         assert!(matches!(&loaded.notes[..], [note] if note.starts_with(&format!("{name} "))), "{case}: {loaded:?}");
     }
@@ -65,10 +65,10 @@ fn a_missing_file_is_noticed() {
 fn a_file_cut_anywhere_is_noticed() {
     let sample = Sample::new();
     for (name, bytes) in &sample.files {
-        let in_the_thick_of_a_page =
+        let is_skipped_page_byte =
             |len: &usize| name.ends_with(".table") && len % PAGE_LEN > 40 && !len.is_multiple_of(37);
         (0..bytes.len())
-            .filter(|len| !in_the_thick_of_a_page(len))
+            .filter(|len| !is_skipped_page_byte(len))
             .for_each(|len| mend(&sample, name, Some(bytes[..len].to_vec())));
     }
 }
@@ -91,9 +91,9 @@ fn a_file_zeroed_in_the_middle_is_noticed() {
 fn a_flipped_bit_in_any_byte_is_mended() {
     let sample = Sample::new();
     for (name, bytes) in &sample.files {
-        let in_the_thick_of_a_page =
+        let is_skipped_page_byte =
             |byte: &usize| name.ends_with(".table") && byte % PAGE_LEN > 40 && !byte.is_multiple_of(37);
-        for byte in (0..bytes.len()).filter(|byte| !in_the_thick_of_a_page(byte)) {
+        for byte in (0..bytes.len()).filter(|byte| !is_skipped_page_byte(byte)) {
             let mut flipped = bytes.clone();
             flipped[byte] ^= 1 << (byte % 8);
             mend(&sample, name, Some(flipped));

@@ -1,4 +1,4 @@
-//! Seeded nonsense with good checksums, so that it reaches the decoders behind them.
+//! Fuzzes the decoders with seeded random corruption. The checksums are recomputed, so that it gets past them.
 //!
 //! `MEXWAVE_FUZZ_CASES` sets how many cases each test tries.
 
@@ -13,15 +13,16 @@ use rand::{Rng, SeedableRng};
 
 use crate::sample::{Entry, HEADER_LEN, LOG, PAGE_LEN, Sample, entries, memory_with, open};
 
-/// The files here have a few kilobytes. serde reserves up to a megabyte on the word of a length.
+/// The files here have a few kilobytes, but serde reserves up to a megabyte for a length that it has read.
 const LARGEST_ALLOCATION: usize = 2 << 20;
 
 thread_local!(static LARGEST: Cell<usize> = const { Cell::new(0) });
 
-struct Watched;
+/// An allocator that records each thread's largest allocation.
+struct TrackingAllocator;
 
 // SAFETY: every call is passed on to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Watched {
+unsafe impl GlobalAlloc for TrackingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         LARGEST.set(LARGEST.get().max(layout.size()));
         // SAFETY: the caller's promises are those that `System` needs.
@@ -35,7 +36,7 @@ unsafe impl GlobalAlloc for Watched {
 }
 
 #[global_allocator]
-static ALLOCATOR: Watched = Watched;
+static ALLOCATOR: TrackingAllocator = TrackingAllocator;
 
 fn fuzz(usual_cases: u64, mut case: impl FnMut(&mut StdRng)) {
     for seed in 0..std::env::var("MEXWAVE_FUZZ_CASES").map_or(usual_cases, |cases| cases.parse().unwrap()) {
@@ -46,7 +47,7 @@ fn fuzz(usual_cases: u64, mut case: impl FnMut(&mut StdRng)) {
     }
 }
 
-/// Overwrites a few places, mostly near the start, with noise or with bytes that mean much to a varint.
+/// Overwrites a few places, mostly near the start, with noise or with bytes that are special in a varint.
 fn mutate(random: &mut StdRng, bytes: &mut [u8]) {
     for _ in 0..random.random_range(1..4) {
         let reach = if random.random() { bytes.len() } else { bytes.len().min(24) };

@@ -1,4 +1,4 @@
-//! The store as its users see it: what goes in comes back, whatever happens to the files in between.
+//! Tests of the store through its public interface: round trips, crashes, damage and fuzzing.
 
 mod crashes;
 mod damage;

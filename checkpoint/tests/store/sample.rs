@@ -45,7 +45,7 @@ pub struct Sample {
     pub files: Files,
 }
 
-/// What a store makes of the sample's directory.
+/// What a store reads back from the sample's directory.
 #[derive(Debug, PartialEq)]
 pub struct Loaded {
     pub lens: [u64; 2],

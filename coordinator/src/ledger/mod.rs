@@ -1,7 +1,7 @@
-//! What has been accepted, and from whom.
+//! The record of accepted results, and of the workers that produced them.
 //!
-//! Every stored entry names by digest the table prefix that it is about. So none needs another to be understood, and
-//! one that is about a prefix which has since been cut simply no longer matches.
+//! Every stored record names, by digest, the table prefix that it is about. So each can be read without the others, and
+//! a record about a prefix that has since been cut no longer matches the table.
 
 mod roster;
 mod runs;
@@ -13,24 +13,25 @@ use mexwave_proto::WorkerId;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use roster::Roster;
-pub(crate) use runs::{Run, Runs};
+pub(crate) use runs::{Segment, Segments};
 pub(crate) use tally::{Counted, Tally};
 
 /// The workers that were caught with a wrong result.
 pub(crate) type Banned = BTreeSet<WorkerId>;
 
-/// Whose word a result rests on.
+/// The worker that computed a result, and the one that confirmed it, if any.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Origin {
-    /// Unknown if the log that said so was lost.
+    /// The worker that computed it. `None` if the log that recorded this was lost.
     pub(crate) author: Option<WorkerId>,
     pub(crate) kernel: String,
-    /// Who got the same by a second computation.
+    /// The worker that got the same result by a second computation.
     pub(crate) checker: Option<WorkerId>,
 }
 
 impl Origin {
-    /// Forgets a confirmation by a banned worker, and says whether the result can still be used.
+    /// Drops the confirmation if it came from a banned worker. Returns whether the result can still be used: it is
+    /// confirmed, or its author is not banned.
     pub(crate) fn survives(&mut self, banned: &Banned) -> bool {
         self.checker.take_if(|checker| banned.contains(checker));
         self.checker.is_some() || self.author.is_none_or(|author| !banned.contains(&author))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use mexwave_proto::WorkerId;
 use serde::{Deserialize, Serialize};
 
-/// No result depends on it.
+/// A job's epoch and statistics. No result depends on them, so the file may be lost.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Roster {
     pub(crate) epoch: u64,
@@ -14,6 +14,7 @@ pub(crate) struct Roster {
     pub(crate) workers: BTreeMap<WorkerId, Contribution>,
 }
 
+/// One worker's statistics.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Contribution {
     pub(crate) name: String,

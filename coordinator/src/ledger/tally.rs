@@ -12,15 +12,17 @@ use crate::{CountShard, FlipOutcome};
 
 /// Enough shards for a few workers to finish together, where the limits below allow.
 const WANTED_SHARDS: f64 = 32.0;
-/// In nominal seconds. Below the first, a shard is mostly overhead; above the second, the last one is long waited for.
+/// The least and the most work in a shard, in nominal seconds. A shorter shard is mostly overhead, and a longer one
+/// leaves the other threads waiting at the end of the job.
 const SHARD_SECONDS: (f64, f64) = (0.002, 0.25);
-/// Each shard is a line of the report and keeps a count for every target, so great jobs get longer shards instead.
+/// Each shard is a line of the report and keeps a count for every target, so very large jobs get longer shards instead
+/// of more.
 const MOST_SHARDS: f64 = 4096.0;
 
 /// An accepted count.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Counted {
-    /// Never a second opinion.
+    /// The original task: its `recheck_of` is always `None`.
     pub(crate) task: CountTask,
     pub(crate) counts: Vec<u64>,
     pub(crate) origin: Origin,
@@ -28,7 +30,8 @@ pub(crate) struct Counted {
 }
 
 impl Counted {
-    /// Version 0.1.0's `avx512` kernel answers 0 without counting if every target is 2^14 or more.
+    /// Whether this may be a false zero. Version 0.1.0's `avx512` kernel answers 0 without counting if every target is
+    /// 2^14 or more.
     pub(crate) fn may_be_skipped(&self) -> bool {
         let is_unconfirmed_avx512 = self.origin.kernel == "avx512" && self.origin.checker.is_none();
         is_unconfirmed_avx512
@@ -37,13 +40,16 @@ impl Counted {
     }
 }
 
+/// A count shard that the job needs, with its cost in nominal seconds.
 #[derive(Debug)]
-pub(crate) struct Slot {
+pub(crate) struct PlannedShard {
     pub(crate) task: CountTask,
     pub(crate) work: f64,
 }
 
-/// Shards exist only while both of the board's tables are complete. Results outlast them, since a table that was cut
+/// Plans a board's count shards and collects their results.
+///
+/// The shards exist only while both of the board's tables are complete. Results are kept after a cut, since the table
 /// may grow back the same.
 #[derive(Debug)]
 pub(crate) struct Tally {
@@ -51,8 +57,8 @@ pub(crate) struct Tally {
     tables: [usize; 2],
     costs: [Cost; 2],
     factors: Option<Factors>,
-    slots: BTreeMap<(Axis, u64), Slot>,
-    /// By axis and start. While there are slots, each result belongs to one.
+    shards: BTreeMap<(Axis, u64), PlannedShard>,
+    /// By axis and start. While shards are planned, every result belongs to one of them.
     results: BTreeMap<(Axis, u64), Counted>,
 }
 
@@ -61,7 +67,8 @@ fn key(task: &CountTask) -> (Axis, u64) {
 }
 
 impl Tally {
-    /// From the job's log, in which a later entry replaces an earlier one of the same shard.
+    /// Rebuilds the results from the job's log, in which a later record replaces an earlier one of the same shard.
+    /// Returns `None` if the job has no board.
     pub(crate) fn restore(job: &Job, log: Vec<Counted>) -> Option<Tally> {
         let board = job.board.clone()?;
         let log = log.into_iter().filter(|counted| !counted.may_be_skipped());
@@ -70,7 +77,7 @@ impl Tally {
             costs: Axis::BOTH.map(|axis| Cost::of_counting(&board.table(axis).moves, board.side(axis) + 1)),
             board,
             factors: None,
-            slots: BTreeMap::new(),
+            shards: BTreeMap::new(),
             results: log.map(|counted| (key(&counted.task), counted)).collect(),
         })
     }
@@ -95,16 +102,16 @@ impl Tally {
                 let Some(prefix) = Prefix::of(table, &tables[table], range.end) else { continue };
                 let targets = factors.targets(axis).values().to_vec();
                 let task = CountTask { axis, start: range.start, prefix, targets, recheck_of: None };
-                self.slots.insert(key(&task), Slot { task, work: self.costs[axis as usize].work(range) });
+                self.shards.insert(key(&task), PlannedShard { task, work: self.costs[axis as usize].work(range) });
             }
         }
-        self.results.retain(|key, counted| self.slots.get(key).is_some_and(|slot| slot.task == counted.task));
+        self.results.retain(|key, counted| self.shards.get(key).is_some_and(|shard| shard.task == counted.task));
         self.factors = Some(factors);
         true
     }
 
-    /// The ranges that have results, and between them those of a fixed grid. A restarted coordinator thus asks the
-    /// same questions, and its workers' half-done answers still fit.
+    /// Splits one side of the board into shards: ranges that already have results are kept, and the rest follow a fixed
+    /// grid. A restarted coordinator thus plans the same shards, and its workers' half-done counts still fit.
     fn ranges(&self, axis: Axis) -> Vec<Range<u64>> {
         let (cost, len) = (&self.costs[axis as usize], self.board.side(axis) + 1);
         let total = cost.work(0..len);
@@ -129,7 +136,7 @@ impl Tally {
     pub(crate) fn fit(&mut self, tables: &[Table]) {
         if Axis::BOTH.iter().any(|&axis| tables[self.tables[axis as usize]].len() <= self.board.side(axis)) {
             self.factors = None;
-            self.slots.clear();
+            self.shards.clear();
         }
     }
 
@@ -138,21 +145,21 @@ impl Tally {
         self.results.remove(&(axis, start));
     }
 
-    /// Drops the results that rest on a banned worker alone, and says whether there were any.
+    /// Drops the results that have a banned author and no valid confirmation, and says whether there were any.
     pub(crate) fn purge(&mut self, banned: &Banned) -> bool {
         let before = self.results.len();
         self.results.retain(|_, counted| counted.origin.survives(banned));
         self.results.len() < before
     }
 
-    pub(crate) fn slots(&self) -> impl Iterator<Item = (&Slot, Option<&Counted>)> {
-        self.slots.iter().map(|(key, slot)| (slot, self.results.get(key)))
+    pub(crate) fn shards(&self) -> impl Iterator<Item = (&PlannedShard, Option<&Counted>)> {
+        self.shards.iter().map(|(key, shard)| (shard, self.results.get(key)))
     }
 
-    /// The shard that a first or second opinion is about, if it is one of the present ones.
-    pub(crate) fn find(&self, task: &CountTask) -> Option<(&Slot, Option<&Counted>)> {
-        let same = |slot: &&Slot| slot.task.prefix == task.prefix && slot.task.targets == task.targets;
-        Some((self.slots.get(&key(task)).filter(same)?, self.results.get(&key(task))))
+    /// The planned shard that a count or a recount is about, with its result if it has one.
+    pub(crate) fn find(&self, task: &CountTask) -> Option<(&PlannedShard, Option<&Counted>)> {
+        let same = |shard: &&PlannedShard| shard.task.prefix == task.prefix && shard.task.targets == task.targets;
+        Some((self.shards.get(&key(task)).filter(same)?, self.results.get(&key(task))))
     }
 
     pub(crate) fn record(&mut self, counted: Counted) {
@@ -164,16 +171,16 @@ impl Tally {
         if self.factors.is_none() {
             return [self.costs.iter().map(|cost| cost.work(0..u64::MAX)).sum(), 0.0, 0.0];
         }
-        self.slots().fold([0.0; 3], |[all, counted, confirmed], (slot, result)| {
-            let share = |holds: bool| if holds { slot.work } else { 0.0 };
+        self.shards().fold([0.0; 3], |[all, counted, confirmed], (shard, result)| {
+            let share = |holds: bool| if holds { shard.work } else { 0.0 };
             let is_confirmed = result.is_some_and(|result| result.origin.checker.is_some());
-            [all + slot.work, counted + share(result.is_some()), confirmed + share(is_confirmed)]
+            [all + shard.work, counted + share(result.is_some()), confirmed + share(is_confirmed)]
         })
     }
 
     /// The answer, once every shard has its result.
     pub(crate) fn merge(&self) -> Option<FlipOutcome> {
-        let factors = self.factors.as_ref().filter(|_| self.results.len() == self.slots.len())?;
+        let factors = self.factors.as_ref().filter(|_| self.results.len() == self.shards.len())?;
         let mut totals = Axis::BOTH.map(|axis| vec![0u64; factors.targets(axis).values().len()]);
         let mut shards = Vec::new();
         for Counted { task, counts, worker_name, .. } in self.results.values() {

@@ -1,4 +1,4 @@
-//! The tasks behind the scheduler's chores.
+//! Decides which chores (counts and checks) the job still needs, and keeps the task to send for each.
 
 use std::collections::BTreeMap;
 
@@ -6,26 +6,28 @@ use mexwave_games::Axis;
 use mexwave_proto::{CheckTask, CountTask, Prefix, Task};
 
 use super::Coordinator;
-use crate::ledger::{Origin, Run};
+use crate::ledger::{Origin, Segment};
 use crate::scheduler::{Chore, ChoreId, Shard};
 
-/// A second opinion comes from a slower kernel.
+/// How many times as much it costs to confirm a result as to compute it, since a slower kernel does it.
 pub(super) const RECHECK_COST: f64 = 2.0;
 
-/// What a chore is about, and where it starts. Each has at most one chore at a time.
+/// What a chore is about: a count shard, by axis and start, or a segment to check, by table and start. A key has at
+/// most one chore at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Subject {
+pub(super) enum ChoreKey {
     Count(Axis, u64),
-    Run(usize, u64),
+    Segment(usize, u64),
 }
 
+/// The chores given to the scheduler, which knows only their costs, with the task that each stands for.
 #[derive(Debug, Default)]
-pub(super) struct Chores {
-    ids: BTreeMap<Subject, ChoreId>,
+pub(super) struct ChoreTasks {
+    ids: BTreeMap<ChoreKey, ChoreId>,
     tasks: BTreeMap<ChoreId, Task>,
 }
 
-impl Chores {
+impl ChoreTasks {
     pub(super) fn is_empty(&self) -> bool {
         self.ids.is_empty()
     }
@@ -36,57 +38,59 @@ impl Chores {
 
     /// The chore that asks for exactly this count.
     pub(super) fn asking_for(&self, count: &CountTask) -> Option<ChoreId> {
-        let &chore = self.ids.get(&Subject::Count(count.axis, count.start))?;
+        let &chore = self.ids.get(&ChoreKey::Count(count.axis, count.start))?;
         matches!(self.task(chore), Some(Task::Count(task)) if task == count).then_some(chore)
     }
 }
 
 impl Coordinator {
-    fn add_chore(&mut self, subject: Subject, task: Task, chore: Chore) {
-        self.remove_chore(subject);
+    fn add_chore(&mut self, key: ChoreKey, task: Task, chore: Chore) {
+        self.remove_chore(key);
         let id = self.scheduler.add_chore(chore);
-        self.chores.ids.insert(subject, id);
+        self.chores.ids.insert(key, id);
         self.chores.tasks.insert(id, task);
     }
 
-    pub(super) fn remove_chore(&mut self, subject: Subject) {
-        if let Some(id) = self.chores.ids.remove(&subject) {
+    pub(super) fn remove_chore(&mut self, key: ChoreKey) {
+        if let Some(id) = self.chores.ids.remove(&key) {
             self.chores.tasks.remove(&id);
             self.scheduler.remove_chore(id);
         }
     }
 
-    /// Asks for whatever a count shard still lacks, given where its result came from, if it has one.
+    /// Queues a count for a shard with no result, or a recount for one whose result needs confirming. Otherwise removes
+    /// its chore. `origin` is that of its result, if it has one.
     pub(super) fn plan_count(&mut self, mut task: CountTask, work: f64, origin: Option<&Origin>) {
-        let subject = Subject::Count(task.axis, task.start);
+        let key = ChoreKey::Count(task.axis, task.start);
         if origin.is_some_and(|origin| origin.checker.is_some() || !self.settings.double_check) {
-            return self.remove_chore(subject);
+            return self.remove_chore(key);
         }
         task.recheck_of = origin.map(|origin| origin.kernel.clone());
         let work = if origin.is_some() { RECHECK_COST * work } else { work };
         let chore =
             Chore { table: task.prefix.table, needs: task.prefix.len, work, avoid: origin.and_then(|o| o.author) };
-        self.add_chore(subject, Task::Count(task), chore);
+        self.add_chore(key, Task::Count(task), chore);
     }
 
-    /// Asks for a run to be checked, if it needs that.
-    pub(super) fn plan_check(&mut self, table: usize, Run { range, digest, origin }: &Run) {
+    /// Queues a check of a segment, if double-checking is on and the segment is unconfirmed.
+    pub(super) fn plan_check(&mut self, table: usize, Segment { range, digest, origin }: &Segment) {
         if self.settings.double_check && origin.checker.is_none() {
             let prefix = Prefix { table, len: range.end, digest: *digest };
             let task = CheckTask { start: range.start, prefix, recheck_of: origin.kernel.clone() };
-            let work = RECHECK_COST * self.runs[table].cost.work(range.clone());
+            let work = RECHECK_COST * self.segments[table].cost.work(range.clone());
             let chore = Chore { table, needs: range.end, work, avoid: origin.author };
-            self.add_chore(Subject::Run(table, range.start), Task::Check(task), chore);
+            self.add_chore(ChoreKey::Segment(table, range.start), Task::Check(task), chore);
         }
     }
 
-    /// Lays out the counting, if the board's tables have just become complete or if `again`.
+    /// Plans the count chores if the board's tables have just become complete, or in any case if `again` is set.
     pub(super) fn plan_counts(&mut self, again: bool) {
         let Some(tally) = &mut self.tally else { return };
         if tally.plan(&self.tables) || again {
-            let slots =
-                tally.slots().map(|(slot, counted)| (slot.task.clone(), slot.work, counted.map(|c| c.origin.clone())));
-            for (task, work, origin) in slots.collect::<Vec<_>>() {
+            let shards = tally
+                .shards()
+                .map(|(shard, counted)| (shard.task.clone(), shard.work, counted.map(|c| c.origin.clone())));
+            for (task, work, origin) in shards.collect::<Vec<_>>() {
                 self.plan_count(task, work, origin.as_ref());
             }
         }
@@ -94,9 +98,14 @@ impl Coordinator {
 
     /// Derives all chores afresh from the ledger.
     pub(super) fn replan(&mut self) {
-        self.chores.ids.keys().copied().collect::<Vec<_>>().into_iter().for_each(|subject| self.remove_chore(subject));
+        self.chores.ids.keys().copied().collect::<Vec<_>>().into_iter().for_each(|key| self.remove_chore(key));
         for table in (0..self.tables.len()).filter(|_| self.settings.double_check).collect::<Vec<_>>() {
-            self.runs[table].iter().cloned().collect::<Vec<_>>().iter().for_each(|run| self.plan_check(table, run));
+            self.segments[table]
+                .iter()
+                .cloned()
+                .collect::<Vec<_>>()
+                .iter()
+                .for_each(|segment| self.plan_check(table, segment));
         }
         self.plan_counts(true);
     }

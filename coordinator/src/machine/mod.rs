@@ -13,11 +13,11 @@ use mexwave_games::{Job, Table};
 use mexwave_proto::{CountTask, FromWorker, State, ToWorker, WorkerId};
 
 use crate::audit::Sampler;
-use crate::ledger::{Banned, Roster, Runs, Tally};
+use crate::ledger::{Banned, Roster, Segments, Tally};
 use crate::scheduler::{MOST_LOSSES, Scheduler};
 use crate::{Audit, Checkpoint, Error, Outcome, Restored, Verdict};
-use chores::Chores;
-use progress::Pace;
+use chores::ChoreTasks;
+use progress::ProgressHistory;
 use sessions::{Contact, Session};
 
 /// Identifies one connection of a worker.
@@ -33,7 +33,7 @@ pub struct Settings {
     pub checkpoint_every: Duration,
     /// Whether every result must be confirmed by a second computation.
     pub double_check: bool,
-    /// Chooses the spot checks.
+    /// Seeds the random choice of spot checks.
     pub seed: u64,
 }
 
@@ -43,11 +43,11 @@ impl Default for Settings {
     }
 }
 
-/// Something that happened.
+/// An input to the [`Coordinator`].
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Event {
-    /// A worker said something. A session begins with its first message.
+    /// A message from a worker. A session begins with its first message.
     Message(SessionId, FromWorker),
     /// A session has ended.
     Closed(SessionId),
@@ -59,7 +59,7 @@ pub enum Event {
     Stop,
 }
 
-/// Something to do.
+/// Something that the [`Coordinator`] asks its caller to do.
 #[derive(Debug)]
 pub enum Action {
     /// Send a message. Those to one session must arrive in order.
@@ -87,9 +87,9 @@ pub enum Ending {
     Failed(Error),
 }
 
-/// A checkpoint on its way to the disk.
+/// A checkpoint that is being written, and what to do once it is on disk.
 #[derive(Debug)]
-struct Saving {
+struct PendingSave {
     progress: f64,
     settled: Vec<(SessionId, CountTask)>,
     is_last: bool,
@@ -97,35 +97,36 @@ struct Saving {
 
 /// One run of one job. Times are measured from its start, on a clock that never goes back.
 ///
-/// Invariants: `runs` cover `tables` exactly; the scheduler's frontiers are the tables' lengths; and `chores` holds a
-/// task for each count without a result and, under double-checking, for each result that is neither confirmed nor
-/// in dispute.
+/// Invariants: `segments` cover `tables` exactly; the scheduler's frontiers are the tables' lengths; and `chores` holds
+/// a task for each count without a result and, under double-checking, for each result that is neither confirmed nor in
+/// dispute.
 #[derive(Debug)]
 pub struct Coordinator {
     job: Job,
     job_id: u64,
     settings: Settings,
     tables: Vec<Table>,
-    runs: Vec<Runs>,
+    segments: Vec<Segments>,
     tally: Option<Tally>,
     banned: Banned,
     roster: Roster,
     scheduler: Scheduler,
-    chores: Chores,
+    chores: ChoreTasks,
     sampler: Sampler,
     open_audits: usize,
-    /// How often the worker in this process has been caught.
+    /// How many wrong results the worker in this process has returned.
     local_faults: u32,
     sessions: BTreeMap<SessionId, Session>,
     contacts: BTreeMap<WorkerId, Contact>,
+    /// The changes that the next checkpoint will hold.
     unsaved: Checkpoint,
-    /// Counts to call settled once `unsaved` is saved.
+    /// Counts to acknowledge with `Settled` once `unsaved` is on disk.
     unsettled: Vec<(SessionId, CountTask)>,
-    saving: Option<Saving>,
+    saving: Option<PendingSave>,
     next_save: Duration,
     saved_progress: f64,
-    pace: Pace,
-    /// Set when the run has only to be saved.
+    history: ProgressHistory,
+    /// Set once the run is over and only its last checkpoint remains to be written.
     ending: Option<Ending>,
     state: State,
     failure: Option<String>,
@@ -134,17 +135,17 @@ pub struct Coordinator {
 }
 
 impl Coordinator {
-    /// Carries on from what a [`Journal`](crate::Journal) read back.
+    /// Starts or resumes a job from what a [`Journal`](crate::Journal) read back.
     pub fn new(restored: Restored, mut settings: Settings) -> Coordinator {
-        let Restored { job, tables, runs, counts, banned, mut roster, refutations, notes } = restored;
+        let Restored { job, tables, segments, counts, banned, mut roster, refutations, notes } = restored;
         roster.epoch += 1;
-        // Where one fault got past the spot checks, there may be more.
+        // If `verify` found an error that the spot checks missed, there may be more, so check everything.
         settings.double_check |= !refutations.is_empty();
-        let (runs, sound_lens): (Vec<_>, Vec<_>) =
-            tables.iter().zip(runs).map(|(table, log)| Runs::restore(table, log)).unzip();
+        let (segments, sound_lens): (Vec<_>, Vec<_>) =
+            tables.iter().zip(segments).map(|(table, log)| Segments::restore(table, log)).unzip();
         let mut coordinator = Coordinator {
             job_id: job.id(),
-            runs,
+            segments,
             tally: Tally::restore(&job, counts),
             scheduler: Scheduler::new(&job.tables()),
             sampler: Sampler::new(settings.seed, 0.0),
@@ -153,7 +154,7 @@ impl Coordinator {
             tables,
             banned,
             roster,
-            chores: Chores::default(),
+            chores: ChoreTasks::default(),
             open_audits: 0,
             local_faults: 0,
             sessions: BTreeMap::new(),
@@ -163,7 +164,7 @@ impl Coordinator {
             saving: None,
             next_save: Duration::ZERO,
             saved_progress: 0.0,
-            pace: Pace::default(),
+            history: ProgressHistory::default(),
             ending: None,
             state: State::Running,
             failure: None,
@@ -173,7 +174,7 @@ impl Coordinator {
         for (index, table) in coordinator.tables.iter().enumerate() {
             coordinator.scheduler.advance(Duration::ZERO, index, table.len());
         }
-        coordinator.distrust(&sound_lens, &refutations);
+        coordinator.repair_at_start(&sound_lens, &refutations);
         let (done, total) = coordinator.work();
         coordinator.sampler = Sampler::new(coordinator.settings.seed, total - done);
         coordinator.saved_progress = coordinator.computed();
@@ -192,8 +193,8 @@ impl Coordinator {
             Event::Saved => self.saved(),
             _ if self.state != State::Running => {}
             Event::Message(session, message) => self.receive(session, message),
-            Event::Closed(session) => self.forget(session, true),
-            Event::Audited(verdict) => self.judge(verdict),
+            Event::Closed(session) => self.remove_session(session, true),
+            Event::Audited(verdict) => self.apply_verdict(verdict),
             Event::Stop => self.end(Ending::Stopped),
         }
     }
@@ -227,9 +228,9 @@ impl Coordinator {
             Some(tally) => Some(tally.merge()?),
             None => None,
         };
-        let runs = self.runs.iter().flat_map(Runs::iter).map(|run| &run.origin);
-        let counts = self.tally.iter().flat_map(Tally::slots).filter_map(|(_, counted)| Some(&counted?.origin));
-        let origins: Vec<_> = runs.chain(counts).collect();
+        let segments = self.segments.iter().flat_map(Segments::iter).map(|segment| &segment.origin);
+        let counts = self.tally.iter().flat_map(Tally::shards).filter_map(|(_, counted)| Some(&counted?.origin));
+        let origins: Vec<_> = segments.chain(counts).collect();
         let double_checked = origins.iter().all(|origin| origin.checker.is_some());
         let kernels = origins.iter().map(|origin| origin.kernel.clone()).filter(|name| !name.is_empty()).collect();
         let status = self.status();
@@ -254,15 +255,15 @@ impl Coordinator {
     }
 
     fn save(&mut self) {
-        // Early, so that the checkpoint is on disk by the time that it is promised for; and more often at first, so that
-        // a process which is killed again and again still gets somewhere.
+        // Save a little before the interval is up, so that the write finishes within it. Save more often at first, so
+        // that a process which is killed again and again still makes progress.
         let every = self.settings.checkpoint_every;
         let pause = (self.now / 2).clamp(every / 10, every - (every / 5).min(Duration::from_secs(1)));
         self.next_save = self.now.saturating_add(pause);
         let mut status = self.status();
         status.progress = status.computed;
         let settled = std::mem::take(&mut self.unsettled);
-        self.saving = Some(Saving { progress: status.progress, settled, is_last: self.ending.is_some() });
+        self.saving = Some(PendingSave { progress: status.progress, settled, is_last: self.ending.is_some() });
         self.actions.push(Action::Save(Box::new(Checkpoint {
             tables: self.tables.iter().map(|table| (table.clone(), table.len())).collect(),
             roster: Roster { seconds: status.seconds, ..self.roster.clone() },
@@ -276,20 +277,20 @@ impl Coordinator {
     }
 
     fn saved(&mut self) {
-        let Some(Saving { progress, settled, is_last }) = self.saving.take() else { return };
+        let Some(PendingSave { progress, settled, is_last }) = self.saving.take() else { return };
         self.saved_progress = progress;
         for (session, task) in settled {
             self.send(session, ToWorker::Settled(task));
         }
         if let Some(ending) = self.ending.take_if(|_| is_last) {
-            // After any other ending the workers wait, for the run can be resumed.
-            let farewell = match &ending {
+            // After any other ending the workers are told nothing, and wait for the run to be resumed.
+            let last_message = match &ending {
                 Ending::Finished(_) => Some(ToWorker::Done),
                 Ending::Failed(error @ Error::Overflow { .. }) => Some(ToWorker::Refused(error.to_string())),
                 _ => None,
             };
             for &session in self.sessions.keys() {
-                self.actions.extend(farewell.clone().map(|farewell| Action::Send(session, farewell)));
+                self.actions.extend(last_message.clone().map(|last_message| Action::Send(session, last_message)));
             }
             self.actions.push(Action::End(ending));
         }

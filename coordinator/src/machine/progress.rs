@@ -9,15 +9,15 @@ use mexwave_proto::{Phase, State, Status, WorkerStatus};
 use super::Coordinator;
 use super::chores::RECHECK_COST;
 
-/// The ETA goes by the pace over this long, so that it follows workers coming and going.
+/// The ETA uses the progress made over this long, so that it adapts as workers come and go.
 const PACE_WINDOW: Duration = Duration::from_secs(60);
 const SHORTEST_WINDOW: Duration = Duration::from_millis(500);
 
 /// Recent moments, each with the share of the work that was done by then.
 #[derive(Debug, Default)]
-pub(super) struct Pace(VecDeque<(Duration, f64)>);
+pub(super) struct ProgressHistory(VecDeque<(Duration, f64)>);
 
-impl Pace {
+impl ProgressHistory {
     fn seconds_left(&mut self, now: Duration, done: f64, has_workers: bool) -> Option<f64> {
         self.0.retain(|&(then, earlier)| has_workers && now <= then + PACE_WINDOW && earlier <= done);
         if has_workers && self.0.back().is_none_or(|&(then, _)| now >= then + SHORTEST_WINDOW) {
@@ -34,12 +34,14 @@ fn share(done: f64, total: f64) -> f64 {
 }
 
 impl Coordinator {
-    /// The nominal seconds done and in all: of each table, then of counting and of checking if the job has them.
+    /// The work done and the total work of each phase, in nominal seconds: each table, then counting and checking if
+    /// the job has them.
     fn work_by_phase(&self) -> Vec<(f64, f64)> {
-        let tables = self.tables.iter().zip(&self.runs);
-        let mut phases: Vec<(f64, f64)> =
-            tables.map(|(table, runs)| (runs.cost.work(0..table.len()), runs.cost.work(0..table.capacity()))).collect();
-        let mut confirmed: f64 = self.runs.iter().map(|runs| runs.confirmed_work()).sum();
+        let tables = self.tables.iter().zip(&self.segments);
+        let mut phases: Vec<(f64, f64)> = tables
+            .map(|(table, segments)| (segments.cost.work(0..table.len()), segments.cost.work(0..table.capacity())))
+            .collect();
+        let mut confirmed: f64 = self.segments.iter().map(|segments| segments.confirmed_work()).sum();
         if let Some([all, counted, recounted]) = self.tally.as_ref().map(|tally| tally.work()) {
             phases.push((counted, all));
             confirmed += recounted;
@@ -101,7 +103,7 @@ impl Coordinator {
         workers
     }
 
-    /// The run as of the last event or poll. The ETA goes by how the run moved between calls.
+    /// The status as of the last event or poll. The ETA is estimated from the progress between calls.
     pub fn status(&mut self) -> Status {
         let is_running = self.state == State::Running;
         let mut status = Status::default();
@@ -110,7 +112,8 @@ impl Coordinator {
         status.progress = self.saved_progress.min(status.computed);
         status.seconds = self.roster.seconds + self.now.as_secs_f64();
         status.waiting_for_workers = is_running && self.sessions.is_empty();
-        status.eta_seconds = self.pace.seconds_left(self.now, status.computed, is_running && !self.sessions.is_empty());
+        status.eta_seconds =
+            self.history.seconds_left(self.now, status.computed, is_running && !self.sessions.is_empty());
         (status.phases, status.workers) = (self.phases(), self.workers());
         status
     }

@@ -1,20 +1,20 @@
 //! Accepting what workers found.
 //!
-//! A report is judged by the prefix that it names, not by its lease: the first for a shard counts, any other is
-//! compared with that one, and one about a prefix that the tables do not have is dropped.
+//! A report is judged by the table prefix that it names, not by its lease. The first report for a shard is accepted, a
+//! later one is compared with it, and one about a prefix that the tables do not have is dropped.
 
 use mexwave_games::{Slice, TableKind};
 use mexwave_proto::{CheckTask, CountTask, Finding, Prefix, Report, ToWorker, WorkerId};
 
-use super::chores::{RECHECK_COST, Subject};
+use super::chores::{ChoreKey, RECHECK_COST};
 use super::{Action, Coordinator, Ending, SessionId};
 use crate::audit::{Audit, Question};
-use crate::ledger::{Counted, Origin, Run};
+use crate::ledger::{Counted, Origin, Segment};
 
-/// With this many audits waiting, spot checks are skipped, so that a large cluster cannot bury its coordinator.
+/// Spot checks are skipped while this many audits are pending, so that a large cluster cannot overload its coordinator.
 const MOST_OPEN_AUDITS: usize = 32;
 
-/// Why a report cannot have come from a sound worker on this job.
+/// Why a report is invalid: a correct worker on this job could not have sent it.
 type Refusal = &'static str;
 
 impl Coordinator {
@@ -23,7 +23,7 @@ impl Coordinator {
         if job != self.job_id {
             return Err("it is for another job");
         }
-        // The lease must end before its shard does, or it would be revoked.
+        // Finish the lease before recording its result, which would otherwise revoke it.
         let finish = |this: &mut Coordinator| this.scheduler.finish(this.now, worker, lease, busy);
         match finding {
             Finding::Entries { prefix, end, entries, overflowed } => {
@@ -87,7 +87,7 @@ impl Coordinator {
                 return self.end(Ending::Failed(error.into()));
             }
             self.scheduler.advance(self.now, table, end);
-            self.record_run(worker, table, frontier..end);
+            self.record_segment(worker, table, frontier..end);
             self.plan_counts(false);
         }
         if overflowed {
@@ -95,17 +95,17 @@ impl Coordinator {
         }
     }
 
-    fn record_run(&mut self, worker: WorkerId, table: usize, range: std::ops::Range<u64>) {
-        let work = self.runs[table].cost.work(range.clone());
+    fn record_segment(&mut self, worker: WorkerId, table: usize, range: std::ops::Range<u64>) {
+        let work = self.segments[table].cost.work(range.clone());
         let contribution = self.roster.of(worker);
         contribution.table_shards += 1;
         contribution.work += work;
         let origin = Origin { author: Some(worker), kernel: contribution.kernel.clone(), checker: None };
-        let run =
-            Run { range: range.clone(), digest: self.tables[table].digest(range.end).unwrap_or_default(), origin };
-        self.plan_check(table, &run);
-        self.unsaved.runs.push((table, run.clone()));
-        self.runs[table].push(run);
+        let segment =
+            Segment { range: range.clone(), digest: self.tables[table].digest(range.end).unwrap_or_default(), origin };
+        self.plan_check(table, &segment);
+        self.unsaved.segments.push((table, segment.clone()));
+        self.segments[table].push(segment);
         if self.open_audits < MOST_OPEN_AUDITS {
             let positions = self.sampler.positions(worker, table, &self.tables[table], range, work);
             if !positions.is_empty() {
@@ -114,7 +114,7 @@ impl Coordinator {
         }
     }
 
-    /// The count of each target over all blocks, or `None` if the shard is not one of the present ones.
+    /// Sums each target's subtotals over all blocks. Returns `None` if the task is not a currently planned shard.
     fn add_up(&self, task: &CountTask, subtotals: &[u64]) -> Result<Option<Vec<u64>>, Refusal> {
         if self.tally.as_ref().and_then(|tally| tally.find(task)).is_none() {
             return Ok(None);
@@ -135,12 +135,12 @@ impl Coordinator {
     }
 
     fn take_counts(&mut self, worker: WorkerId, reported: &CountTask, counts: Vec<u64>, subtotals: &[u64]) {
-        let Some((slot, earlier)) = self.tally.as_ref().and_then(|tally| tally.find(reported)) else { return };
-        let (task, work, table) = (slot.task.clone(), slot.work, slot.task.prefix.table);
+        let Some((shard, earlier)) = self.tally.as_ref().and_then(|tally| tally.find(reported)) else { return };
+        let (task, work, table) = (shard.task.clone(), shard.work, shard.task.prefix.table);
         let is_second_opinion = reported.recheck_of.is_some();
         let counted = match earlier.cloned() {
             Some(earlier) if earlier.counts != counts => {
-                self.remove_chore(Subject::Count(task.axis, task.start));
+                self.remove_chore(ChoreKey::Count(task.axis, task.start));
                 let claims =
                     earlier.origin.author.map(|author| (author, earlier.counts)).into_iter().chain([(worker, counts)]);
                 return self.audit(table, Question::Counts { task, block: None, claims: claims.collect() });
@@ -150,7 +150,7 @@ impl Coordinator {
                 self.credit_check(worker, work);
                 earlier
             }
-            // A second opinion never stands in for the first, or a repeat of it could confirm itself.
+            // A recount is never accepted as the first result, or a duplicate of its report could confirm it.
             None if !is_second_opinion => {
                 if self.open_audits < MOST_OPEN_AUDITS
                     && let Some(block) = self.sampler.block(worker, &task, &self.tables[table], work)
@@ -178,13 +178,13 @@ impl Coordinator {
         let (table, range) = (task.prefix.table, task.start..task.prefix.len);
         if let Some(position) = first_wrong {
             self.dispute(table, position, Some(worker));
-        } else if let Some(run) = self.runs[table].confirm(range.clone(), worker) {
-            self.unsaved.runs.push((table, run.clone()));
-            self.credit_check(worker, self.runs[table].cost.work(range));
+        } else if let Some(segment) = self.segments[table].confirm(range.clone(), worker) {
+            self.unsaved.segments.push((table, segment.clone()));
+            self.credit_check(worker, self.segments[table].cost.work(range));
         } else {
             return;
         }
-        self.remove_chore(Subject::Run(table, task.start));
+        self.remove_chore(ChoreKey::Segment(table, task.start));
     }
 
     fn credit_check(&mut self, worker: WorkerId, work: f64) {
@@ -193,8 +193,9 @@ impl Coordinator {
         contribution.work += RECHECK_COST * work;
     }
 
+    /// Has the reference code decide whether an accepted entry is right.
     pub(super) fn dispute(&mut self, table: usize, position: u64, challenger: Option<WorkerId>) {
-        let author = self.runs[table].holding(position).and_then(|run| run.origin.author);
+        let author = self.segments[table].holding(position).and_then(|segment| segment.origin.author);
         self.audit(table, Question::Entries { positions: vec![position], author, challenger });
     }
 

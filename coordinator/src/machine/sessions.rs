@@ -1,4 +1,4 @@
-//! Workers coming and going, and what is sent to them.
+//! Opens and closes workers' sessions, and sends them leases and table entries.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -11,18 +11,19 @@ use crate::feed::Feed;
 use crate::scheduler::{Order, Shard};
 
 const MOST_THREADS: u32 = 4096;
-/// Each prefix that a worker offers may cost a block of hashing.
+/// The most prefixes examined in a `Ready` message, since each may cost a block of hashing.
 const MOST_PREFIXES: usize = 256;
-/// A worker that was heard from this lately is still there.
-const SIGN_OF_LIFE: Duration = Duration::from_secs(1);
+/// A worker that was heard from within this time counts as alive.
+const ALIVE_WITHIN: Duration = Duration::from_secs(1);
 pub(super) const BANNED: &str = "this worker returned a wrong result and is banned; test its memory and processor";
 
 #[derive(Debug)]
 pub(super) struct Session {
     pub(super) worker: WorkerId,
     threads: u32,
+    /// Whether the same process had this worker's previous session, so that only the connection was lost.
     same_process: bool,
-    /// From the moment that the worker is ready.
+    /// `None` until the worker has sent `Ready`.
     pub(super) feed: Option<Feed>,
 }
 
@@ -61,7 +62,7 @@ impl Coordinator {
             (FromWorker::Failed { lease, reason }, _) => {
                 self.note(format!("worker {} could not do a shard: {reason}", self.roster.name(worker)));
                 self.scheduler.fail(now, worker, lease);
-                // A feed that does not match its digest may be this side's fault.
+                // A replica that fails its digest may be due to a flipped bit here, so check this side's tables.
                 self.memory_is_sound();
             }
             (FromWorker::Report(report), _) => {
@@ -79,12 +80,13 @@ impl Coordinator {
     }
 
     fn greet(&mut self, id: SessionId, Hello { id: claimed, boot, name, threads, kernel }: Hello) {
-        // The local worker takes the lowest number that is free, so a user who runs again after a fault gets a new one.
+        // The local worker takes the lowest id that is not banned, so that it can work again after a wrong result.
         let fresh = (0..).map(WorkerId).find(|worker| !self.banned.contains(worker));
-        // Two living processes with one id were started from copies of a directory, and must not evict each other.
-        let is_alive = |other: &Contact| other.session.is_some() && self.now < other.heard + SIGN_OF_LIFE;
-        let is_twin = self.contacts.get(&claimed).is_some_and(|other| other.boot != boot && is_alive(other));
-        let claimed = if is_twin { WorkerId(claimed.0 ^ boot) } else { claimed };
+        // Two live processes with one id were started from copies of a directory. The second gets another id, so that
+        // they do not evict each other.
+        let is_alive = |other: &Contact| other.session.is_some() && self.now < other.heard + ALIVE_WITHIN;
+        let is_duplicate = self.contacts.get(&claimed).is_some_and(|other| other.boot != boot && is_alive(other));
+        let claimed = if is_duplicate { WorkerId(claimed.0 ^ boot) } else { claimed };
         let worker = fresh.filter(|_| id == LOCAL_SESSION).unwrap_or(claimed);
         let earlier = self.contacts.get(&worker);
         let (same_process, earlier) = (earlier.is_some_and(|c| c.boot == boot), earlier.and_then(|c| c.session));
@@ -112,15 +114,16 @@ impl Coordinator {
     }
 
     /// Opens a new session for the worker in this process, which gives it a new id.
-    pub(super) fn greet_local_anew(&mut self) {
+    pub(super) fn restart_local_session(&mut self) {
         let Some(&Session { worker, threads, .. }) = self.sessions.get(&LOCAL_SESSION) else { return };
-        self.forget(LOCAL_SESSION, false);
+        self.remove_session(LOCAL_SESSION, false);
         let before = self.roster.of(worker);
         let hello = Hello { id: worker, boot: 0, name: before.name.clone(), threads, kernel: before.kernel.clone() };
         self.greet(LOCAL_SESSION, hello);
     }
 
-    /// Cuts each replica to the longest prefix that both sides have, and gives the worker back what it had begun.
+    /// Handles `Ready`: cuts each replica to the longest prefix that both sides have, and leases the worker the counts
+    /// that it had begun.
     fn admit(&mut self, id: SessionId, prefixes: &[Prefix], begun: &[CountTask]) {
         let mut agreed = vec![0; self.tables.len()];
         for prefix in prefixes.iter().take(MOST_PREFIXES) {
@@ -154,18 +157,19 @@ impl Coordinator {
     }
 
     pub(super) fn close(&mut self, id: SessionId, crashed: bool) {
-        self.forget(id, crashed);
+        self.remove_session(id, crashed);
         self.actions.push(Action::Close(id));
     }
 
-    pub(super) fn forget(&mut self, id: SessionId, crashed: bool) {
+    pub(super) fn remove_session(&mut self, id: SessionId, crashed: bool) {
         let Some(Session { worker, .. }) = self.sessions.remove(&id) else { return };
         self.contacts.entry(worker).and_modify(|contact| contact.session = None);
         self.scheduler.leave(self.now, worker, crashed);
         self.note(format!("worker {} {}", self.roster.name(worker), if crashed { "was lost" } else { "left" }));
     }
 
-    /// Feeds, so that the scheduler knows who has caught up; leases; and feeds those who now wait for entries.
+    /// Sends table entries, so that the scheduler knows who has caught up; then the scheduler's leases and revocations;
+    /// then the entries that the new leases are waiting for.
     pub(super) fn dispatch(&mut self) {
         self.feed();
         let orders = self.scheduler.poll(self.now);
@@ -187,7 +191,7 @@ impl Coordinator {
         }
     }
 
-    /// Whoever resolves next is served first.
+    /// Sends each worker the entries that it lacks, starting with those whose ranges are nearest the frontier.
     fn feed(&mut self) {
         for table in 0..self.tables.len() {
             let mut served = BTreeSet::new();

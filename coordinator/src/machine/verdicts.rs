@@ -1,4 +1,4 @@
-//! Acting on a wrong result. The one repair is to cut back and compute again.
+//! Acts on a wrong result: bans its author, and cuts the table back so that the rest is computed again.
 
 use std::time::Duration;
 
@@ -9,14 +9,14 @@ use super::sessions::BANNED;
 use super::{Coordinator, Ending, LOCAL_SESSION};
 use crate::{Error, Refutation, Verdict};
 
-/// Under double-checking, the worker in this process starts afresh after a fault, until it has had this many.
+/// Under double-checking, the worker in this process gets a new id after a wrong result. The run fails at this many.
 const MOST_LOCAL_FAULTS: u32 = 3;
 
 impl Coordinator {
-    pub(super) fn judge(&mut self, Verdict { faults, wrong_entry, overflow, confirmed }: Verdict) {
+    pub(super) fn apply_verdict(&mut self, Verdict { faults, wrong_entry, overflow, confirmed }: Verdict) {
         self.open_audits = self.open_audits.saturating_sub(1);
         self.roster.spot_checks += confirmed;
-        // The reference read this machine's copy, so that must be cleared before anyone else is blamed.
+        // The reference code read this process's tables, so rule out a flipped bit here before blaming a worker.
         if !faults.is_empty() && !self.memory_is_sound() {
             return;
         }
@@ -35,7 +35,7 @@ impl Coordinator {
                 Some(LOCAL_SESSION) => {
                     self.local_faults += 1;
                     if self.settings.double_check && self.local_faults < MOST_LOCAL_FAULTS {
-                        self.greet_local_anew();
+                        self.restart_local_session();
                     } else {
                         self.end(Ending::Failed(Error::LocalFault { what: what.clone() }));
                     }
@@ -53,8 +53,9 @@ impl Coordinator {
         }
     }
 
-    /// At the start: cuts the stored tables to their sound lengths, and takes up what `verify` found.
-    pub(super) fn distrust(&mut self, sound_lens: &[Option<u64>], refutations: &[Refutation]) {
+    /// Cuts each stored table to the length that matches its recorded digests, and acts on what `verify` found wrong:
+    /// such a count is dropped, and such an entry is audited.
+    pub(super) fn repair_at_start(&mut self, sound_lens: &[Option<u64>], refutations: &[Refutation]) {
         for (table, &len) in sound_lens.iter().enumerate().filter_map(|(table, len)| Some((table, len.as_ref()?))) {
             self.note(format!("the stored {} are not those that were reported", self.tables[table].spec()));
             self.cut(table, len);
@@ -77,7 +78,7 @@ impl Coordinator {
     pub(super) fn memory_is_sound(&mut self) -> bool {
         self.tables.iter().for_each(Table::forget_digests);
         let mut altered =
-            (0..self.tables.len()).filter_map(|at| Some((at, self.runs[at].sound_len(&self.tables[at])?)));
+            (0..self.tables.len()).filter_map(|at| Some((at, self.segments[at].sound_len(&self.tables[at])?)));
         let Some((table, len)) = altered.next() else { return true };
         self.cut(table, len);
         self.repair(None);
@@ -85,16 +86,18 @@ impl Coordinator {
         false
     }
 
-    /// Drops all that rests on the unconfirmed word of a banned worker, or on the last entry of `wrong`.
+    /// Drops every unconfirmed result of a banned worker, the segment that holds the last entry of `wrong`, and all
+    /// that depends on them. Then plans the chores again.
     pub(super) fn repair(&mut self, wrong: Option<Prefix>) {
         for table in 0..self.tables.len() {
-            let runs = &mut self.runs[table];
-            let wrong_run = wrong.filter(|wrong| wrong.table == table).and_then(|wrong| runs.holding(wrong.len - 1));
-            let wrong_from = wrong_run.map(|run| run.range.start);
-            if let Some(len) = runs.first_tainted(&self.banned).into_iter().chain(wrong_from).min() {
+            let segments = &mut self.segments[table];
+            let wrong_segment =
+                wrong.filter(|wrong| wrong.table == table).and_then(|wrong| segments.holding(wrong.len - 1));
+            let wrong_from = wrong_segment.map(|segment| segment.range.start);
+            if let Some(len) = segments.first_tainted(&self.banned).into_iter().chain(wrong_from).min() {
                 self.cut(table, len);
             }
-            self.runs[table].fit(&self.tables[table]);
+            self.segments[table].fit(&self.tables[table]);
         }
         if let Some(tally) = &mut self.tally {
             self.unsaved.recount |= tally.purge(&self.banned);

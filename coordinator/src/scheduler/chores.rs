@@ -1,4 +1,4 @@
-//! Shards that wait for nothing but a replica: counts and checks.
+//! The queue of chores: shards that add no entries to a table, and so need not wait for a frontier.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -6,15 +6,16 @@ use std::time::Duration;
 use mexwave_proto::{LeaseId, WorkerId};
 
 use super::Losses;
-use super::member::Member;
+use super::member::WorkerState;
 
-/// How far down each queue to look for a chore that a worker can do. Those near the front need the least.
+/// How far down each queue to look for a chore that a worker can do. Those near the front need the fewest entries.
 const LOOK_AHEAD: usize = 4;
 
 /// Identifies a chore.
 pub type ChoreId = u64;
 
-/// A shard that can be done in any order.
+/// A shard that only reads finished table entries: a count of winning moves, or a check of earlier results. Unlike the
+/// ranges of a table, chores can be done in any order.
 #[derive(Clone, Copy, Debug)]
 pub struct Chore {
     /// The table that it reads.
@@ -28,35 +29,36 @@ pub struct Chore {
 }
 
 #[derive(Debug)]
-pub(super) struct Entry {
+pub(super) struct QueuedChore {
     pub(super) chore: Chore,
     pub(super) holders: Vec<LeaseId>,
     pub(super) losses: Losses,
 }
 
-impl Entry {
-    pub(super) fn suits(&self, worker: WorkerId, member: &Member, alone: bool) -> bool {
-        member.replicas[self.chore.table] >= self.chore.needs && (alone || self.chore.avoid != Some(worker))
+impl QueuedChore {
+    pub(super) fn suits(&self, worker: WorkerId, state: &WorkerState, alone: bool) -> bool {
+        state.replicas[self.chore.table] >= self.chore.needs && (alone || self.chore.avoid != Some(worker))
     }
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Chores {
-    pub(super) all: BTreeMap<ChoreId, Entry>,
-    /// Those without a holder, oldest first, apart by whom they avoid. No queue is empty.
+pub(super) struct ChoreQueue {
+    pub(super) all: BTreeMap<ChoreId, QueuedChore>,
+    /// The chores that are not leased, oldest first, in one queue for each value of [`Chore::avoid`]. No queue is
+    /// empty.
     waiting: BTreeMap<Option<WorkerId>, BTreeSet<ChoreId>>,
     next_id: ChoreId,
 }
 
-impl Chores {
+impl ChoreQueue {
     pub(super) fn add(&mut self, chore: Chore) -> ChoreId {
         self.next_id += 1;
-        self.all.insert(self.next_id, Entry { chore, holders: Vec::new(), losses: Losses::default() });
+        self.all.insert(self.next_id, QueuedChore { chore, holders: Vec::new(), losses: Losses::default() });
         self.waiting.entry(chore.avoid).or_default().insert(self.next_id);
         self.next_id
     }
 
-    /// Returns the leases that were out on it.
+    /// Removes a chore, and returns the leases on it.
     pub(super) fn remove(&mut self, id: ChoreId) -> Vec<LeaseId> {
         self.stop_waiting(id);
         self.all.remove(&id).map(|entry| entry.holders).unwrap_or_default()
@@ -85,8 +87,14 @@ impl Chores {
         }
     }
 
-    pub(super) fn next_for(&self, now: Duration, worker: WorkerId, member: &Member, alone: bool) -> Option<ChoreId> {
-        let fits = |id: &ChoreId| self.all[id].suits(worker, member, alone) && self.all[id].losses.may_retry(now);
+    pub(super) fn next_for(
+        &self,
+        now: Duration,
+        worker: WorkerId,
+        state: &WorkerState,
+        alone: bool,
+    ) -> Option<ChoreId> {
+        let fits = |id: &ChoreId| self.all[id].suits(worker, state, alone) && self.all[id].losses.may_retry(now);
         self.waiting.values().filter_map(|queue| queue.iter().copied().take(LOOK_AHEAD).find(fits)).min()
     }
 }

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use mexwave_proto::LeaseId;
 
-/// A worker unheard for this long loses its leases. Workers speak several times as often.
+/// A worker that sends nothing for this long loses its leases. Heartbeats come several times as often.
 const SILENCE: Duration = Duration::from_millis(1500);
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
-/// How long a worker that held others up is passed over, the first time.
-const BENCH: Duration = Duration::from_secs(2);
+/// How long a worker that held others up is passed over for new leases. It doubles with each suspension in a row.
+const FIRST_SUSPENSION: Duration = Duration::from_secs(2);
 
 /// Nominal work done per second of a thread's time, with recent shards counting most.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +19,8 @@ pub(super) struct Rate {
 }
 
 impl Rate {
-    /// Low, so that a stranger's first shard is short, and light, so that it is soon forgotten.
+    /// The rate assumed for a new worker. It is low, to keep its first shard short, and has little weight in the
+    /// running average.
     const GUESS: Rate = Rate { work: 0.0003, seconds: 0.001 };
 
     pub(super) fn get(self) -> f64 {
@@ -32,7 +33,7 @@ impl Rate {
 }
 
 #[derive(Debug)]
-pub(super) struct Member {
+pub(super) struct WorkerState {
     pub(super) threads: usize,
     pub(super) leases: BTreeSet<LeaseId>,
     /// For each table, how much of it the worker has, or will have before it reads its next lease.
@@ -43,15 +44,16 @@ pub(super) struct Member {
     pub(super) round_trip: Duration,
     pub(super) silent: bool,
     heard: Duration,
-    /// Grows each time that the worker turns out to have been slow, not gone.
+    /// How long it may be silent. This doubles each time that it turns out to have been slow, not gone.
     allowed_silence: Duration,
-    benched_until: Duration,
-    strikes: u32,
+    suspended_until: Duration,
+    /// How often it has been suspended since it last finished a shard.
+    suspensions: u32,
 }
 
-impl Member {
-    pub(super) fn new(now: Duration, threads: usize, tables: usize) -> Member {
-        Member {
+impl WorkerState {
+    pub(super) fn new(now: Duration, threads: usize, tables: usize) -> WorkerState {
+        WorkerState {
             threads,
             leases: BTreeSet::new(),
             replicas: vec![0; tables],
@@ -61,8 +63,8 @@ impl Member {
             silent: false,
             heard: now,
             allowed_silence: SILENCE,
-            benched_until: Duration::ZERO,
-            strikes: 0,
+            suspended_until: Duration::ZERO,
+            suspensions: 0,
         }
     }
 
@@ -77,19 +79,20 @@ impl Member {
         now > self.heard + self.allowed_silence + 2 * self.round_trip
     }
 
-    pub(super) fn bench(&mut self, now: Duration) {
-        self.benched_until = now + BENCH * (1 << self.strikes.min(5));
-        self.strikes += 1;
+    pub(super) fn suspend(&mut self, now: Duration) {
+        self.suspended_until = now + FIRST_SUSPENSION * (1 << self.suspensions.min(5));
+        self.suspensions += 1;
     }
 
-    pub(super) fn is_in_good_standing(&self, now: Duration) -> bool {
-        !self.silent && now >= self.benched_until
+    pub(super) fn is_available(&self, now: Duration) -> bool {
+        !self.silent && now >= self.suspended_until
     }
 
-    pub(super) fn deliver(&mut self, rate: usize, work: f64, busy: Duration) {
+    /// Records a finished shard. `rate` is an index into `rates`.
+    pub(super) fn record_result(&mut self, rate: usize, work: f64, busy: Duration) {
         self.rates[rate].learn(work, busy);
         self.overall_rate.learn(work, busy);
-        self.strikes = 0;
+        self.suspensions = 0;
         self.allowed_silence = self.allowed_silence.mul_f64(0.9).max(SILENCE);
     }
 

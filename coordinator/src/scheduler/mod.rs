@@ -1,4 +1,9 @@
-//! Who does what, and when. It sees lengths and times but never an entry, so a simulation can drive it at any scale.
+//! Decides which worker does which shard, and when. It sees lengths and times but never a table entry, so a simulation
+//! can drive it at any scale.
+//!
+//! A shard is either a range of a table or a *chore*. A chore only reads finished entries: it is a count of winning
+//! moves, or a check of earlier results. Ranges must finish in order, at the table's *frontier* (the end of its
+//! finished prefix), while chores can be done in any order.
 //!
 //! A thread gets, in this order of preference: the frontier range of a table, a chore, or a range ahead of a frontier.
 //! A frontier that finds no free thread takes one from other work.
@@ -16,12 +21,13 @@ use std::time::Duration;
 use mexwave_games::TableSpec;
 use mexwave_proto::{LeaseId, WorkerId};
 
-use chores::Chores;
+use chores::ChoreQueue;
 pub use chores::{Chore, ChoreId};
-use lane::Lane;
-use member::Member;
+use lane::Wavefront;
+use member::WorkerState;
 
-/// A shard that has cost this many workers in a row, with no progress between, is given up.
+/// The run fails once this many workers in a row have crashed, stalled or failed on one shard, with no progress
+/// between.
 pub(crate) const MOST_LOSSES: u32 = 8;
 
 /// A piece of work.
@@ -38,10 +44,10 @@ pub enum Shard {
     Chore(ChoreId),
 }
 
-/// Something to tell a worker.
+/// Tells a worker to begin or to give up a lease.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Order {
-    /// Whom.
+    /// The worker to tell.
     pub worker: WorkerId,
     /// The lease that begins or ends.
     pub lease: LeaseId,
@@ -49,11 +55,12 @@ pub struct Order {
     pub shard: Option<Shard>,
 }
 
-/// The workers that a shard has cost since it last made progress.
+/// How many workers have crashed, stalled or failed on a shard since it last made progress.
 #[derive(Clone, Copy, Debug, Default)]
 struct Losses {
     count: u32,
-    /// The wait grows, so that a cluster that is killed all at once is not taken for the victim of one shard.
+    /// When the shard may be leased again. The delay grows with each loss, so that a cluster that is killed all at once
+    /// does not use up the shard's tries.
     retry_at: Duration,
 }
 
@@ -68,36 +75,41 @@ impl Losses {
     }
 }
 
+/// A lease that has been granted and has not ended.
 #[derive(Debug)]
-struct Held {
+struct ActiveLease {
     worker: WorkerId,
     shard: Shard,
     work: f64,
+    /// The progress that the worker last reported in a heartbeat.
     steps: u64,
-    /// When it is time for a rival, and when it last moved. `None` while the lease waits for a frontier.
-    clock: Option<Clock>,
+    /// `None` while the lease waits for a frontier.
+    timer: Option<LeaseTimer>,
 }
 
+/// When a running lease becomes late, and when it last made progress.
 #[derive(Clone, Copy, Debug)]
-struct Clock {
+struct LeaseTimer {
     late_at: Duration,
-    moved_at: Duration,
+    progressed_at: Duration,
 }
 
 /// Leases out ranges and chores. Times are measured from any fixed moment, on a clock that never goes back.
 ///
-/// Invariant: each lease is in `leases`, in its worker's set, and among the holders of its span or chore.
+/// Invariant: each lease is in `leases`, in its worker's set, and among the holders of its range or chore.
 #[derive(Debug)]
 pub struct Scheduler {
-    lanes: Vec<Lane>,
-    chores: Chores,
-    members: BTreeMap<WorkerId, Member>,
-    leases: BTreeMap<LeaseId, Held>,
+    wavefronts: Vec<Wavefront>,
+    chores: ChoreQueue,
+    workers: BTreeMap<WorkerId, WorkerState>,
+    leases: BTreeMap<LeaseId, ActiveLease>,
     last_lease: LeaseId,
     orders: Vec<Order>,
     next_watch: Duration,
-    /// The shards that were charged with each worker's going, in case it was only the connection.
+    /// For each worker that vanished, the shards that were charged a loss for it. The losses are taken back if the same
+    /// process rejoins.
     charged: BTreeMap<WorkerId, Vec<Shard>>,
+    /// A shard that has reached [`MOST_LOSSES`].
     deadly: Option<Shard>,
 }
 
@@ -105,9 +117,9 @@ impl Scheduler {
     /// A scheduler for empty tables that must reach these lengths.
     pub fn new(tables: &[(TableSpec, u64)]) -> Scheduler {
         Scheduler {
-            lanes: tables.iter().map(|(spec, len)| Lane::new(spec.clone(), *len)).collect(),
-            chores: Chores::default(),
-            members: BTreeMap::new(),
+            wavefronts: tables.iter().map(|(spec, len)| Wavefront::new(spec.clone(), *len)).collect(),
+            chores: ChoreQueue::default(),
+            workers: BTreeMap::new(),
             leases: BTreeMap::new(),
             last_lease: 0,
             orders: Vec::new(),
@@ -117,7 +129,8 @@ impl Scheduler {
         }
     }
 
-    /// A worker is ready for work. If it is the `same_process` as when it left, no shard had killed it.
+    /// Adds a worker that is ready for work. If it is the `same_process` that left, only its connection was lost, and
+    /// the losses charged to its shards are taken back.
     pub fn join(&mut self, now: Duration, worker: WorkerId, threads: u32, same_process: bool) {
         self.leave(now, worker, false);
         for shard in self.charged.remove(&worker).into_iter().flatten().filter(|_| same_process) {
@@ -125,91 +138,100 @@ impl Scheduler {
                 *losses = Losses { count: losses.count.saturating_sub(1), retry_at: now };
             }
         }
-        self.members.insert(worker, Member::new(now, threads.max(1) as usize, self.lanes.len()));
+        self.workers.insert(worker, WorkerState::new(now, threads.max(1) as usize, self.wavefronts.len()));
     }
 
-    /// A worker has gone, with or without warning.
+    /// Removes a worker and frees its leases. If it `crashed`, each shard that it was running is charged a loss.
     pub fn leave(&mut self, now: Duration, worker: WorkerId, crashed: bool) {
-        let Some(member) = self.members.remove(&worker) else { return };
+        let Some(state) = self.workers.remove(&worker) else { return };
         self.orders.retain(|order| order.worker != worker);
-        let running = member.leases.iter().filter_map(|&lease| self.release(lease)).filter(|held| held.clock.is_some());
-        let shards: Vec<Shard> = running.map(|held| held.shard).collect();
+        let running =
+            state.leases.iter().filter_map(|&lease| self.release(lease)).filter(|active| active.timer.is_some());
+        let shards: Vec<Shard> = running.map(|active| active.shard).collect();
         if crashed {
             shards.iter().for_each(|shard| self.charge(now, shard));
             self.charged.insert(worker, shards);
         }
     }
 
-    /// A worker said something.
+    /// Records that a worker has sent a message, and so is alive.
     pub fn hear(&mut self, now: Duration, worker: WorkerId) {
-        self.members.entry(worker).and_modify(|member| member.hear(now));
+        self.workers.entry(worker).and_modify(|state| state.hear(now));
     }
 
     /// A worker has done this many steps of a lease.
     pub fn note_steps(&mut self, now: Duration, worker: WorkerId, lease: LeaseId, steps: u64) {
-        if let Some(held) = self.leases.get_mut(&lease).filter(|held| held.worker == worker && steps > held.steps) {
-            held.steps = steps;
-            held.clock.iter_mut().for_each(|clock| clock.moved_at = now);
+        if let Some(active) =
+            self.leases.get_mut(&lease).filter(|active| active.worker == worker && steps > active.steps)
+        {
+            active.steps = steps;
+            active.timer.iter_mut().for_each(|timer| timer.progressed_at = now);
         }
     }
 
     /// A worker has been sent the first `len` entries of a table.
     pub fn set_replica(&mut self, worker: WorkerId, table: usize, len: u64) {
-        self.members.entry(worker).and_modify(|member| member.replicas[table] = len);
+        self.workers.entry(worker).and_modify(|state| state.replicas[table] = len);
     }
 
     /// How long a message to a worker and its answer take.
     pub fn set_round_trip(&mut self, worker: WorkerId, round_trip: Duration) {
-        self.members.entry(worker).and_modify(|member| member.round_trip = round_trip);
+        self.workers.entry(worker).and_modify(|state| state.round_trip = round_trip);
     }
 
     /// A worker has reported on a lease after working on it for `busy`. The shard is leased again unless
     /// [`Scheduler::advance`] or [`Scheduler::remove_chore`] follows.
     pub fn finish(&mut self, now: Duration, worker: WorkerId, lease: LeaseId, busy: Duration) {
-        if self.leases.get(&lease).is_none_or(|held| held.worker != worker) {
+        if self.leases.get(&lease).is_none_or(|active| active.worker != worker) {
             return;
         }
         let outrun = self.outrun_by(lease);
-        let Some((held, member)) = self.release(lease).zip(self.members.get_mut(&worker)) else { return };
-        if !member.has_free_thread() {
-            // Its other leases were kept waiting by this one.
-            for other in &member.leases {
+        let Some((active, state)) = self.release(lease).zip(self.workers.get_mut(&worker)) else { return };
+        if !state.has_free_thread() {
+            // It has more leases than threads, so the others may have been waiting for this one, not stalled.
+            for other in &state.leases {
                 self.leases
                     .entry(*other)
-                    .and_modify(|held| held.clock.iter_mut().for_each(|clock| clock.moved_at = now));
+                    .and_modify(|active| active.timer.iter_mut().for_each(|timer| timer.progressed_at = now));
             }
         }
-        match held.shard {
+        match active.shard {
             Shard::Range { table, .. } => {
-                member.deliver(table, held.work, busy);
-                self.lanes[table].patience = (0.8 * self.lanes[table].patience).max(1.0);
+                state.record_result(table, active.work, busy);
+                self.wavefronts[table].deadline_factor = (0.8 * self.wavefronts[table].deadline_factor).max(1.0);
             }
-            Shard::Chore(_) => member.deliver(self.lanes.len(), held.work, busy),
+            Shard::Chore(_) => state.record_result(self.wavefronts.len(), active.work, busy),
         }
         if let Some(laggard) = outrun {
-            self.set_aside(now, laggard);
+            self.suspend_worker(now, laggard);
         }
     }
 
     /// A worker could not do a lease.
     pub fn fail(&mut self, now: Duration, worker: WorkerId, lease: LeaseId) {
-        if self.leases.get(&lease).is_some_and(|held| held.worker == worker)
-            && let Some(held) = self.release(lease)
+        if self.leases.get(&lease).is_some_and(|active| active.worker == worker)
+            && let Some(active) = self.release(lease)
         {
-            self.charge(now, &held.shard);
-            self.members.entry(worker).and_modify(|member| member.bench(now));
+            self.charge(now, &active.shard);
+            self.workers.entry(worker).and_modify(|state| state.suspend(now));
         }
     }
 
     /// A table now has `frontier` entries. If that is fewer than before, all its ranges are revoked.
     pub fn advance(&mut self, now: Duration, table: usize, frontier: u64) {
-        let lane = &mut self.lanes[table];
-        let was_cut = frontier < std::mem::replace(&mut lane.frontier, frontier);
-        lane.losses = Losses::default();
-        let void = lane.spans.values().take_while(|span| was_cut || span.end <= frontier);
-        void.flat_map(|span| span.holders.clone()).collect::<Vec<_>>().into_iter().for_each(|lease| self.revoke(lease));
-        for lease in self.lanes[table].front().map(|(_, span)| span.holders.clone()).unwrap_or_default() {
-            self.start_clock(now, lease);
+        let wavefront = &mut self.wavefronts[table];
+        let was_cut = frontier < std::mem::replace(&mut wavefront.frontier, frontier);
+        wavefront.losses = Losses::default();
+        let to_revoke = wavefront.leased.values().take_while(|leased_range| was_cut || leased_range.end <= frontier);
+        to_revoke
+            .flat_map(|leased_range| leased_range.holders.clone())
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|lease| self.revoke(lease));
+        for lease in
+            self.wavefronts[table].front().map(|(_, leased_range)| leased_range.holders.clone()).unwrap_or_default()
+        {
+            self.start_timer(now, lease);
         }
     }
 
@@ -223,15 +245,16 @@ impl Scheduler {
         self.chores.remove(chore).into_iter().for_each(|lease| self.revoke(lease));
     }
 
-    /// Gives a chore back to a worker that has begun it, unless someone else is at it.
+    /// Leases a chore again to a worker that has begun it, unless another worker holds it.
     pub fn reclaim(&mut self, now: Duration, worker: WorkerId, chore: ChoreId) {
         let free = self.chores.all.get(&chore).filter(|entry| entry.holders.is_empty());
-        if free.zip(self.members.get(&worker)).is_some_and(|(entry, member)| entry.suits(worker, member, true)) {
+        if free.zip(self.workers.get(&worker)).is_some_and(|(entry, state)| entry.suits(worker, state, true)) {
             self.grant(now, worker, Shard::Chore(chore));
         }
     }
 
-    /// Decides, and returns what to tell the workers. Call it after events, and at least ten times a second.
+    /// Revokes and grants leases, and returns what to tell the workers. Call it after events, and at least ten times a
+    /// second.
     pub fn poll(&mut self, now: Duration) -> Vec<Order> {
         if now >= self.next_watch {
             self.next_watch = now + watch::INTERVAL;
@@ -243,12 +266,16 @@ impl Scheduler {
 
     /// The workers that hold ranges of a table, in the order in which they will resolve them. Some come up twice.
     pub fn resolvers(&self, table: usize) -> impl Iterator<Item = WorkerId> + '_ {
-        self.lanes[table].spans.values().flat_map(|span| &span.holders).map(|lease| self.leases[lease].worker)
+        self.wavefronts[table]
+            .leased
+            .values()
+            .flat_map(|leased_range| &leased_range.holders)
+            .map(|lease| self.leases[lease].worker)
     }
 
     /// A worker's recent speed with all its threads, in nominal cores.
     pub fn rate(&self, worker: WorkerId) -> Option<f64> {
-        self.members.get(&worker).map(|member| member.overall_rate.get() * member.threads as f64)
+        self.workers.get(&worker).map(|state| state.overall_rate.get() * state.threads as f64)
     }
 
     /// A shard that has killed or stalled every worker that it was given to, many times over.
@@ -258,9 +285,9 @@ impl Scheduler {
 
     fn losses_of(&mut self, shard: &Shard) -> Option<&mut Losses> {
         match shard {
-            Shard::Range { table, range } => {
-                Some(&mut self.lanes[*table]).filter(|lane| range.end > lane.frontier).map(|lane| &mut lane.losses)
-            }
+            Shard::Range { table, range } => Some(&mut self.wavefronts[*table])
+                .filter(|wavefront| range.end > wavefront.frontier)
+                .map(|wavefront| &mut wavefront.losses),
             Shard::Chore(chore) => self.chores.all.get_mut(chore).map(|entry| &mut entry.losses),
         }
     }
@@ -274,25 +301,27 @@ impl Scheduler {
         }
     }
 
-    fn release(&mut self, lease: LeaseId) -> Option<Held> {
-        let held = self.leases.remove(&lease)?;
-        self.members.entry(held.worker).and_modify(|member| _ = member.leases.remove(&lease));
-        match &held.shard {
+    fn release(&mut self, lease: LeaseId) -> Option<ActiveLease> {
+        let active = self.leases.remove(&lease)?;
+        self.workers.entry(active.worker).and_modify(|state| _ = state.leases.remove(&lease));
+        match &active.shard {
             Shard::Range { table, range } => {
-                let spans = &mut self.lanes[*table].spans;
-                spans.entry(range.start).and_modify(|span| span.holders.retain(|&holder| holder != lease));
-                if spans.get(&range.start).is_some_and(|span| span.holders.is_empty()) {
-                    spans.remove(&range.start);
+                let leased = &mut self.wavefronts[*table].leased;
+                leased
+                    .entry(range.start)
+                    .and_modify(|leased_range| leased_range.holders.retain(|&holder| holder != lease));
+                if leased.get(&range.start).is_some_and(|leased_range| leased_range.holders.is_empty()) {
+                    leased.remove(&range.start);
                 }
             }
             Shard::Chore(chore) => self.chores.release(*chore, lease),
         }
-        Some(held)
+        Some(active)
     }
 
     fn revoke(&mut self, lease: LeaseId) {
-        if let Some(held) = self.release(lease) {
-            self.orders.push(Order { worker: held.worker, lease, shard: None });
+        if let Some(active) = self.release(lease) {
+            self.orders.push(Order { worker: active.worker, lease, shard: None });
         }
     }
 }

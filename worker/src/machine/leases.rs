@@ -10,45 +10,52 @@ use mexwave_proto::{CountTask, Finding, FromWorker, Lease, LeaseId, Report, Task
 use super::{Action, Worker};
 use crate::shelf::Count;
 use crate::stint::{Progress, Work};
-use crate::{Stint, StintId, Yield};
+use crate::{TaskOutput, TaskRun, TaskRunId};
 
-/// A count comes off its thread this often, so that its subtotals can be checkpointed.
+/// A count is interrupted this often, so that its subtotals can be checkpointed.
 const LONGEST_COUNTING: Duration = Duration::from_millis(200);
-/// Each pass of absorbing visits every seen-set, so another begins only once the gap has shrunk to this share.
+/// Each pass of absorbing visits every position of the range, so another begins only once the gap has shrunk to this
+/// share of what it was.
 const GAP_WORTH_A_PASS: f64 = 0.6;
 
-pub(super) struct Held {
+/// A lease that this worker holds, and its progress.
+pub(super) struct ActiveLease {
     lease: Lease,
     /// The replica as it was when the lease came. After a cut this is the old one, and the report will say so.
     entries: Table,
     solver: Option<RangeSolver>,
     /// The gap at the last whole pass of absorbing.
     absorbed_at: u64,
-    stint: Option<StintId>,
+    task_run: Option<TaskRunId>,
     busy: Duration,
+    /// How many of its task runs have returned. Heartbeats report this as progress.
     pub(super) steps: u64,
 }
 
+/// A task run that is on a thread.
 pub(super) struct Running {
+    /// `None` if the lease has ended since the run began.
     lease: Option<LeaseId>,
     since: Duration,
     is_interrupted: bool,
 }
 
-impl Held {
+impl ActiveLease {
     /// Its place in the queue for a thread, or `None` if there is nothing to do for it now.
     fn rank(&self) -> Option<(u8, u64)> {
         let Task::Table { range, .. } = &self.lease.task else { return Some((1, self.lease.id)) };
         match range.start.saturating_sub(self.entries.len()) {
             0 => Some((0, self.lease.id)),
-            gap if self.stint.is_some() || gap as f64 <= GAP_WORTH_A_PASS * self.absorbed_at as f64 => Some((2, gap)),
+            gap if self.task_run.is_some() || gap as f64 <= GAP_WORTH_A_PASS * self.absorbed_at as f64 => {
+                Some((2, gap))
+            }
             _ => None,
         }
     }
 }
 
 impl Worker {
-    pub(super) fn take_on(&mut self, lease: Lease) {
+    pub(super) fn accept_lease(&mut self, lease: Lease) {
         let (id, entries) = (lease.id, self.replica_for(&lease.task).cloned());
         let Some(entries) = entries else {
             return self.send(FromWorker::Failed { lease: id, reason: "its replica does not fit the task".to_owned() });
@@ -59,9 +66,16 @@ impl Worker {
             let task = task.clone();
             self.counts.push(Count { task, subtotals: Vec::new(), is_finished: false, busy: Duration::ZERO });
         }
-        let held =
-            Held { lease, entries, solver: None, absorbed_at: u64::MAX, stint: None, busy: Duration::ZERO, steps: 0 };
-        self.leases.entry(id).or_insert(held);
+        let active = ActiveLease {
+            lease,
+            entries,
+            solver: None,
+            absorbed_at: u64::MAX,
+            task_run: None,
+            busy: Duration::ZERO,
+            steps: 0,
+        };
+        self.leases.entry(id).or_insert(active);
     }
 
     fn replica_for(&self, task: &Task) -> Option<&Table> {
@@ -78,47 +92,48 @@ impl Worker {
         self.tables.get(prefix.table).filter(|_| start < prefix.len && prefix.is_in(&self.tables))
     }
 
-    /// Ends a lease and whatever stint is at it.
-    pub(super) fn release(&mut self, lease: LeaseId) -> Option<Held> {
-        let held = self.leases.remove(&lease)?;
-        if let Some(stint) = held.stint {
-            self.interrupt(stint);
-            self.running.entry(stint).and_modify(|running| running.lease = None);
+    /// Ends a lease, and interrupts its task run if it has one.
+    pub(super) fn release(&mut self, lease: LeaseId) -> Option<ActiveLease> {
+        let active = self.leases.remove(&lease)?;
+        if let Some(task_run) = active.task_run {
+            self.interrupt(task_run);
+            self.running.entry(task_run).and_modify(|running| running.lease = None);
         }
-        Some(held)
+        Some(active)
     }
 
     pub(super) fn give_up(&mut self, lease: LeaseId) {
-        if let Some(Task::Count(task)) = self.release(lease).map(|held| held.lease.task) {
+        if let Some(Task::Count(task)) = self.release(lease).map(|active| active.lease.task) {
             self.forget_count(&task);
         }
     }
 
     pub(super) fn forget_count(&mut self, task: &CountTask) {
-        if !self.leases.values().any(|held| matches!(&held.lease.task, Task::Count(other) if other == task)) {
+        if !self.leases.values().any(|active| matches!(&active.lease.task, Task::Count(other) if other == task)) {
             self.counts.retain(|count| count.task != *task);
             self.counts_changed = true;
         }
     }
 
-    fn interrupt(&mut self, stint: StintId) {
-        if self.running.get_mut(&stint).is_some_and(|running| !std::mem::replace(&mut running.is_interrupted, true)) {
-            self.actions.push(Action::Interrupt(stint));
+    fn interrupt(&mut self, task_run: TaskRunId) {
+        if self.running.get_mut(&task_run).is_some_and(|running| !std::mem::replace(&mut running.is_interrupted, true))
+        {
+            self.actions.push(Action::Interrupt(task_run));
         }
     }
 
-    /// Starts the most urgent leases, and asks for the threads of any others.
+    /// Starts the most urgent leases on free threads, and interrupts the runs that should make way for them.
     pub(super) fn fill_threads(&mut self) {
         let threads = self.settings.threads as usize;
-        let mut queue: Vec<_> = self.leases.iter().filter_map(|(&id, held)| Some((held.rank()?, id))).collect();
+        let mut queue: Vec<_> = self.leases.iter().filter_map(|(&id, active)| Some((active.rank()?, id))).collect();
         queue.sort_unstable();
         for (place, (_, lease)) in queue.into_iter().enumerate() {
-            let held = &self.leases[&lease];
-            match held.stint {
-                Some(stint) => {
-                    let is_count = matches!(held.lease.task, Task::Count(_));
-                    if place >= threads || (is_count && self.now >= self.running[&stint].since + LONGEST_COUNTING) {
-                        self.interrupt(stint);
+            let active = &self.leases[&lease];
+            match active.task_run {
+                Some(task_run) => {
+                    let is_count = matches!(active.lease.task, Task::Count(_));
+                    if place >= threads || (is_count && self.now >= self.running[&task_run].since + LONGEST_COUNTING) {
+                        self.interrupt(task_run);
                     }
                 }
                 None if place < threads && self.running.len() < threads => self.start(lease),
@@ -128,22 +143,27 @@ impl Worker {
     }
 
     fn start(&mut self, lease: LeaseId) {
-        let Some(held) = self.leases.get_mut(&lease) else { return };
-        let work = match held.lease.task.clone() {
-            Task::Table { table, range } => Work::Range { table, range, solver: held.solver.take() },
+        let Some(active) = self.leases.get_mut(&lease) else { return };
+        let work = match active.lease.task.clone() {
+            Task::Table { table, range } => Work::Range { table, range, solver: active.solver.take() },
             Task::Count(task) => {
                 let first_block = self.counts.iter().find(|count| count.task == task).map_or(0, Count::blocks_done);
                 Work::Count { task, first_block }
             }
             Task::Check(task) => Work::Check(task),
         };
-        self.last_stint += 1;
-        let id = *held.stint.insert(self.last_stint);
+        self.last_task_run += 1;
+        let id = *active.task_run.insert(self.last_task_run);
         self.running.insert(id, Running { lease: Some(lease), since: self.now, is_interrupted: false });
-        self.actions.push(Action::Run(Stint { id, kernel: self.settings.kernel, entries: held.entries.clone(), work }));
+        self.actions.push(Action::Run(TaskRun {
+            id,
+            kernel: self.settings.kernel,
+            entries: active.entries.clone(),
+            work,
+        }));
     }
 
-    pub(super) fn ran(&mut self, Yield { id, progress }: Yield) {
+    pub(super) fn ran(&mut self, TaskOutput { id, progress }: TaskOutput) {
         let Some(Running { lease, since, .. }) = self.running.remove(&id) else { return };
         let busy = self.now.saturating_sub(since);
         // Subtotals are worth keeping even if their lease has gone.
@@ -158,16 +178,16 @@ impl Worker {
                 self.counts_changed = true;
             }
         }
-        let Some((lease, held)) = lease.and_then(|lease| Some((lease, self.leases.get_mut(&lease)?))) else { return };
-        (held.stint, held.busy, held.steps) = (None, held.busy + busy, held.steps + 1);
-        let (epoch, busy) = (held.lease.epoch, held.busy);
+        let Some((lease, active)) = lease.and_then(|lease| Some((lease, self.leases.get_mut(&lease)?))) else { return };
+        (active.task_run, active.busy, active.steps) = (None, active.busy + busy, active.steps + 1);
+        let (epoch, busy) = (active.lease.epoch, active.busy);
         match progress {
             Progress::Absorbed { solver, gap } => {
-                (held.solver, held.absorbed_at) = (Some(solver), gap.unwrap_or(held.absorbed_at));
+                (active.solver, active.absorbed_at) = (Some(solver), gap.unwrap_or(active.absorbed_at));
                 return;
             }
             Progress::Counted { task, .. } => {
-                let blocks = task.blocks(&held.entries).len();
+                let blocks = task.blocks(&active.entries).len();
                 let count = count.map(|index| &mut self.counts[index]);
                 let Some(count) = count.filter(|count| task.targets.is_empty() || count.blocks_done() >= blocks) else {
                     return;

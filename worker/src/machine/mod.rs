@@ -10,25 +10,25 @@ use mexwave_games::{Job, Kernel, Table, TableSpec};
 use mexwave_proto::{FromWorker, Hello, LeaseId, ToWorker, WorkerId};
 
 use crate::shelf::Count;
-use crate::{Checkpoint, Error, Kept, Stint, StintId, Yield};
-use leases::{Held, Running};
+use crate::{Checkpoint, Error, Restored, TaskOutput, TaskRun, TaskRunId};
+use leases::{ActiveLease, Running};
 
-/// Several fit in the silence after which a coordinator takes a worker's leases back.
+/// Short enough that several heartbeats fit in the silence after which a coordinator revokes a worker's leases.
 const HEARTBEAT_EVERY: Duration = Duration::from_millis(300);
 
 /// Who a worker is, and how it works.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
-    /// The same after a restart.
+    /// The worker's id, which is the same after a restart.
     pub id: WorkerId,
-    /// New with each process.
+    /// A random number that is new with each process.
     pub boot: u64,
-    /// For people.
+    /// The name shown in logs and reports.
     pub name: String,
-    /// How many stints run at once.
+    /// How many tasks run at once.
     pub threads: u32,
-    /// What computes first opinions.
+    /// The kernel that computes results. Checks and recounts choose their own.
     pub kernel: Kernel,
     /// The most finished work that a crash may lose.
     pub checkpoint_every: Duration,
@@ -42,7 +42,7 @@ impl Settings {
     }
 }
 
-/// Something that happened.
+/// An input to the [`Worker`].
 #[non_exhaustive]
 pub enum Event {
     /// A session is open.
@@ -52,29 +52,30 @@ pub enum Event {
     /// The session has ended.
     Disconnected,
     /// The answer to an [`Action::Load`].
-    Loaded(Kept),
+    Loaded(Restored),
     /// The answer to an [`Action::Run`].
-    Ran(Yield),
+    Ran(TaskOutput),
     /// The last [`Action::Save`] is on disk.
     Saved,
     /// Save what there is, and end like this.
     End(Ending),
 }
 
-/// Something to do.
+/// Something that the [`Worker`] asks its caller to do.
 pub enum Action {
     /// Send a message. They must arrive in order.
     Send(FromWorker),
     /// End the session, after what was sent, and open another.
     HangUp,
-    /// Hand this to [`Shelf::load`](crate::Shelf::load), after earlier saves, and answer with [`Event::Loaded`].
+    /// Hand this to [`WorkerStore::load`](crate::WorkerStore::load), after earlier saves, and answer with
+    /// [`Event::Loaded`].
     Load(Job),
-    /// Hand this to [`Shelf::save`](crate::Shelf::save), and answer with [`Event::Saved`].
+    /// Hand this to [`WorkerStore::save`](crate::WorkerStore::save), and answer with [`Event::Saved`].
     Save(Checkpoint),
-    /// Run this on a free thread, of which there is one, and answer with [`Event::Ran`].
-    Run(Stint),
-    /// Ask a stint to return soon.
-    Interrupt(StintId),
+    /// Run this on a thread, and answer with [`Event::Ran`]. One of the [`Settings::threads`] is always free for it.
+    Run(TaskRun),
+    /// Ask a task run to return soon.
+    Interrupt(TaskRunId),
     /// Tell the user.
     Note(String),
     /// Nothing more will happen.
@@ -84,7 +85,7 @@ pub enum Action {
 /// How a worker ended.
 #[derive(Debug)]
 pub enum Ending {
-    /// The job is finished, and what was kept of it can go.
+    /// The job is finished, and its stored state can be deleted.
     Done,
     /// On request.
     Stopped,
@@ -94,21 +95,21 @@ pub enum Ending {
 
 /// How far a session has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Link {
+enum SessionState {
     Down,
     Greeting,
-    /// Waiting for the disk to bring this job.
+    /// Waiting for the job with this id to be loaded from disk.
     Loading(u64),
     Ready,
 }
 
 /// One worker. Times are measured from any fixed moment, on a clock that never goes back.
 ///
-/// Invariants: there are leases only while the link is ready; each held count has its entry in `counts`; and at most
-/// `threads` stints are running, among them those whose lease has gone.
+/// Invariants: there are leases only while the session is ready; each leased count has its entry in `counts`; and at
+/// most `threads` task runs are in progress, including those whose lease has ended.
 pub struct Worker {
     settings: Settings,
-    link: Link,
+    session: SessionState,
     /// Whether it has been handed the coordinator's own tables.
     is_local: bool,
     /// The job that `tables` and `counts` belong to.
@@ -116,16 +117,16 @@ pub struct Worker {
     epoch: u64,
     tables: Vec<Table>,
     counts: Vec<Count>,
-    leases: BTreeMap<LeaseId, Held>,
-    running: BTreeMap<StintId, Running>,
-    last_stint: StintId,
+    leases: BTreeMap<LeaseId, ActiveLease>,
+    running: BTreeMap<TaskRunId, Running>,
+    last_task_run: TaskRunId,
     unsaved_cuts: Vec<(TableSpec, u64)>,
     counts_changed: bool,
     /// Whether a checkpoint is on its way to the disk.
     is_saving: bool,
     next_save: Duration,
     next_heartbeat: Duration,
-    /// Set when the worker has only to be saved.
+    /// Set once the worker has ended and only its last checkpoint remains to be written.
     ending: Option<Ending>,
     has_ended: bool,
     now: Duration,
@@ -138,7 +139,7 @@ impl Worker {
         Worker {
             next_save: Duration::ZERO,
             settings,
-            link: Link::Down,
+            session: SessionState::Down,
             is_local: false,
             job: None,
             epoch: 0,
@@ -146,7 +147,7 @@ impl Worker {
             counts: Vec::new(),
             leases: BTreeMap::new(),
             running: BTreeMap::new(),
-            last_stint: 0,
+            last_task_run: 0,
             unsaved_cuts: Vec::new(),
             counts_changed: false,
             is_saving: false,
@@ -166,9 +167,9 @@ impl Worker {
             _ if self.has_ended => {}
             Event::Connected => {
                 self.drop_session();
-                // What was meant for the session before must not open this one.
+                // Drop the messages queued for the previous session, so that this one starts with `Hello`.
                 self.actions.retain(|action| !matches!(action, Action::Send(_) | Action::HangUp));
-                self.link = Link::Greeting;
+                self.session = SessionState::Greeting;
                 let Settings { id, boot, ref name, threads, kernel, .. } = self.settings;
                 self.send(FromWorker::Hello(Hello {
                     id,
@@ -180,7 +181,7 @@ impl Worker {
             }
             Event::Message(message) => self.receive(message),
             Event::Disconnected => self.drop_session(),
-            Event::Loaded(kept) => self.loaded(kept),
+            Event::Loaded(restored) => self.loaded(restored),
             Event::Ran(result) => self.ran(result),
             Event::End(ending) => self.end(ending),
         }
@@ -189,11 +190,11 @@ impl Worker {
     /// What to do now. Call it after events, and at least ten times a second.
     pub fn poll(&mut self, now: Duration) -> Vec<Action> {
         self.now = now;
-        if self.link == Link::Ready {
+        if self.session == SessionState::Ready {
             self.fill_threads();
             if now >= self.next_heartbeat {
                 self.next_heartbeat = now + HEARTBEAT_EVERY;
-                self.send(FromWorker::Heartbeat(self.leases.iter().map(|(&id, held)| (id, held.steps)).collect()));
+                self.send(FromWorker::Heartbeat(self.leases.iter().map(|(&id, active)| (id, active.steps)).collect()));
             }
         }
         if !self.is_saving && now >= self.next_save {
@@ -205,13 +206,13 @@ impl Worker {
         std::mem::take(&mut self.actions)
     }
 
-    /// Whether all that is left is to save.
+    /// Whether the worker has stopped working. Its last checkpoint may still be being written.
     pub fn has_ended(&self) -> bool {
         self.has_ended
     }
 
     fn end(&mut self, ending: Ending) {
-        if self.link != Link::Down {
+        if self.session != SessionState::Down {
             self.send(FromWorker::Goodbye);
             self.actions.push(Action::HangUp);
         }
@@ -221,7 +222,7 @@ impl Worker {
     }
 
     fn save(&mut self) {
-        // Early, to leave time for the writing and for the counting that is still on the threads.
+        // Save a little before the interval is up, to allow for the write and for counting that is still in progress.
         let every = self.settings.checkpoint_every;
         let pause = if self.has_ended { Duration::MAX } else { every - (every / 5).min(Duration::from_secs(1)) };
         self.next_save = self.now.saturating_add(pause);

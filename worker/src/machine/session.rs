@@ -3,35 +3,36 @@
 use mexwave_games::{Job, Slice, Table};
 use mexwave_proto::{FromWorker, Prefix, ToWorker};
 
-use super::{Action, Ending, Link, Worker};
-use crate::{Error, Kept};
+use super::{Action, Ending, SessionState, Worker};
+use crate::{Error, Restored};
 
-/// The first step down the ladder of prefixes. Each later one is twice as long.
-const FIRST_RUNG: u64 = 1 << 10;
+/// A worker offers prefixes of each replica: the whole, then this many entries fewer, then twice as many fewer, and so
+/// on.
+const FIRST_STEP_BACK: u64 = 1 << 10;
 
 impl Worker {
     pub(super) fn receive(&mut self, message: ToWorker) {
-        match (message, self.link) {
+        match (message, self.session) {
             (ToWorker::Done, _) => self.end(Ending::Done),
             (ToWorker::Refused(reason), _) => self.end(Ending::Failed(Error::Dismissed(reason))),
-            (ToWorker::Welcome { job, epoch }, Link::Greeting) => self.welcomed(job, epoch),
-            // The coordinator of this process has caught it out, and wants none of its old answers.
-            (ToWorker::Welcome { job, epoch }, Link::Ready) if self.is_local => {
+            (ToWorker::Welcome { job, epoch }, SessionState::Greeting) => self.welcomed(job, epoch),
+            // The coordinator in this process found a wrong result and restarted the session, so drop all old counts.
+            (ToWorker::Welcome { job, epoch }, SessionState::Ready) if self.is_local => {
                 self.drop_session();
                 self.counts.clear();
                 self.welcomed(job, epoch);
             }
-            (ToWorker::Cut { table, len, epoch }, Link::Ready) if table < self.tables.len() => {
+            (ToWorker::Cut { table, len, epoch }, SessionState::Ready) if table < self.tables.len() => {
                 self.epoch = self.epoch.max(epoch);
                 self.cut(table, len);
             }
-            (ToWorker::Feed { start, prefix, entries }, Link::Ready) if prefix.table < self.tables.len() => {
+            (ToWorker::Feed { start, prefix, entries }, SessionState::Ready) if prefix.table < self.tables.len() => {
                 self.extend(start, &prefix, &entries);
             }
-            (ToWorker::Share { table, entries }, Link::Ready) if table < self.tables.len() => {
+            (ToWorker::Share { table, entries }, SessionState::Ready) if table < self.tables.len() => {
                 (self.tables[table], self.is_local) = (entries, true);
             }
-            (ToWorker::Lease(lease), Link::Ready) if lease.epoch >= self.epoch => self.take_on(lease),
+            (ToWorker::Lease(lease), SessionState::Ready) if lease.epoch >= self.epoch => self.accept_lease(lease),
             (ToWorker::Revoke(lease), _) => self.give_up(lease),
             (ToWorker::Settled(task), _) => self.forget_count(&task),
             // Left over from a session that this side has ended.
@@ -45,14 +46,14 @@ impl Worker {
             return self.get_ready();
         }
         self.note(format!("working on {job}"));
-        (self.job, self.link) = (None, Link::Loading(job.id()));
+        (self.job, self.session) = (None, SessionState::Loading(job.id()));
         (self.tables, self.counts, self.unsaved_cuts) = Default::default();
         self.actions.push(Action::Load(job));
     }
 
-    pub(super) fn loaded(&mut self, Kept { job, tables, counts, notes }: Kept) {
+    pub(super) fn loaded(&mut self, Restored { job, tables, counts, notes }: Restored) {
         notes.into_iter().for_each(|note| self.note(note));
-        if self.link != Link::Loading(job) {
+        if self.session != SessionState::Loading(job) {
             return;
         }
         let entries: u64 = tables.iter().map(Table::len).sum();
@@ -65,21 +66,22 @@ impl Worker {
         self.get_ready();
     }
 
-    /// Offers what was kept. Of the prefixes, the coordinator will agree with one that is at most twice as far back
-    /// as need be.
+    /// Sends `Ready` with prefixes of the replicas and the half-done counts, then reports the finished counts. The
+    /// prefixes are spaced so that the coordinator cuts off at most about twice as much as it must.
     fn get_ready(&mut self) {
-        let ladders = self.tables.iter().enumerate().flat_map(|(index, table)| {
-            let steps = std::iter::once(0).chain(std::iter::successors(Some(FIRST_RUNG), |step| step.checked_mul(2)));
+        let prefixes = self.tables.iter().enumerate().flat_map(|(index, table)| {
+            let steps =
+                std::iter::once(0).chain(std::iter::successors(Some(FIRST_STEP_BACK), |step| step.checked_mul(2)));
             steps
                 .take_while(|&step| step < table.len())
                 .filter_map(move |step| Prefix::of(index, table, table.len() - step))
         });
-        let prefixes = ladders.collect();
+        let prefixes = prefixes.collect();
         // No more can be resumed than there are threads; the latest are the likeliest to be wanted.
         let begun = self.counts.iter().rev().filter(|count| !count.is_finished).take(self.settings.threads as usize);
         let begun: Vec<_> = begun.map(|count| count.task.clone()).collect();
         self.counts.retain(|count| count.is_finished || begun.contains(&count.task));
-        self.link = Link::Ready;
+        self.session = SessionState::Ready;
         self.send(FromWorker::Ready { prefixes, begun });
         for count in self.counts.clone().into_iter().filter(|count| count.is_finished) {
             self.report_count(0, self.epoch, count);
@@ -106,7 +108,7 @@ impl Worker {
             // The next session finds out how much of the replica is sound.
             _ => {
                 let reason = format!("the replica of the {} differs from the coordinator's table", replica.spec());
-                // If a bit has flipped here, the next prefixes must show it.
+                // Drop the cached digests, so that the next session's prefixes reveal a bit that has flipped here.
                 replica.forget_digests();
                 self.note(reason.clone());
                 self.send(FromWorker::Failed { lease: 0, reason });
@@ -119,7 +121,7 @@ impl Worker {
 
     /// Leases end with their session. Counts stay, since the next session may want them.
     pub(super) fn drop_session(&mut self) {
-        self.link = Link::Down;
+        self.session = SessionState::Down;
         self.leases.keys().copied().collect::<Vec<_>>().into_iter().for_each(|lease| _ = self.release(lease));
     }
 }
