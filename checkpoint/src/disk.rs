@@ -1,9 +1,10 @@
 //! Storage in a real directory.
 
 use std::collections::HashMap;
-use std::fs::{self, File, OpenOptions};
+use std::ffi::OsStr;
+use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -100,26 +101,26 @@ impl Storage for Disk {
 ///
 /// Readers, and whoever comes after a crash, see either the old contents or the new.
 pub fn write_file(path: &Path, bytes: &[u8], mode: u32) -> Result<(), Error> {
-    let mut draft = path.as_os_str().to_owned();
-    draft.push(".new");
     let write = || {
-        unless_missing(fs::remove_file(&draft))?;
-        let mut file = OpenOptions::new().write(true).create_new(true).mode(mode).open(&draft)?;
-        file.write_all(bytes)?;
-        file.sync_data()?;
-        fs::rename(&draft, path)?;
+        // The draft's name is fixed, so that the next write removes one that a crash left behind.
+        unless_missing(fs::remove_file([path.as_os_str(), ".new".as_ref()].join(OsStr::new(""))))?;
+        let mut draft = tempfile::Builder::new();
+        draft.prefix(path.file_name().unwrap_or_default()).rand_bytes(0).suffix(".new");
+        let draft = draft.permissions(Permissions::from_mode(mode)).tempfile_in(parent_of(path))?;
+        draft.as_file().write_all(bytes)?;
+        draft.as_file().sync_data()?;
+        draft.persist(path)?;
         sync_parent(path)
     };
-    write().map_err(|cause| {
-        // On a full disk the draft is only in the way.
-        let _ = fs::remove_file(&draft);
-        Error::io("write", path.display())(cause)
-    })
+    write().map_err(Error::io("write", path.display()))
+}
+
+fn parent_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 fn sync_parent(path: &Path) -> io::Result<()> {
-    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    match File::open(parent)?.sync_all() {
+    match File::open(parent_of(path))?.sync_all() {
         // Some network file systems cannot sync a directory, and have no need to.
         Err(error) if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => Ok(()),
         result => result,

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use mexwave_games::{Slice, Table, TableKind, TableSpec};
+use mexwave_games::{Slice, Table, TableSpec};
 
 use crate::frame::{HEADER_LEN, check_header};
 use crate::manifest::read_manifest;
@@ -15,8 +15,6 @@ use crate::{Error, ReadAt, Storage};
 /// A query reads one page for each move, so larger pages make it slower; smaller ones waste more on page headers.
 pub(crate) const PAGE_LEN: usize = 1024;
 const BODY_LEN: usize = PAGE_LEN - 22;
-/// This many heaps fit in a page however many of them are cold.
-const HEAPS_THAT_ALWAYS_FIT: u64 = 7_000;
 const PAGES_PER_READ: u64 = 256;
 
 /// The name of a table's file in its storage.
@@ -37,17 +35,7 @@ fn checksum(key: &str, bytes: &[u8]) -> [u8; 4] {
 
 /// Adds to `out` one page with as much of `range` as fits, and returns where that page ends.
 pub(crate) fn encode_page(key: &str, table: &Table, range: Range<u64>, out: &mut Vec<u8>) -> u64 {
-    let end = range.end.min(match table.kind() {
-        TableKind::Cold => {
-            let (mut previous, mut bytes) = (range.start, 1);
-            let first_left_out = table.cold_heaps(range.clone()).find(|&heap| {
-                bytes += (heap - std::mem::replace(&mut previous, heap)).max(1).ilog2() as usize / 7 + 1;
-                bytes > BODY_LEN
-            });
-            first_left_out.unwrap_or(range.end).max(range.start + HEAPS_THAT_ALWAYS_FIT)
-        }
-        _ => range.start + BODY_LEN as u64 / 2,
-    });
+    let end = table.end_within(range.clone(), BODY_LEN);
     let (body, page) = (table.slice(range.start..end).encode(), out.len());
     out.extend(range.start.to_le_bytes().into_iter().chain(end.to_le_bytes()).chain((body.len() as u16).to_le_bytes()));
     out.extend(body);

@@ -4,7 +4,9 @@
 //! UTF-16, capitals, colour codes, and other text before and after. The check covers the keys but not the address,
 //! which may be edited.
 
-use crate::Secret;
+use std::io;
+
+use crate::{Secret, as_text};
 
 const OPENING: &str = "mexwave-join";
 const VERSION: &str = "1";
@@ -65,7 +67,7 @@ impl Join {
 
     /// Reads the file's bytes.
     pub fn parse(bytes: &[u8]) -> Result<Join, JoinError> {
-        let text = plain_words(bytes);
+        let text = plain_words(&io::read_to_string(as_text(bytes)).map_err(|_| JoinError::NotAJoinFile)?);
         let mut files = text.split(OPENING).skip(1).map(Join::parse_words);
         let mut first = files.next().ok_or(JoinError::NotAJoinFile)?;
         // A mail may mention the file by name, or quote it twice.
@@ -99,10 +101,9 @@ impl Join {
 }
 
 /// The words of the text, without what editors, mail, spreadsheets and terminals put around them.
-fn plain_words(bytes: &[u8]) -> String {
+fn plain_words(file: &str) -> String {
     const KEYWORDS: [&str; 7] = [OPENING, "address", "cert", "secret", "check", "finished", "end"];
-    // All that matters is ASCII, so dropping zeros decodes UTF-16, and a byte-order mark is one more space.
-    let (mut bytes, mut text) = (bytes.iter().copied().filter(|&byte| byte != 0), String::new());
+    let (mut bytes, mut text) = (file.bytes().filter(|&byte| byte != 0), String::new());
     while let Some(byte) = bytes.next() {
         match byte {
             // A colour code ends at its first letter, and so does a line end that is spelled `\n`.

@@ -12,6 +12,7 @@ mod credentials;
 mod join;
 mod message;
 mod status;
+mod text;
 
 pub use client::{Client, ConnectError, connect};
 pub use convert::Malformed;
@@ -21,6 +22,7 @@ pub use message::{
     CheckTask, CountTask, Finding, FromWorker, Hello, Lease, LeaseId, Prefix, Report, Task, ToWorker, WorkerId,
 };
 pub use status::{Phase, State, Status, WorkerStatus};
+pub use text::as_text;
 
 /// The code generated from `mexwave.proto`.
 #[allow(missing_docs, clippy::all, reason = "generated")]

@@ -54,7 +54,7 @@ fn bounded<T>(len: usize, parse: impl FnOnce() -> T) -> T {
 /// Text made of the pieces that the parsers look for, since random characters seldom get past their first check.
 fn near_misses(most_pieces: usize) -> impl Strategy<Value = String> {
     const PIECES: &str = "0~1~2~7~000~999~4294967296~18446744073709551615~99999999999999999999999~32767~e~E+~e-~^~**~\
-        .~,~_~'~-~+~x~×~−~–~ ~ ~\t~;~\"~\n~\n~\r~#~//~#N/A~```~\u{feff}~\u{a0}~\0~ms~s~h~d~O~O~W~b~○~１~title~@~all~none";
+        .~,~_~'~-~+~x~×~−~–~ ~ ~\t~;~\"~\n~\n~\r~#~//~#N/A~```~\u{feff}~\u{a0}~\0~ms~s~h~d~O~O~W~b~○~１~title~@~all~none~[~]~[~]~(~)~{~}~\\~=~:~[1] ~c(~1.~True";
     let piece = prop_oneof![12 => select(PIECES.split('~').collect::<Vec<_>>()).prop_map(String::from), 1 => ".{0,3}"];
     prop::collection::vec(piece, 0..most_pieces).prop_map(|pieces| pieces.concat())
 }
@@ -81,7 +81,7 @@ proptest! {
             assert!(duration(&text).ok().is_none_or(|time| std::time::Instant::now().checked_add(time).is_some()));
             assert!(board_size(&text).ok().is_none_or(|(w, h)| w.min(h) >= 1 && w.max(h) <= 1 << 32));
             if let Ok(SetArg::Typed { set, .. }) = text.parse() {
-                assert_eq!(set.to_string().parse(), Ok(SetArg::Typed { set, had_zero: false }));
+                assert_eq!(set.to_string().parse(), Ok(SetArg::Typed { set, notes: Default::default() }));
             }
         });
     }
@@ -100,7 +100,7 @@ proptest! {
     #[test]
     fn files_of_moves_positions_and_heaps(bytes in files()) {
         let faults = bounded(bytes.len(), || {
-            let text = decode(bytes.clone());
+            let text = decode(&bytes);
             let moves = text.clone().and_then(|text| moves::parse_file(&text)).err();
             [moves, text.and_then(|text| position::parse(&text)).err(), positions_of_heaps(&bytes).err()]
         });

@@ -4,9 +4,11 @@ mod duration;
 #[cfg(test)]
 mod fuzz;
 mod heaps;
+mod layout;
 mod moves;
 mod number;
 mod position;
+mod syntax;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use mexwave_games::MAX_BOARD_SIDE;
 
 const NOT_A_NUMBER: &str = "it is not a number such as 1000000, 1e6 or 2^20";
-const TOO_LARGE: &str = "it is too large";
+pub(super) const TOO_LARGE: &str = "it is too large";
 const FRACTION: &str = "it is not a whole number";
 
 /// Marks that stand between groups of three digits.
@@ -28,7 +28,10 @@ pub fn number(text: &str) -> Result<u64, &'static str> {
     }
     let (mantissa, exponent) = text.split_once(['e', 'E']).map_or((text, None), |(left, right)| (left, Some(right)));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, "0"));
-    if exponent.is_none() && whole.len() <= 3 && fraction.split('.').all(|group| group.len() == 3 && all_digits(group))
+    if exponent.is_none()
+        && whole.len() <= 3
+        && whole != "0"
+        && fraction.split('.').all(|group| group.len() == 3 && all_digits(group))
     {
         return Err("its point could mark decimals or thousands, so leave it out");
     }
@@ -42,11 +45,15 @@ pub fn number(text: &str) -> Result<u64, &'static str> {
     scaled(&(digits(whole)? + fraction), i64::from(exponent) - fraction.len() as i64)
 }
 
-/// A [`number`], unless it is in a spreadsheet's notation and has fewer digits than its size needs.
+/// A [`number`] as programs print it: also `"1,296"`, NumPy's `4.` and R's `4L`. It is refused if it is in a
+/// spreadsheet's notation and has fewer digits than its size needs.
 pub(super) fn number_in_file(text: &str) -> Result<u64, &'static str> {
+    let text = text.trim_matches('"');
+    let text = text.strip_suffix(['.', 'L']).filter(|digits| all_digits(digits)).unwrap_or(text);
     let notation = text.split_once('.').and_then(|(_, rest)| rest.split_once("E+"));
-    if notation.is_some_and(|(fraction, exponent)| exponent.parse().is_ok_and(|places: usize| places > fraction.len()))
-    {
+    let is_short =
+        |(fraction, exponent): (&str, &str)| exponent.parse().is_ok_and(|places: usize| places > fraction.len());
+    if notation.is_some_and(is_short) {
         return Err("a spreadsheet may have rounded it, so write all its digits");
     }
     number(text)

@@ -31,7 +31,7 @@ fn as_saved(clean: &str) -> Vec<Vec<u8>> {
 }
 
 fn read<T>(bytes: impl Into<Vec<u8>>, parse: fn(&str) -> Result<Parsed<T>, String>) -> Result<T, String> {
-    Ok(parse(&decode(bytes.into())?)?.value)
+    Ok(parse(&decode(&bytes.into())?)?.value)
 }
 
 pub(super) fn positions_of_heaps(bytes: &[u8]) -> Result<Vec<Vec<u64>>, String> {
@@ -77,6 +77,22 @@ fn move_files_give_one_set_however_they_are_saved() {
         "1\t4\t9\t\"1,296\"\n",
         "1 4 9 1.296E+03\n",
         "0 0\n1 1\n2 4\n3 9\n4 1296\n",
+        "moves = [1,\n 4,\n 9, 1296]\n",
+        "[1] 1 4 9\n[4] 1296\n",
+        "[1]    1    4\n[3]    9 1296\n",
+        "x <- c(1L, 4L, 9L, 1296L)\n",
+        "\"\",\"x\"\n\"1\",1\n\"2\",4\n\"3\",9\n\"4\",1296\n",
+        "array([   1.,    4.,\n   9., 1296.], dtype=float32)\n",
+        "[np.int64(1), np.int64(4), np.int64(9), np.int64(1296)]\n",
+        "ans =\n Columns 1 through 3\n 1 4 9\n Column 4\n 1296\n",
+        "%1 = [1, 4, 9, 1296]\n",
+        "Out[1]= {1, 4, 9, 1296}\n",
+        "{{1, 1}, {2, 4}, {3, 9}, {4, 1296}}\n",
+        "$S = \\{1,4,9,1296\\}$\n",
+        "{\n \"moves\": [\n 1,\n 4,\n 9,\n 1296\n ]\n}\n",
+        "1) 1\n2) 4\n3) 9\n4) 1296\n",
+        "1,\n4,\n9,\n1296,\n",
+        "1 1\n2 4\n3 9\n4 1296\n5 51090942171709440000\n",
         "n,a(n)\n1,1\n2,4\n3,9\n4,1296\n",
     ] {
         for bytes in as_saved(clean) {
@@ -97,11 +113,34 @@ fn a_doubtful_move_file_is_refused_with_its_line() {
         ("move\n１\n4\n", "line 2: '１' is no move"),
         ("move\nabout 1\n4\n", "line 2 could be a title or moves"),
         ("# nothing\n", "no moves"),
+        ("n,move\n1,\n2,\n3,\n4,\n", "line 2: the first column counts the lines, and the second is empty"),
+        ("n,move\n1,1\n2,\n3,9\n", "line 3: this could be a b-file"),
+        ("1,296\n2,500\n3,600\n", "line 1: '1,296' could be one move or several"),
+        ("moves = 1\n4\n9\n", "line 1 could be a title or data"),
+        ("moves 1,\n4\n", "line 1 could be a title or moves"),
+        ("a = [1, 4]\nb = [9]\n", "line 1 could be a title or data"),
+        ("[1, 4,\n9", "line 1: its bracket has no closing ']'"),
+        ("[1] 1 4\n[5] 25\n", "line 2: [5] looks like an index"),
+        ("range(1, 5)\n", "line 1 could be"),
+        ("[1, 4, ..., 81]\n", "line 1: '...' is no move: it stands for moves that are left out"),
+        ("1\n4\0\0\0\0\n", "not plain text"),
         ("PK\x03\x04\0\0", "not plain text"),
     ] {
         assert_refused(read(text, moves::parse_file), cause);
     }
-    assert_refused("1,000".parse::<SetArg>(), "commas and spaces only separate");
+    for (text, cause) in [("1,000", "only separate"), ("1..5", "write it as 1-5"), ("0.137", "octal game")] {
+        assert_refused(text.parse::<SetArg>(), cause);
+    }
+}
+
+#[test]
+fn printed_sets_are_read_on_the_command_line_and_from_pandas() {
+    for text in ["S = {1,4,9}", "\\{1,4,9\\}", "Out[1]= {1, 4, 9}", "c(1, 4, 9)", "[1] 1 4 9"] {
+        assert_eq!(text.parse::<SetArg>(), "1,4,9".parse(), "{text}");
+    }
+    for text in ["0    1\n3    4\n8    9\nName: m, dtype: int64\n", ",0\n0,1\n1,4\n2,9\n"] {
+        assert_eq!(read(text, moves::parse_file).unwrap().to_string(), "1,4,9", "{text}");
+    }
 }
 
 #[test]
@@ -115,8 +154,19 @@ fn position_files_give_one_position_however_they_are_saved() {
         "\"W\";\"B\";\"W\"\nb;b;w\n",
         "[[1 0 1]\n [0 0 1]]\n",
         "○●○\n●●○\n",
+        "H T H\nT T H\n",
+        "[[1, 0, 1], [0, 0, 1]]\n",
+        "[[1. 0.\n  1.]\n [0. 0.\n  1.]]\n",
+        "board = array([[ True, False,  True],\n  [False, False,  True]])\n",
+        "1.000000e+00 0.000000e+00 1.000000e+00\n0.000000e+00 0.000000e+00 1.000000e+00\n",
+        "{{1,0,1},{0,0,1}}\n",
+        "A = [1 0 1; 0 0 1];\n",
+        "[1;0;1]\n[0;0;1]\n",
+        "     [,1] [,2] [,3]\n[1,]    1    0    1\n[2,]    0    0    1\n",
+        "[\"O.O\", \"..O\"]\n",
+        ",1,0,1,\n,0,0,1,\n",
     ] {
-        // UTF-16 can be told without its mark only if it begins in ASCII.
+        // UTF-16 needs its mark unless it is all ASCII.
         for bytes in as_saved(clean).into_iter().filter(|bytes| !bytes.starts_with(&[0xcb, 0x25])) {
             assert_eq!(read(&bytes[..], position::parse), Ok(expected.clone()), "{}", bytes.escape_ascii());
         }
@@ -133,8 +183,14 @@ fn a_doubtful_position_is_refused_with_its_line() {
         ("O#O\nO#O\n", "line 1: # begins a comment"),
         ("OOO\n###\n", "line 2: # begins a comment"),
         ("OO\nO0\n", "line 2: the letter O"),
-        ("1.0,0.0\n", "line 1: both '.' and '0'"),
-        ("1,,\n,1,\n", "line 2 does not line up"),
+        ("1.0,0.5\n", "line 1, character 7: '5' is no disk"),
+        ("1,,\n,1,\n", "line 2 has an empty cell"),
+        ("1,,0\n,1,0\n1,0,\n", "line 1 has an empty cell"),
+        ("\t1\t0\n1\t0\t\n", "line 1 has an empty cell"),
+        ("[[1 1 ... 1 1]\n [1 1 ... 1 1]]\n", "line 1: '...' stands for disks"),
+        ("[[[1, 0]], [[0, 1]]]\n", "line 1: a board is a list of rows"),
+        ("[[1, 0], [1]]\n", "line 1 has 1 disks"),
+        ("O.O,..O\n", "line 1: a cell has several disks"),
         ("O O\n OO\n", "line 2 does not line up"),
         ("", "no row of disks"),
     ] {
@@ -148,7 +204,10 @@ fn lines_of_heaps_are_read_however_they_are_saved() {
         let expected = [&[4][..], &[7, 32, 100], &[1_000_000, 3], &[1296, 5]];
         assert_eq!(positions_of_heaps(&bytes).unwrap(), expected, "{}", bytes.escape_ascii());
     }
+    let lists = positions_of_heaps(b"[[1, 2], [3, 4]]\nheaps = [5,\n6]\n[1] 7 8\n");
+    assert_eq!(lists.unwrap(), [[1, 2], [3, 4], [5, 6], [7, 8]]);
     for (text, cause) in [
+        ("[1, 2,\n3", "line 1: its bracket has no closing"),
         ("1\r\n100,200\r\n", "line 2: '100,200' could be one heap or several"),
         ("1 000\n", "line 1: '000' looks like the end"),
         ("4\nfive\n", "line 2: 'five' is no heap"),

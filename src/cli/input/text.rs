@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use mexwave_proto::as_text;
+
 use crate::cli::failure::Failure;
 use crate::cli::output;
 
@@ -21,7 +23,7 @@ pub(super) struct Parsed<T> {
 pub(super) fn load<T>(path: &Path, parse: impl Fn(&str) -> Result<Parsed<T>, String>) -> Result<T, Failure> {
     let name = if path == Path::new("-") { "standard input".into() } else { path.display().to_string() };
     let bytes = read(path).map_err(|cause| Failure::Usage(format!("cannot read {name}: {cause}")))?;
-    let parsed = decode(bytes).and_then(|text| parse(&text));
+    let parsed = decode(&bytes).and_then(|text| parse(&text));
     let Parsed { value, notes } = parsed.map_err(|fault| Failure::Usage(format!("{name}: {fault}")))?;
     notes.iter().for_each(|note| output::note(format_args!("note: {name}: {note}")));
     Ok(value)
@@ -37,32 +39,19 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// How to read a pair of bytes.
-pub(super) type ByteOrder = fn([u8; 2]) -> u16;
-
-/// The byte order, if text that begins with `start` is UTF-16.
-pub(super) fn utf16_order(start: &[u8]) -> Option<ByteOrder> {
-    match start {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => Some(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => Some(u16::from_be_bytes),
-        _ => None,
-    }
+/// The text of a file, with lines that end in LF.
+pub(super) fn decode(bytes: &[u8]) -> Result<String, String> {
+    let text = io::read_to_string(as_text(bytes)).map_err(|error| error.to_string())?;
+    Ok(plain(&text)?.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-/// Turns UTF-8 or UTF-16 into text whose lines end in LF. Other bytes, as in a Latin-1 comment, become U+FFFD.
-pub(super) fn decode(bytes: Vec<u8>) -> Result<String, String> {
-    let text = match (utf16_order(&bytes), bytes.as_chunks()) {
-        (Some(unit), (pairs, [])) => char::decode_utf16(pairs.iter().copied().map(unit))
-            .map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER))
-            .collect(),
-        (Some(_), _) => return Err("it looks like UTF-16 that was cut short".into()),
-        (None, _) => String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()),
-    };
-    if text.contains('\0') {
+/// Text without NUL, which means nothing, or the Ctrl-Z that ends a file from DOS.
+pub(super) fn plain(text: &str) -> Result<String, String> {
+    // A run of zeros is also what a crash leaves in place of lost data.
+    if text.contains(|c| matches!(c, '\x01'..='\x08')) || text.contains("\0\0\0\0") {
         return Err("it is not plain text, so save it as text or CSV".into());
     }
-    // Ctrl-Z ends a file from DOS.
-    Ok(text.trim_end_matches('\x1a').replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(text.replace('\0', "").trim_end_matches('\x1a').to_owned())
 }
 
 /// A line without its comment and the blanks around it. Byte-order marks can begin any line of joined files, and
