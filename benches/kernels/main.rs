@@ -63,7 +63,7 @@ impl Options {
                 solve_table(Kernel::best(), spec.clone(), len)?
             }
         };
-        let step = if spec.kind == TableKind::Cold { self.range << 10 } else { self.range };
+        let step = if !spec.kind.holds_values() { self.range << 10 } else { self.range };
         Ok(Probe { kernel: self.kernel, step: step.min(spec.kind.longest_slice()).min(len / 600), table })
     }
 }
@@ -82,7 +82,7 @@ fn main() -> Result<()> {
     {
         let (mut rows, mut first_costs) = (Vec::new(), Vec::new());
         for (index, &len) in options.sizes.iter().enumerate() {
-            let is_cold = spec.kind == TableKind::Cold;
+            let is_cold = !spec.kind.holds_values();
             let probe = options.probe(spec, if is_cold { COLD_SCALE * len } else { len })?;
             let streams = (!is_cold).then(|| STREAMED.map(|block| probe.stream(block)));
             for (line, Line { work, nanoseconds, note, must_scale }) in lines(&probe, streams)?.into_iter().enumerate()

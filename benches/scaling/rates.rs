@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use mexwave_games::{Board, MoveSet, TableKind, TableSpec};
+use mexwave_games::{Board, MoveSet, TableSpec};
 
 /// The middle of what was measured for the sizes 10^7 and 10^8. Outside them a pair is taken to cost the same.
 const MEASURED_AT: [f64; 2] = [0.75e7, 0.75e8];
@@ -56,7 +56,7 @@ impl RangeCost {
     /// The cost of a range that is leased when the table has `frontier` entries.
     pub fn new(spec: &TableSpec, range: Range<u64>, frontier: u64) -> RangeCost {
         let (len, middle) = ((range.end - range.start) as f64, range.start.midpoint(range.end).max(1));
-        if spec.kind == TableKind::Cold {
+        if !spec.kind.holds_values() {
             let sieving = 1e-9 * len * SIEVE_HEAP * (middle as f64 / SIEVED_AT).powf(0.2);
             let set_up = 1e-9 * SIEVE_SET_UP * cold_heaps_below(range.start);
             let (fixed, rest) = (1e-9 * len * SIEVE_FIXED, sieving + set_up);
@@ -101,8 +101,6 @@ pub fn counting(board: &Board, moves: &MoveSet, range: Range<u64>) -> f64 {
 
 /// The size of a slice on the wire: two bytes for a value, and about as many for a cold heap.
 pub fn bytes(spec: &TableSpec, range: &Range<u64>) -> f64 {
-    2.0 * match spec.kind {
-        TableKind::Cold => cold_heaps_below(range.end) - cold_heaps_below(range.start),
-        _ => (range.end - range.start) as f64,
-    }
+    let cold_heaps = || cold_heaps_below(range.end) - cold_heaps_below(range.start);
+    2.0 * if spec.kind.holds_values() { (range.end - range.start) as f64 } else { cold_heaps() }
 }

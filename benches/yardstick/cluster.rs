@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -11,13 +12,15 @@ use rustix::process::Signal;
 use serde_json::Value;
 
 use crate::process::{Process, Usage};
-use crate::trial::{Bench, Case};
 
 /// The coordinator renews its status five times a second, so a standstill is known to within 0.2 s.
 const ASK_EVERY: Duration = Duration::from_millis(40);
 
+/// Makes the command `mexwave ARGUMENTS --dir DIRECTORY`.
+pub type Mexwave<'a> = &'a dyn Fn(&[&str], &Path) -> Command;
+
 pub struct Cluster<'a> {
-    bench: &'a Bench,
+    mexwave: Mexwave<'a>,
     run: PathBuf,
     coordinator: Process,
     /// Each is named by its place here.
@@ -25,10 +28,10 @@ pub struct Cluster<'a> {
 }
 
 impl<'a> Cluster<'a> {
-    pub fn start(bench: &'a Bench, case: Case, directory: &Path, workers: u32) -> Result<Cluster<'a>> {
+    pub fn start(mexwave: Mexwave<'a>, job: &[String], directory: &Path, workers: u32) -> Result<Cluster<'a>> {
         let run = directory.join("run");
-        let mut command = bench.mexwave(&["coordinator", "--listen", "127.0.0.1:0"], &run);
-        let mut coordinator = Process::start(command.args(case.arguments()), directory, "coordinator")?;
+        let mut command = mexwave(&["coordinator", "--listen", "127.0.0.1:0"], &run);
+        let mut coordinator = Process::start(command.args(job), directory, "coordinator")?;
         while !run.join("join").exists() {
             ensure!(coordinator.poll()?.is_none(), "the coordinator wrote no join file");
             coordinator.pause();
@@ -37,12 +40,12 @@ impl<'a> Cluster<'a> {
         coordinator.signal(Signal::STOP)?;
         let workers = (0..workers).map(|index| {
             let name = index.to_string();
-            let mut command = bench.mexwave(&["worker", "--threads", "1", "--name", &name], &directory.join(&name));
+            let mut command = mexwave(&["worker", "--threads", "1", "--name", &name], &directory.join(&name));
             Process::start(command.arg("--join").arg(run.join("join")), directory, &name)
         });
         let workers = workers.collect::<Result<_>>()?;
         coordinator.signal(Signal::CONT)?;
-        Ok(Cluster { bench, run, coordinator, workers })
+        Ok(Cluster { mexwave, run, coordinator, workers })
     }
 
     /// What the coordinator took, from its start to its end. Every worker must have joined.
@@ -94,7 +97,7 @@ impl<'a> Cluster<'a> {
     fn status(&mut self) -> Result<Option<Status>> {
         while self.coordinator.poll()?.is_none() {
             thread::sleep(ASK_EVERY);
-            let mut command = self.bench.mexwave(&["status", "--json"], &self.run);
+            let mut command = (self.mexwave)(&["status", "--json"], &self.run);
             let output = command.arg("--join").arg(self.run.join("join")).output()?;
             if output.status.success() {
                 return Ok(Some(serde_json::from_slice(&output.stdout)?));

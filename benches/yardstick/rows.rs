@@ -1,7 +1,7 @@
 //! Every speed target, as a row of the table.
 
 use anyhow::{Context, Result};
-use mexwave_games::{Axis, Board, Kernel, Nimber, TableKind, TableSpec, solve_table};
+use mexwave_games::{Axis, Board, Kernel, Nimber, TableSpec, solve_table};
 
 use crate::trial::{Case, Trial, Way};
 
@@ -103,9 +103,8 @@ pub fn is_slow(trial: Trial) -> bool {
 
 /// Two bytes for each value, and eight for each cold heap, of which there are about 0.897·n^0.698 below n.
 fn table_bytes(case: Case) -> f64 {
-    let bytes = |(spec, len): (TableSpec, u64)| match spec.kind {
-        TableKind::Cold => 8.0 * 0.897 * (len as f64).powf(0.698),
-        _ => 2.0 * len as f64,
+    let bytes = |(spec, len): (TableSpec, u64)| {
+        if !spec.kind.holds_values() { 8.0 * 0.897 * (len as f64).powf(0.698) } else { 2.0 * len as f64 }
     };
     case.job().tables().into_iter().map(bytes).sum()
 }

@@ -128,8 +128,14 @@ impl Bench {
         let usage = match way {
             Way::Yardstick => return self.yardstick(case, directory),
             Way::Run { threads, kernel } => solve(&["--threads", &threads.to_string(), "--kernel", kernel])?,
-            Way::Workers(workers) => Cluster::start(self, case, directory, workers)?.finish()?,
-            Way::Frozen => Cluster::start(self, case, directory, 2)?.freeze_one()?,
+            Way::Workers(workers) => {
+                Cluster::start(&|arguments, run| self.mexwave(arguments, run), &case.arguments(), directory, workers)?
+                    .finish()?
+            }
+            Way::Frozen => {
+                Cluster::start(&|arguments, run| self.mexwave(arguments, run), &case.arguments(), directory, 2)?
+                    .freeze_one()?
+            }
             Way::Queries(count) => solve(&[]).and_then(|_| self.query(case, directory, count))?,
         };
         let report: Value = serde_json::from_slice(&fs::read(run.join("report.json"))?)?;

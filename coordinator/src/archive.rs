@@ -11,7 +11,7 @@ use mexwave_proto::Status;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{FlipOutcome, Outcome, Refutation};
+use crate::{Outcome, Refutation};
 
 pub(crate) const CATALOG: &str = "catalog";
 pub(crate) const REFUTED: &str = "refuted";
@@ -93,11 +93,8 @@ impl Archive {
 
     /// What a job found, if it finished.
     pub fn outcome(&self, job: &Job) -> Result<Option<Outcome>, Error> {
-        // Ignores an outcome in which the board is won but has no winning move. `Counted::may_be_skipped` says how one
-        // can have been stored.
-        let is_possible = |flip: &FlipOutcome| flip.board_value == 0 || flip.winning_move_count > 0;
         let outcome: Option<Outcome> = self.read_json(&job_file(job.id(), OUTCOME))?;
-        Ok(outcome.filter(|outcome| outcome.flip.as_ref().is_none_or(is_possible)))
+        Ok(outcome.filter(|outcome| !outcome.may_have_skipped_counts()))
     }
 
     /// What [`Archive::save_report`] stored for a job.

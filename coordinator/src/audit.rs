@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use mexwave_games::{Table, TableKind, reference};
+use mexwave_games::{Cost, Table, reference};
 use mexwave_proto::{CountTask, Prefix, WorkerId};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
@@ -87,10 +87,7 @@ const LARGEST_SHARE: f64 = 0.012;
 const LEAST_BUDGET: f64 = 0.001;
 /// The most entries that are spot-checked in one report.
 const MOST_POSITIONS: f64 = 256.0;
-/// What the reference code takes for one pair of a position and a move, in nominal seconds: in a table of values, in a
-/// table of cold heaps, and in a count.
-const VALUE_PAIR: f64 = 4e-9;
-const COLD_PAIR: f64 = 50e-9;
+/// What the reference code takes to count one pair of a position and a move, in nominal seconds.
 const COUNT_PAIR: f64 = 1e-9;
 const FIXED_COST: f64 = 2e-6;
 
@@ -129,10 +126,10 @@ impl Sampler {
         table: usize,
         entries: &Table,
         segment: Range<u64>,
-        work: f64,
+        cost: &Cost,
     ) -> Vec<u64> {
-        let pair = if entries.kind() == TableKind::Cold { COLD_PAIR } else { VALUE_PAIR };
-        let price = FIXED_COST + pair * entries.spec().moves.about_how_many(segment.end);
+        let work = cost.work(segment.clone());
+        let price = FIXED_COST + cost.reference_seconds(segment.end);
         let picks = (0..self.earn_checks((author, Some(table)), work, price, MOST_POSITIONS)).map(|pick| {
             let position = self.random.random_range(segment.clone());
             entries.cold_heaps(position..segment.end).next().filter(|_| pick % 2 == 0).unwrap_or(position)

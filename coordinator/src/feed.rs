@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use mexwave_games::{Table, TableKind};
+use mexwave_games::Table;
 use mexwave_proto::{Prefix, ToWorker};
 
 /// The most bytes that may be sent and not yet acknowledged, which bounds the memory that a slow reader can cost. Over
@@ -11,8 +11,8 @@ use mexwave_proto::{Prefix, ToWorker};
 const WINDOW_BYTES: usize = 1 << 20;
 /// A message takes up at least this much of the window, so that the number of tiny messages is bounded too.
 const LEAST_BYTES: usize = 1 << 12;
-/// The most values, or cold heaps, in one message.
-const ITEMS_PER_MESSAGE: usize = 1 << 17;
+/// The most bytes of entries in one message.
+const MESSAGE_BYTES: usize = 1 << 18;
 
 /// The state of the stream to one worker.
 #[derive(Debug)]
@@ -37,12 +37,7 @@ impl Feed {
         if !is_due || self.in_flight.iter().map(|message| message.0).sum::<usize>() >= WINDOW_BYTES {
             return None;
         }
-        let end = len.min(match entries.kind() {
-            TableKind::Cold => {
-                entries.cold_heaps(start..start + longest).nth(ITEMS_PER_MESSAGE).unwrap_or(start + longest)
-            }
-            _ => start + ITEMS_PER_MESSAGE as u64,
-        });
+        let end = entries.end_within(start..start + longest, MESSAGE_BYTES);
         let (prefix, bytes) = (Prefix::of(table, entries, end)?, entries.slice(start..end).encode());
         self.sent[table] = end;
         self.in_flight.push_back((bytes.len().max(LEAST_BYTES), now));

@@ -26,6 +26,24 @@ pub struct Outcome {
     pub seconds: f64,
     /// Everyone who took part.
     pub workers: Vec<WorkerStatus>,
+    /// The release that merged it, unless that was 0.1.0.
+    #[serde(default)]
+    pub(crate) version: Option<String>,
+}
+
+impl Outcome {
+    /// Whether it may rest on a false zero, for which see `Counted::may_be_skipped`. Later releases count such a shard
+    /// again before they merge.
+    pub(crate) fn may_have_skipped_counts(&self) -> bool {
+        let may_be_skipped = |flip: &FlipOutcome| {
+            flip.shards.iter().any(|shard| {
+                let target = |&(width, height): &(u16, u16)| [width, height][shard.axis as usize];
+                flip.pairs.iter().all(|pair| target(pair) >= 1 << 14) && shard.counts.iter().all(|&count| count == 0)
+            })
+        };
+        let is_unconfirmed_avx512 = self.kernels.contains("avx512") && !self.double_checked;
+        self.version.is_none() && is_unconfirmed_avx512 && self.flip.as_ref().is_some_and(may_be_skipped)
+    }
 }
 
 /// How the number of winning first moves was put together.

@@ -3,8 +3,8 @@
 //! `MEXWAVE_SEEDS=17` replays one seed and prints its trace; `MEXWAVE_SEEDS=0..100000` runs many.
 
 mod cases;
+mod coordinator_host;
 mod faults;
-mod hub;
 mod network;
 mod node;
 mod world;

@@ -150,7 +150,7 @@ impl World<'_> {
                     let (id, positions) = (task_run.id(), task_run.range().count() as f64);
                     let usual = time_per_position.mul_f64(positions * self.random.random_range(0.5..1.5));
                     process.task_runs.insert(id, (task_run, false));
-                    assert!(process.task_runs.len() <= *threads as usize, "more stints than threads");
+                    assert!(process.task_runs.len() <= *threads as usize, "more task runs than threads");
                     let time = if self.fault_occurs(0.005) { Duration::from_secs(40) } else { usual };
                     self.at(self.now + time, SimEvent::TaskRunEnds { node, boot, task_run: id });
                 }

@@ -11,7 +11,7 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
 use crate::cases::Case;
-use crate::hub::CoordinatorHost;
+use crate::coordinator_host::CoordinatorHost;
 use crate::network::Network;
 use crate::node::Node;
 

@@ -17,8 +17,8 @@ mod error;
 mod home;
 mod machine;
 mod self_test;
-mod shelf;
-mod stint;
+mod store;
+mod task_run;
 
 #[allow(deprecated, reason = "the old names stay available")]
 pub use compat::{Kept, Shelf, Stint, StintId, Yield};
@@ -27,5 +27,5 @@ pub use driver::{Driver, Handle};
 pub use error::Error;
 pub use home::Home;
 pub use machine::{Action, Ending, Event, Settings, Worker};
-pub use shelf::{Checkpoint, Restored, WorkerStore};
-pub use stint::{TaskOutput, TaskRun, TaskRunId};
+pub use store::{Checkpoint, Restored, WorkerStore};
+pub use task_run::{TaskOutput, TaskRun, TaskRunId};

@@ -13,14 +13,15 @@ use rand::{Rng, SeedableRng};
 use crate::Error;
 
 /// The made-up entries that a table of values starts with.
-const PREFIX: usize = 4400;
-/// The entries that are computed after them: a whole block, and part of another.
-const COMPUTED: u64 = 67;
+const PREFIX: usize = 4600;
+/// The entries that are computed after them, in two ranges. Each is a whole block and part of another.
+const COMPUTED: u64 = 134;
 
 /// Tables of values, each with the bound on its entries and on the XOR of two neighbours. They are chosen to reach each
 /// of the kernels' routines: searching in rows, marking one to eight pages with shuffles or bit matrices, and flags.
-const VALUES: [(TableKind, u16, u16); 6] = [
+const VALUES: [(TableKind, u16, u16); 7] = [
     (TableKind::Strip, 256, 16),
+    (TableKind::Nim, 256, 16),
     (TableKind::Nim, 128, 128),
     (TableKind::Strip, 512, 512),
     (TableKind::Strip, 768, 1024),
@@ -30,34 +31,53 @@ const VALUES: [(TableKind, u16, u16); 6] = [
 
 /// Sets of targets, each as the step between targets and their number. They are chosen to reach each counting routine:
 /// comparing, the banks, the perfect hash in each of its sizes and with all small values, and the histogram.
-const TARGETS: [(u16, u16); 7] = [(7, 2), (85, 6), (11, 20), (7, 100), (5, 150), (4, 220), (1, 260)];
+const TARGETS: [(u16, u16); 13] = [
+    (9, 1),
+    (7, 2),
+    (9, 4),
+    (9, 5),
+    (9, 6),
+    (85, 6),
+    (11, 20),
+    (7, 100),
+    (5, 150),
+    (4, 220),
+    (1, 260),
+    // These reach 2^14, which the perfect hash does not take.
+    (2048, 9),
+    (512, 40),
+];
 
 pub(crate) fn self_test(kernel: Kernel) -> Result<(), Error> {
     let require =
         |holds: bool, what: &str| holds.then_some(()).ok_or(Error::SelfTest { kernel, what: what.to_owned() });
     let random = &mut SmallRng::seed_from_u64(0);
-    let moves = MoveSet::from_moves((0..650).map(|index| 1 + 6 * index))?;
+    let moves = MoveSet::from_moves((0..650).map(|index| 1 + 7 * index))?;
     for (kind, bound, step) in VALUES {
         let (spec, prefix) = (TableSpec { kind, moves: moves.clone() }, random_walk(random, PREFIX, bound, step));
         require(continues_rightly(kernel, spec, prefix)?, "a table of values")?;
     }
     require(sieves_rightly(kernel)?, "cold heaps")?;
 
-    // The high byte of the values is constant in the first half, and varies in the second.
-    let (values, moves) =
-        ([random_walk(random, 700, 256, 256), random_walk(random, 700, 1024, 1024)].concat(), [1, 70]);
-    let histogram = reference::histogram(&values, 0..1400, &moves);
+    // The high byte of the values is constant in the first part and varies in the second. The third has large values.
+    let mut values = [random_walk(random, 700, 256, 256), random_walk(random, 700, 1024, 1024)].concat();
+    values.extend(random_walk(random, 200, 64, 64).iter().map(|value| value * 512));
+    let moves = [1, 70];
+    let histogram = reference::histogram(&values, 0..1600, &moves);
     for (step, count) in TARGETS {
         let targets = Targets::new((1..=count).map(|index| index * step).collect());
         let expected = targets.values().iter().map(|&target| histogram[usize::from(target)]);
-        require(expected.eq(count_pairs(kernel, &values, 0..1400, &moves, &targets)), "counts")?;
+        require(expected.eq(count_pairs(kernel, &values, 0..1600, &moves, &targets)), "counts")?;
     }
     Ok(())
 }
 
-/// Random values below `bound`, each the XOR of the one before and a number below `step`.
+/// Random values below `bound`. Each is the XOR of the one before and a number below `step`, but for a rare jump.
 fn random_walk(random: &mut SmallRng, len: usize, bound: u16, step: u16) -> Vec<u16> {
-    let next = |value: &u16| Some((value ^ random.random_range(0..step)) % bound);
+    let next = |value: &u16| {
+        let largest_change = if random.random_ratio(1, 64) { bound } else { step };
+        Some((value ^ random.random_range(0..largest_change)) % bound)
+    };
     std::iter::successors(Some(0), next).take(len).collect()
 }
 

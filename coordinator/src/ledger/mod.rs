@@ -4,7 +4,7 @@
 //! a record about a prefix that has since been cut no longer matches the table.
 
 mod roster;
-mod runs;
+mod segments;
 mod tally;
 
 use std::collections::BTreeSet;
@@ -13,7 +13,7 @@ use mexwave_proto::WorkerId;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use roster::Roster;
-pub(crate) use runs::{Segment, Segments};
+pub(crate) use segments::{Segment, Segments};
 pub(crate) use tally::{Counted, Tally};
 
 /// The workers that were caught with a wrong result.

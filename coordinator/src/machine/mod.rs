@@ -242,6 +242,7 @@ impl Coordinator {
             spot_checks: self.roster.spot_checks,
             seconds: status.seconds,
             workers: status.workers,
+            version: Some(env!("CARGO_PKG_VERSION").to_owned()),
         })
     }
 

@@ -3,7 +3,7 @@
 //! A report is judged by the table prefix that it names, not by its lease. The first report for a shard is accepted, a
 //! later one is compared with it, and one about a prefix that the tables do not have is dropped.
 
-use mexwave_games::{Slice, TableKind};
+use mexwave_games::Slice;
 use mexwave_proto::{CheckTask, CountTask, Finding, Prefix, Report, ToWorker, WorkerId};
 
 use super::chores::{ChoreKey, RECHECK_COST};
@@ -67,7 +67,7 @@ impl Coordinator {
             return Err("its range is out of bounds");
         }
         let slice = Slice::decode(table.kind(), prefix.len..end, entries).ok();
-        slice.filter(|_| !overflowed || table.kind() != TableKind::Cold).ok_or("its entries are malformed")
+        slice.filter(|_| !overflowed || table.kind().holds_values()).ok_or("its entries are malformed")
     }
 
     fn take_entries(&mut self, worker: WorkerId, table: usize, slice: &Slice, overflowed: bool) {
@@ -107,7 +107,8 @@ impl Coordinator {
         self.unsaved.segments.push((table, segment.clone()));
         self.segments[table].push(segment);
         if self.open_audits < MOST_OPEN_AUDITS {
-            let positions = self.sampler.positions(worker, table, &self.tables[table], range, work);
+            let positions =
+                self.sampler.positions(worker, table, &self.tables[table], range, &self.segments[table].cost);
             if !positions.is_empty() {
                 self.audit(table, Question::Entries { positions, author: Some(worker), challenger: None });
             }

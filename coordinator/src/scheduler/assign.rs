@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use mexwave_proto::{LeaseId, WorkerId};
 
-use super::lane::{LeasedRange, PoolStats};
-use super::member::WorkerState;
+use super::wavefront::{LeasedRange, PoolStats};
+use super::worker_state::WorkerState;
 use super::{ActiveLease, LeaseTimer, Order, Scheduler, Shard};
 
 /// A lease is late once it has taken this long plus twice its expected time.

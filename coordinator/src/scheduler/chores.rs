@@ -6,7 +6,7 @@ use std::time::Duration;
 use mexwave_proto::{LeaseId, WorkerId};
 
 use super::Losses;
-use super::member::WorkerState;
+use super::worker_state::WorkerState;
 
 /// How far down each queue to look for a chore that a worker can do. Those near the front need the fewest entries.
 const LOOK_AHEAD: usize = 4;

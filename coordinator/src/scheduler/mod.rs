@@ -10,9 +10,9 @@
 
 mod assign;
 mod chores;
-mod lane;
-mod member;
 mod watch;
+mod wavefront;
+mod worker_state;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -23,8 +23,8 @@ use mexwave_proto::{LeaseId, WorkerId};
 
 use chores::ChoreQueue;
 pub use chores::{Chore, ChoreId};
-use lane::Wavefront;
-use member::WorkerState;
+use wavefront::Wavefront;
+use worker_state::WorkerState;
 
 /// The run fails once this many workers in a row have crashed, stalled or failed on one shard, with no progress
 /// between.

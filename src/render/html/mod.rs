@@ -11,7 +11,7 @@ use mexwave_proto::{State, Status, WorkerStatus};
 
 use super::units::{duration, percent, printable};
 use super::words;
-use parts::{card};
+use parts::card;
 
 /// The page of a finished job. It has no script, and loads nothing.
 pub fn report_page(report: &Report) -> Markup {

@@ -8,8 +8,8 @@ use mexwave_games::{RangeSolver, Table};
 use mexwave_proto::{CountTask, Finding, FromWorker, Lease, LeaseId, Report, Task};
 
 use super::{Action, Worker};
-use crate::shelf::Count;
-use crate::stint::{Progress, Work};
+use crate::store::Count;
+use crate::task_run::{Progress, Work};
 use crate::{TaskOutput, TaskRun, TaskRunId};
 
 /// A count is interrupted this often, so that its subtotals can be checkpointed.

@@ -9,7 +9,7 @@ use std::time::Duration;
 use mexwave_games::{Job, Kernel, Table, TableSpec};
 use mexwave_proto::{FromWorker, Hello, LeaseId, ToWorker, WorkerId};
 
-use crate::shelf::Count;
+use crate::store::Count;
 use crate::{Checkpoint, Error, Restored, TaskOutput, TaskRun, TaskRunId};
 use leases::{ActiveLease, Running};
 

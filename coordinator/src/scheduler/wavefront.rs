@@ -8,11 +8,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 
-use mexwave_games::{Cost, TableKind, TableSpec};
+use mexwave_games::{Cost, TableSpec};
 use mexwave_proto::LeaseId;
 
 use super::Losses;
-use super::member::WorkerState;
+use super::worker_state::WorkerState;
 
 /// How long a range should take. Longer ranges waste less on round trips. Shorter ones shorten the serial path, and the
 /// wait for a lost one.
@@ -29,8 +29,6 @@ const SEEN_SET_BYTES: f64 = 24e6;
 const SEEN_SET_SHARE: f64 = 0.25;
 /// The time that it takes to pass the frontier from one thread to the next, besides the round trip.
 const HANDOVER_SECONDS: f64 = 0.0001;
-/// Resolving a position has a fixed cost, about that of this many moves, which absorbing cannot take over.
-const FIXED_COST_IN_MOVES: f64 = 150.0;
 /// The longest that the first range may be. Later ones may be as long as the table before them, if that is more.
 const FIRST_RANGE: u64 = 1 << 12;
 
@@ -127,9 +125,8 @@ impl Wavefront {
             .max(20.0 * round_trip)
             .min(longest);
         let mut most = self.spec.kind.longest_slice().min(start.max(FIRST_RANGE));
-        if pool.threads > 1 && self.spec.kind != TableKind::Cold {
-            // A seen-set has a bit for each value, and values reach about half the number of moves.
-            let each = (self.spec.moves.about_how_many(start) / 16.0).clamp(1.0, 8192.0);
+        let each = self.cost.waiting_bytes(start);
+        if pool.threads > 1 && each > 0.0 {
             let budget = SEEN_SET_BYTES + SEEN_SET_SHARE * 2.0 * start as f64 / state.threads as f64;
             // A slow worker gets less, or the frontier would reach its range before it had absorbed it.
             most = most.min((budget / each * (rate / pool.rate).clamp(0.1, 1.0)) as u64);
@@ -144,9 +141,7 @@ impl Wavefront {
             return None;
         }
         let range = Some(self.next_range(state, rate, pool)).filter(|range| !range.is_empty())?;
-        // What must wait for the frontier: the pairs that start in this range or in the one before.
-        let effort = |reach: u64| self.spec.moves.about_how_many(reach.min(range.end)) + FIXED_COST_IN_MOVES;
-        let serial_share = effort(2 * (range.end - range.start)) / effort(range.end);
+        let serial_share = self.cost.serial_share(range.clone());
         let seconds = self.cost.work(range.clone()) / rate;
         // The rate is mostly that of absorbing, and resolving is about twice as fast.
         let serial_seconds = 0.5 * serial_share * seconds + state.round_trip.as_secs_f64();
