@@ -1,10 +1,10 @@
-//! Reading a finished table, wherever it is kept.
+//! Reading the entries of a finished table, whether it is in memory or on disk.
 
 use crate::{Error, MoveSet, Table, TableKind};
 
-/// Cold heaps are copied into a bitmap up to this many heaps, which take 256 MiB.
+/// The longest table of cold heaps that is copied into a bitmap. Its bitmap takes 256 MiB.
 const LONGEST_BITMAP: u64 = 1 << 31;
-/// With more moves than this, listing them would take more memory than it is worth.
+/// The most moves that are cached in a list. A larger set is iterated again for each query, to save memory.
 const MOST_LISTED_MOVES: f64 = 4e6;
 
 /// The entries of a table, as [`Table::entry`] gives them. They may come from a disk, so reading can fail.
@@ -15,7 +15,8 @@ pub trait Entries {
     /// The legal moves.
     fn move_set(&self) -> &MoveSet;
 
-    /// Fails unless the table is of one of these kinds. By default any kind passes, for a table that does not know its own.
+    /// Fails unless the table is of one of these kinds. The default accepts any, for implementations that do not know
+    /// their table's kind.
     fn require_kind(&self, _kinds: &[TableKind]) -> Result<(), Self::Error> {
         Ok(())
     }
@@ -29,7 +30,7 @@ pub trait Entries {
     }
 }
 
-/// [`Entries::moves_to`], by its definition.
+/// A plain implementation of [`Entries::moves_to`], which reads the entry that each move leads to.
 pub fn try_each_move<T: Entries + ?Sized>(
     table: &mut T,
     position: u64,
@@ -48,7 +49,7 @@ pub fn try_each_move<T: Entries + ?Sized>(
     Ok(found)
 }
 
-/// A table in memory, arranged for many questions.
+/// A table in memory, with a cached move list and a bitmap of cold heaps to speed up repeated queries.
 #[derive(Clone, Debug)]
 pub struct Lookup {
     table: Table,
@@ -86,7 +87,7 @@ fn is_set(bits: &[u64], index: u64) -> bool {
     bits[(index / 64) as usize] >> (index % 64) & 1 == 1
 }
 
-/// The first `most` of the moves that pass a test. Few do, so a group's results are gathered with no branch.
+/// The first `most` of the moves that pass a test. Few pass, so 64 at a time are tested into a mask, without branching.
 fn select(moves: &[u64], most: usize, passes: impl Fn(u64) -> bool) -> Vec<u64> {
     let mut found = Vec::with_capacity(most.min(32));
     for group in moves.chunks(64) {

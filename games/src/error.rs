@@ -11,7 +11,7 @@ pub enum Error {
     /// A slice is malformed, or does not continue the table that it was offered to.
     #[error("invalid table slice: {0}")]
     InvalidSlice(&'static str),
-    /// A question was put to a table of another kind than it needs.
+    /// The table is not of the kind that the operation needs.
     #[error("a table of {table} cannot answer this question")]
     WrongTable {
         /// The table that was given, in words.

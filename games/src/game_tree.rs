@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-/// The moves that leave the opponent without a winning move. `known` remembers who wins each position met.
+/// The moves that leave the opponent without a winning move. `known` caches whether the player to move wins a state.
 pub(crate) fn winning<State: Clone + Eq + std::hash::Hash, Move>(
     state: &State,
     options: &impl Fn(&State) -> Vec<(Move, State)>,

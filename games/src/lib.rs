@@ -8,13 +8,13 @@
 //! # Ok::<(), mexwave_games::Error>(())
 //! ```
 //!
-//! Both games come down to a [`Table`] whose entry `i` depends on the entries `i - L`, for each move `L` of a
-//! [`MoveSet`]. [`solve_table`] fills one on the calling thread. To share the work, give each thread a
-//! [`RangeSolver`] and append the [`Slice`]s in order. The slow and plain definitions are in [`mod@reference`].
+//! Both games are solved by filling a [`Table`] whose entry `i` depends on the entries `i - L`, for each move `L` of a
+//! [`MoveSet`]. [`solve_table`] fills one on the calling thread. To share the work, give each thread a [`RangeSolver`]
+//! and append the [`Slice`]s in order. Slow, plain implementations are in [`mod@reference`].
 //!
 //! Finished tables answer questions: [`solve_heaps`] about sums of heaps, [`Position::solve`] about any board,
-//! [`winning_first_moves`] about a large white one, and [`WinningMoveCounts`] about all square ones at once.
-//! [`search`] answers the same by trying every move.
+//! [`winning_first_moves`] about a large all-white board, and [`WinningMoveCounts`] about all square all-white boards
+//! at once. [`search`] solves tiny positions with no table, by searching the game tree.
 //!
 //! This crate does no I/O and starts no threads.
 

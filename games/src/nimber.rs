@@ -3,7 +3,8 @@
 use std::ops::{Add, Mul};
 use std::sync::LazyLock;
 
-/// The value of an impartial game. Games side by side add, and the two axes of a coin-turning board multiply.
+/// The nim-value of an impartial game. The value of a sum of games is the nim-sum of their values, and that of a coin
+/// on a two-dimensional coin-turning board is the nim-product of its values on the two axes.
 ///
 /// ```
 /// use mexwave_games::Nimber;
@@ -20,7 +21,7 @@ static NIBBLE_PRODUCTS: LazyLock<[[u16; 16]; 16]> = LazyLock::new(|| {
     std::array::from_fn(|a| std::array::from_fn(|b| product(a as u16, b as u16, 4, &|a, b| a & b, 1)))
 });
 
-/// Multiplies nimbers of `bits` bits by halving them until `base` can, at `base_bits`.
+/// Multiplies nimbers of `bits` bits by splitting them in halves, down to `base_bits` bits, which `base` multiplies.
 ///
 /// With F = 2^(bits/2), F·F = F + F/2, and F times a smaller nimber is the ordinary product.
 fn product(a: u16, b: u16, bits: u32, base: &impl Fn(u16, u16) -> u16, base_bits: u32) -> u16 {

@@ -1,12 +1,16 @@
-//! The one place that picks a table's game.
+//! What each game implements to fill its tables, and the `match` that picks the implementation for a [`TableKind`].
 //!
-//! To add a game, give it a folder with a type that implements [`Recurrence`], and an arm in [`of`].
+//! To add a game:
+//!
+//! - Give it a folder beside `flipping` and `subtraction`, with a type that implements [`Recurrence`].
+//! - Add a [`TableKind`] variant, with its encoding, key and display name, in `table/spec.rs`.
+//! - Add an arm to [`of`], and one to `origin` in `reference.rs`.
 
 use std::ops::Range;
 
 use crate::{Cost, Kernel, MoveSet, Slice, Table, TableKind, TableSpec, flipping, subtraction};
 
-/// The rule that gives this table's entries.
+/// The recurrence that computes this table's entries.
 pub(crate) fn of(spec: &TableSpec) -> &'static dyn Recurrence {
     match spec.kind {
         TableKind::Strip => &flipping::StripValues,
@@ -15,15 +19,15 @@ pub(crate) fn of(spec: &TableSpec) -> &'static dyn Recurrence {
     }
 }
 
-/// The rule by which a table's entry follows from those before it, with all that the rest of mexwave asks of a game.
+/// How a table's entry is computed from the entries before it, with estimates of the time and space that takes.
 pub(crate) trait Recurrence {
-    /// The fast way to compute a range.
-    fn solver(&self, kernel: Kernel, range: Range<u64>, opinion: Opinion) -> Box<dyn Solver>;
+    /// An optimised solver for one range of the table.
+    fn solver(&self, kernel: Kernel, range: Range<u64>, purpose: Purpose) -> Box<dyn Solver>;
 
-    /// The plain way to compute one entry, as [`reference::entry`](crate::reference::entry) describes it.
+    /// Computes one entry from the definition. See [`reference::entry`](crate::reference::entry).
     fn reference_entry(&self, table: &Table, position: u64) -> Option<u16>;
 
-    /// The work in the first `len` entries, and how much of it must wait for the frontier.
+    /// The estimated cost of computing the first `len` entries.
     fn cost(&self, moves: &MoveSet, len: u64) -> Cost;
 
     /// Roughly how much memory a table of `len` entries takes while it is being computed.
@@ -37,17 +41,17 @@ pub(crate) trait Recurrence {
     }
 }
 
-/// Whether a range is computed for the first time, or checked. A check goes another way where the solver has one, so
-/// that a fault does not repeat itself.
+/// Whether a range is being computed for the first time, or recomputed to verify it. A solver that can vary its method
+/// does so when verifying, so that a bug is unlikely to give the same wrong answer twice.
 #[derive(Clone, Copy)]
-pub(crate) enum Opinion {
-    First,
-    Second,
+pub(crate) enum Purpose {
+    Compute,
+    Verify,
 }
 
 /// Computes one range of a table. [`RangeSolver`](crate::RangeSolver) describes the two steps.
 pub(crate) trait Solver: Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe {
-    /// Takes in the entries that the table has so far, until `interrupted` says to stop.
+    /// Does the work that needs only the entries already in the table. Returns early if `interrupted` returns true.
     fn absorb(&mut self, table: &Table, interrupted: &dyn Fn() -> bool);
 
     /// The range's entries, or those before the first that outgrows 16 bits. The table must have reached the range.

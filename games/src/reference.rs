@@ -1,4 +1,4 @@
-//! Plain, slow solvers that follow the definitions. The kernels are tested against them, and they settle disputes.
+//! Plain, slow solvers that follow the definitions. The optimised kernels are tested and spot-checked against them.
 
 pub use crate::flipping::reference::{count_pairs, histogram, winning_move_count};
 use crate::mex::{self, Origin};
@@ -23,7 +23,8 @@ pub fn values(kind: TableKind, moves: &MoveSet, len: u64) -> Vec<u16> {
     mex::reference::values(origin(kind), moves, len)
 }
 
-/// The values of a table of cold heaps are taken to be the nim-values, which are 0 at just those heaps.
+/// Where the search for a value starts. For `Cold` the values are the nim-values, which are 0 exactly at the cold
+/// heaps.
 fn origin(kind: TableKind) -> Origin {
     match kind {
         TableKind::Strip => Origin::Previous,

@@ -1,4 +1,4 @@
-//! Whole answers in one call, on the calling thread.
+//! Convenience functions that solve a whole table or game in one call, on the calling thread.
 
 use crate::{Axis, Board, Error, Factors, Heaps, Job, Kernel, RangeSolver, Table, TableKind, TableSpec};
 

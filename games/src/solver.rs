@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use crate::recurrence::{self, Opinion, Solver};
+use crate::recurrence::{self, Purpose, Solver};
 use crate::{Kernel, Slice, Table};
 
 /// Computes one range of a table, and can begin before the table has reached that range.
 ///
-/// While it waits, [`absorb`](RangeSolver::absorb) takes in the entries that are already known. Once the table has
-/// reached the range, [`resolve`](RangeSolver::resolve) does whatever is left.
+/// While it waits, [`absorb`](RangeSolver::absorb) processes the moves that lead to entries already in the table. Once
+/// the table has reached the range, [`resolve`](RangeSolver::resolve) processes the rest and returns the entries.
 pub struct RangeSolver {
     table: Table,
     range: Range<u64>,
@@ -20,7 +20,7 @@ impl RangeSolver {
     pub fn new(kernel: Kernel, table: &Table, range: Range<u64>) -> RangeSolver {
         let end = range.end.min(table.capacity());
         let range = range.start.min(end)..end;
-        let solver = recurrence::of(table.spec()).solver(kernel, range.clone(), Opinion::First);
+        let solver = recurrence::of(table.spec()).solver(kernel, range.clone(), Purpose::Compute);
         RangeSolver { table: table.clone(), range, solver }
     }
 
@@ -29,7 +29,8 @@ impl RangeSolver {
         self.range.start.saturating_sub(self.table.len())
     }
 
-    /// Works ahead on what the table holds now, until that is done, the gap closes or `interrupted` says so.
+    /// Does the work that needs only the entries already in the table. Returns early if the table reaches the range, or
+    /// if `interrupted` returns true.
     pub fn absorb(&mut self, interrupted: &dyn Fn() -> bool) {
         let stop = || self.table.len() >= self.range.start || interrupted();
         self.solver.absorb(&self.table, &stop);
@@ -45,16 +46,16 @@ impl RangeSolver {
     }
 }
 
-/// Derives the known entries in `range` again from those before it, and returns the first position that differs.
+/// Recomputes the table's entries in `range`, and returns the first position at which the table disagrees.
 ///
-/// It starts a little early, so that its blocks line up with neither the range nor any power of two. The position
-/// may therefore lie just before the range.
+/// It starts a little before the range, so that the solver's block boundaries differ from those of the original
+/// computation and from powers of two. The position returned may therefore lie just before the range.
 pub fn first_wrong_entry(kernel: Kernel, table: &Table, range: Range<u64>) -> Option<u64> {
     let end = range.end.min(table.len());
     let mut start = (range.start.saturating_sub(14) | 1).min(range.start);
     while start < end {
         let piece = start..end.min(start + table.kind().longest_slice());
-        let again = recurrence::of(table.spec()).solver(kernel, piece.clone(), Opinion::Second).resolve(table);
+        let again = recurrence::of(table.spec()).solver(kernel, piece.clone(), Purpose::Verify).resolve(table);
         let overflow = Some(again.range().end).filter(|&reached| reached < piece.end);
         if let Some(position) = table.slice(piece.clone()).first_difference(&again).or(overflow) {
             return Some(position);

@@ -1,4 +1,4 @@
-//! An all-white board of the Flipping Game, or any position of it.
+//! Queries about the Flipping Game: the winning moves of an all-white board, or of any position.
 
 use mexwave_coordinator::FlipOutcome;
 use mexwave_games::{
@@ -8,7 +8,7 @@ use mexwave_games::{
 use super::reader::{PATIENCE, Source};
 use crate::{Error, Result, RunDirectory};
 
-/// The moves are sorted in memory, where this many take 320 MB.
+/// The most moves that can be listed. They are sorted in memory, where this many take 320 MB.
 const MOST_LISTED: u64 = 10_000_000;
 
 impl RunDirectory {
@@ -58,7 +58,7 @@ impl RunDirectory {
         if seconds > PATIENCE { Err(self.board_needs_run(board)) } else { Ok(sources) }
     }
 
-    /// What any finished job with this board found, unless it has been refuted.
+    /// The stored result of a finished job with this board, ignoring results that verification has refuted.
     fn stored_count(&self, board: &Board) -> Result<Option<FlipOutcome>> {
         for job in self.jobs()?.iter().filter(|job| job.board.as_ref() == Some(board)) {
             if !self.archive.is_refuted(job).map_err(self.in_job(job))?

@@ -1,11 +1,11 @@
-//! One heap of a subtraction game, or a sum of heaps.
+//! Queries about a subtraction game: who wins one heap, or a sum of heaps.
 
 use mexwave_games::{Heaps, HeapsAnswer, Job, MoveSet, TableKind, TableSpec, solve_heaps};
 
 use super::reader::{PATIENCE, Reader, Source};
 use crate::{Error, Result, RunDirectory};
 
-/// Answers positions of one subtraction game, and keeps its tables from one to the next.
+/// Solves positions of one subtraction game, and reuses its tables between queries.
 pub struct HeapSolver {
     run: RunDirectory,
     take: MoveSet,
@@ -29,7 +29,7 @@ impl HeapSolver {
         solve_heaps(self.table(heaps.iter().copied().max().unwrap_or(0), is_sum)?, heaps, most)
     }
 
-    /// A table that reaches `heap`. A lone heap can do with either kind.
+    /// A table that reaches `heap`. A sum needs nim-values; for a single heap, a table of cold heaps also works.
     fn table(&mut self, heap: u64, is_sum: bool) -> Result<&mut Reader> {
         let covers = |slot: &Option<Reader>| slot.as_ref().is_some_and(|reader| reader.covers(heap));
         let kind = if !is_sum && covers(&self.cold) {
@@ -67,7 +67,7 @@ impl HeapSolver {
             let why = format!("no stored run reaches heap {heap}, and computing it takes more than a few seconds");
             return Err(self.run.needs_run(&why, &job));
         }
-        // Doubling keeps a stream of growing heaps from computing the table anew for each.
+        // Ask for twice the length, so that a series of growing heaps does not recompute the table for each one.
         let wished = if self.slot(kind).take().is_some() { 2 * len } else { len };
         *self.slot(kind) = Some(source.reader(len, wished)?);
         Ok(kind)

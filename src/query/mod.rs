@@ -1,4 +1,4 @@
-//! Who wins a position, from a stored run or from a short computation. Nothing here changes the disk.
+//! Answers who wins a position, from a stored run or from a short computation. Nothing here writes to disk.
 
 mod board;
 mod heaps;

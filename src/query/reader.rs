@@ -1,4 +1,5 @@
-//! The table behind a question: read from a stored run a page at a time, or computed if that takes only seconds.
+//! Provides the table that a query needs: read from a stored run a page at a time, or computed if that takes only
+//! seconds.
 
 use mexwave_checkpoint::StoredTable;
 use mexwave_games::{
@@ -8,17 +9,17 @@ use mexwave_games::{
 use crate::estimate::machine;
 use crate::{Error, Result, RunDirectory};
 
-/// The most work that a question does by itself, in the nominal seconds of [`Cost`].
+/// The most computing that a query may do, in the nominal seconds of [`Cost`]. Anything longer needs `mexwave run`.
 pub const PATIENCE: f64 = 5.0;
-/// Work that takes longer than this is announced.
+/// The user is shown a note before any computation that is estimated to take more seconds than this.
 const NOTICEABLE: f64 = 1.0;
 const SECONDS_TO_LOAD_A_BYTE: f64 = 5e-9;
-/// How many pages are read at once when the questions move down through neighbouring ones.
+/// How many pages are read at once when lookups descend through adjacent pages.
 const READ_AHEAD: u64 = 200;
-/// Loading this many positions takes about as long as finding one in a page.
+/// Loading this many positions into memory takes about as long as looking up one position in a page.
 const POSITIONS_LOADED_IN_A_LOOKUP: u64 = 32;
 
-/// What a directory holds of one table.
+/// The part of one table that is stored in a run directory, which may be none of it.
 pub struct Source {
     run: RunDirectory,
     spec: TableSpec,
@@ -36,7 +37,7 @@ impl Source {
         Ok(Source { run: run.clone(), spec, stored, len, memory })
     }
 
-    /// Whether `len` entries take at most half of the free memory. A board has two tables.
+    /// Whether `len` entries take at most half of the free memory. The limit is half because a board needs two tables.
     fn fits(&self, len: u64) -> bool {
         2.0 * (self.spec.about_bytes(len) + Lookup::about_bytes(self.spec.kind, len)) <= self.memory
     }
@@ -53,7 +54,8 @@ impl Source {
         }
     }
 
-    /// A table in memory with `wished` entries, stored or computed. If a value outgrows 16 bits, `needed` will do.
+    /// Loads or computes a table of `wished` entries. If a value overflows 16 bits first, the shorter table is
+    /// returned, provided that it has `needed` entries.
     fn table(&self, needed: u64, wished: u64) -> Result<Table> {
         let table = match &self.stored {
             Some(stored) => stored.load(wished).map_err(self.run.in_table(&self.spec))?,
@@ -74,7 +76,7 @@ impl Source {
         self.table(len, len)
     }
 
-    /// A reader of at least `needed` entries. If it must compute, it goes on towards `wished` while patience lasts.
+    /// A reader of at least `needed` entries. If it must compute, it gets as near to `wished` as [`PATIENCE`] allows.
     pub fn reader(self, needed: u64, wished: u64) -> Result<Reader> {
         let (mut len, mut too_long) = (needed, wished + 1);
         while needed > self.len && len + 1 < too_long {
@@ -86,10 +88,10 @@ impl Source {
     }
 }
 
-/// Entries from memory as far as it goes, and from the disk beyond that.
+/// Reads entries from a prefix of the table that is held in memory, and from pages on disk beyond it.
 ///
-/// Once it has read as much as loading would have, twice over, it loads. One heap never gets that far, and a million
-/// heaps pay for only the first few.
+/// Once reading pages has cost twice as much as loading the table that far would have, it loads the table into memory.
+/// A single query never reaches that point, and in a long series only the first few queries read pages.
 pub struct Reader {
     source: Source,
     memory: Lookup,
@@ -97,9 +99,9 @@ pub struct Reader {
     window: Vec<Slice>,
     /// The end of the highest page read.
     reach: u64,
-    /// How many positions the pages read so far have covered, counting repeats.
+    /// The cost of reading so far, in positions: those in the pages read, counting repeats, plus a charge for lookups.
     passed: u64,
-    /// The entries looked up in pages since the last heap. They count as passed once there is another.
+    /// Lookups in pages since the last call of `moves_to`. The next call adds their cost to `passed`.
     lookups: u64,
 }
 
@@ -134,7 +136,7 @@ impl Reader {
         Ok(())
     }
 
-    /// Brings a position into the window.
+    /// Reads the page that holds `position` into `window`, with the pages before it if lookups are descending.
     fn fetch(&mut self, position: u64) -> Result<(), mexwave_checkpoint::Error> {
         self.load_if_due(position)?;
         let Some(stored) = &self.source.stored else { return Ok(()) };

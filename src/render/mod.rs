@@ -1,4 +1,4 @@
-//! A [`Report`] as text, as JSON and as a page.
+//! Renders a [`Report`] as text, JSON or HTML.
 
 pub(crate) mod html;
 mod text;
@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::Report;
 
-/// The `format` of every JSON object. It rises only when a key changes its meaning or goes away.
+/// The `format` version in every JSON object. Increase it only when a key changes its meaning or is removed.
 const JSON_FORMAT: u32 = 1;
 
 /// The report for a terminal.
@@ -22,12 +22,12 @@ pub fn json(report: &Report) -> String {
     serde_json::to_string(&versioned(report)).expect("a report has only strings as keys")
 }
 
-/// The report as one page that needs no other file.
+/// The report as a self-contained HTML page.
 pub fn html(report: &Report) -> String {
     html::report_page(report).into_string()
 }
 
-/// A struct or map with `"format": 1` before its own keys.
+/// Wraps a struct or map so that it serialises with `"format": 1` before its own keys.
 pub(crate) fn versioned(value: &impl Serialize) -> impl Serialize {
     #[derive(Serialize)]
     struct Versioned<T> {

@@ -1,4 +1,4 @@
-//! The report for a terminal: the answers first, in plain digits, and then how they came about.
+//! The report for a terminal: first the answers, in plain digits, and then how they were computed and checked.
 
 use std::fmt::Display;
 

@@ -1,4 +1,4 @@
-//! Quantities, and names that others chose, as people read them.
+//! Formats durations, sizes, percentages and untrusted text for display.
 
 /// A span of time, to two or three digits.
 pub fn duration(seconds: f64) -> String {
@@ -15,12 +15,12 @@ pub fn bytes(bytes: f64) -> String {
     bytesize::ByteSize(bytes as u64).display().si().to_string()
 }
 
-/// A share of 1.
+/// A fraction as a percentage: 0.5 gives `50.0%`.
 pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
-/// One line of text, with `?` for whatever would steer a terminal or turn the line around.
+/// Untrusted text as one safe line: control characters and bidirectional overrides become `?`.
 pub fn printable(text: &str) -> String {
     mexwave_proto::printable(text, usize::MAX)
 }

@@ -1,4 +1,4 @@
-//! The sentences and rows that the text and the page have in common.
+//! The sentences and table rows that the text report and the HTML report share.
 
 use std::collections::BTreeMap;
 
@@ -7,10 +7,10 @@ use mexwave_games::MoveSet;
 use mexwave_games::figures::Stones;
 use mexwave_proto::State;
 
-/// With more shards than this, people are shown sums by worker.
+/// With more shards than this, the report shows totals per worker instead of one row per shard.
 const MOST_SHOWN_SHARDS: usize = 16;
 
-/// `W(N)`, or `W(WxH)`.
+/// The symbol for the number of winning first moves: `W(N)` for a square board, or else `W(WxH)`.
 pub fn symbol(flip: &FlipReport) -> String {
     if flip.width == flip.height { format!("W({})", flip.width) } else { format!("W({}x{})", flip.width, flip.height) }
 }
@@ -23,7 +23,7 @@ pub fn rules(flip: &FlipReport) -> String {
     format!("{width} x {height} board, widths: {width_set}, heights: {height_set}{source}")
 }
 
-/// Why the tables below give the answer.
+/// Explains how the answer follows from the board's nim-value and the shards' counts.
 pub fn method(flip: &FlipReport) -> String {
     match flip.board_value {
         0 => "The board's nim-value is 0, so no first move wins and nothing needed counting.".to_owned(),
@@ -79,13 +79,13 @@ pub fn shard_rows(flip: &FlipReport) -> Vec<[String; 6]> {
     rows
 }
 
-/// What must be read before the answers, if `verify` found a fault.
+/// The warning to show before the answers, if `verify` found a mismatch.
 pub fn warning(checking: &Checking) -> Option<String> {
     let mismatch = checking.verify.as_ref()?.mismatch.as_ref()?;
     Some(format!("Do not trust these results: {mismatch}. `mexwave resume` repairs them."))
 }
 
-/// One sentence for each check that passed, and one for what more can be done.
+/// Sentences that say which checks were run and what they found, and suggest `verify` if there were only spot checks.
 pub fn checks(checking: &Checking) -> Vec<String> {
     let mut sentences = vec![format!("Spot checks against the reference code: {}.", checking.spot_checks)];
     if checking.double_checked {
@@ -122,7 +122,7 @@ pub fn state(state: State) -> &'static str {
     }
 }
 
-/// The first terms of a sequence that has `len` in all.
+/// Formats the first terms of a sequence that has `len` terms in all.
 pub fn sequence(first: &[impl ToString], len: u64) -> String {
     let terms: Vec<String> = first.iter().map(ToString::to_string).collect();
     terms.join(" ") + if len > first.len() as u64 { " ..." } else { "" }

@@ -1,4 +1,4 @@
-//! From two tables and a few counts to the number of winning first moves.
+//! Factors a board's nim-value, which tells which changes must be counted to get the number of winning first moves.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,4 +1,4 @@
-//! Adding up the counts of a board's shards.
+//! Combines the counts of a board's shards. A shard is a range of positions on one axis, counted as one task.
 
 use crate::Axis;
 
@@ -13,13 +13,14 @@ use crate::Axis;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Merge {
-    /// For each axis and pair, the place of its change among the axis's ascending targets.
+    /// For each axis and factor pair, the index of that axis's factor among its ascending targets.
     places: [Vec<usize>; 2],
     totals: [Vec<u128>; 2],
 }
 
 impl Merge {
-    /// Adds up shards, each with a count for every target of its axis. `pairs` are [`Factors::pairs`](crate::Factors::pairs).
+    /// Adds up shards, each with a count for every target of its axis. `pairs` are the board's
+    /// [`Factors::pairs`](crate::Factors::pairs).
     pub fn new<'a>(pairs: &[(u16, u16)], shards: impl IntoIterator<Item = (Axis, &'a [u64])>) -> Merge {
         let places = <[Vec<u16>; 2]>::from(pairs.iter().copied().unzip::<_, _, Vec<_>, Vec<_>>()).map(|changes| {
             let mut targets = changes.clone();
@@ -44,7 +45,8 @@ impl Merge {
         &self.totals[axis as usize]
     }
 
-    /// The winning moves that some counts of one axis, in the order of the pairs, make with all of the other.
+    /// The number of winning moves formed by combining `by_pair`, some counts of `axis` in the order of the pairs, with
+    /// the totals of the other axis.
     pub fn moves_with(&self, axis: Axis, by_pair: &[u128]) -> u128 {
         let products = by_pair.iter().zip(&self.totals[1 - axis as usize]).map(|(a, b)| a.saturating_mul(*b));
         products.fold(0, u128::saturating_add)

@@ -1,4 +1,10 @@
-//! The Flipping Game: a table of strip values for each side of the board, and counts of the changes in each.
+//! The Flipping Game: a move turns over a rectangle of disks whose upper right disk is white.
+//!
+//! The board is the product of two one-dimensional coin-turning games, called *strips*, one for each axis. A strip
+//! table holds the nim-value of an all-white strip of each length. Flipping `L` disks that end at position `x` XORs a
+//! strip's value with `table[x] ^ table[x - L]`, which is called the move's *change*. A move on the board wins if the
+//! nim-product (⊗) of its two changes equals the board's value, so winning moves are counted by counting the changes on
+//! each axis.
 
 pub(crate) mod count;
 pub(crate) mod factors;
@@ -11,14 +17,14 @@ pub(crate) mod series;
 use std::ops::Range;
 
 use crate::mex::{self, Origin};
-use crate::recurrence::{Opinion, Recurrence, Solver};
+use crate::recurrence::{Purpose, Recurrence, Solver};
 use crate::{Cost, Kernel, MoveSet, Table};
 
 /// A strip's value is the one nearest by XOR to the value before it, among those that no move leads to.
 pub(crate) struct StripValues;
 
 impl Recurrence for StripValues {
-    fn solver(&self, kernel: Kernel, range: Range<u64>, _: Opinion) -> Box<dyn Solver> {
+    fn solver(&self, kernel: Kernel, range: Range<u64>, _: Purpose) -> Box<dyn Solver> {
         mex::solver(kernel, Origin::Previous, range)
     }
 
@@ -27,15 +33,15 @@ impl Recurrence for StripValues {
     }
 
     fn cost(&self, moves: &MoveSet, len: u64) -> Cost {
-        Cost::sample(moves, len, mex::SHARING, |_, moves| 30.0 + 0.04 * moves)
+        Cost::sample(moves, len, mex::COST_PARAMETERS, |_, moves| 30.0 + 0.04 * moves)
     }
 }
 
 impl Cost {
-    /// The cost of counting the pairs that end at the first `len` positions of one side of a board.
+    /// The cost of [`count_pairs`](crate::count_pairs) over the first `len` positions of one axis of a board.
     pub fn of_counting(moves: &MoveSet, len: u64) -> Cost {
         // More moves make larger values, and with them more changes to count.
         let position = |_, moves: f64| 0.2 + (0.035 + 3e-6 * moves).min(0.5) * moves;
-        Cost::sample(moves, len, mex::SHARING, position).with_ranges(200_000, u64::MAX)
+        Cost::sample(moves, len, mex::COST_PARAMETERS, position).with_range_limits(200_000, u64::MAX)
     }
 }

@@ -1,4 +1,4 @@
-//! Some winning first moves on an all-white board, found without going through all of it.
+//! Lists some winning first moves on an all-white board, without scanning the whole board.
 
 use std::collections::HashMap;
 
@@ -6,10 +6,10 @@ use crate::{Entries, Flip, TableKind};
 
 /// Lists `most` winning first moves on an all-white board of these `sides`, or all if there are fewer, ascending.
 ///
-/// `pairs` are the board's [`Factors::pairs`](crate::Factors::pairs). The winning moves of a pair (a, b) are every
-/// column and width that change one table by a, with every row and height that change the other by b. So k moves
-/// take only about √k finds on each side. Columns and rows are visited in a scattered order, since a change can be
-/// common in one stretch of a table and absent from another.
+/// `pairs` are the board's [`Factors::pairs`](crate::Factors::pairs). For a pair (a, b), any column and width that
+/// change the width strip's value by a make a winning move with any row and height that change the height strip's value
+/// by b. So k moves need only about √k matches on each axis. Columns and rows are visited in a scattered order, since a
+/// change can be common in one part of a table and absent from another.
 ///
 /// ```
 /// use mexwave_games::{Axis, Board, Factors, Kernel, Lookup, solve_table, winning_first_moves};
@@ -55,7 +55,7 @@ pub fn winning_first_moves<T: Entries>(
     Ok(moves)
 }
 
-/// Each of `1..=side` once, from `side` on, in steps of about the golden ratio of the whole.
+/// A permutation of `1..=side` that starts at `side` and spreads out evenly, by golden-ratio steps that wrap around.
 fn scattered(side: u64) -> impl Iterator<Item = u64> {
     // An odd step visits every residue of a power of two.
     let modulus = side.next_power_of_two();

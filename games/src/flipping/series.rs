@@ -1,17 +1,17 @@
-//! W(1), W(2), … in one pass.
+//! W(1), W(2), … in one pass, where W(N) is the number of winning first moves on the all-white N×N board.
 
 use std::collections::HashMap;
 
 use super::position::changes_at;
 use crate::{Nimber, Table, TableKind};
 
-/// The factors of a board value are remembered until there are this many in all.
+/// The cache of factor pairs is cleared when it holds more than this many in all.
 const MOST_REMEMBERED_PAIRS: usize = 1 << 24;
 
 /// The number of winning first moves on the all-white square boards of side 1, 2, …, as far as both strip tables go.
 ///
-/// The histogram of a side's changes only gains one position's pairs when the board grows, so the whole series costs
-/// about as much as the full histograms of its last board.
+/// When the board grows by one, each axis's histogram of changes gains only the moves at the new position. So the whole
+/// series costs about as much as the full histograms of its last board.
 ///
 /// ```
 /// use mexwave_games::{Axis, Board, Kernel, WinningMoveCounts, solve_table};
@@ -30,7 +30,7 @@ pub struct WinningMoveCounts {
     bounds: [usize; 2],
     /// The inverse of each nimber below the width's bound.
     inverses: Vec<u16>,
-    /// For some board values, their factors within the bounds.
+    /// A cache of the factor pairs, within `bounds`, of the board values met so far.
     factors: HashMap<Nimber, Vec<(u16, u16)>>,
     remembered: usize,
 }
@@ -80,7 +80,7 @@ impl Iterator for WinningMoveCounts {
     }
 }
 
-/// The pairs with a ⊗ b = `value`, neither 0, where a has one of the `inverses` and b is below `bound`.
+/// The pairs (a, b) with a ⊗ b = `value`, `0 < a < inverses.len()` and `0 < b < bound`. `inverses[a]` is 1/a.
 fn factors(value: Nimber, inverses: &[u16], bound: usize) -> Vec<(u16, u16)> {
     // Multiplying by `value` is linear, so 16 products give a table for each byte of the other factor.
     let [low, high] = [0, 8].map(|shift| {

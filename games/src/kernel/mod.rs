@@ -1,4 +1,4 @@
-//! Which instruction set the kernels use.
+//! Detects and selects the instruction set that the inner loops use.
 
 pub(crate) mod simd;
 
@@ -7,14 +7,14 @@ use std::str::FromStr;
 
 use crate::Error;
 
-/// A family of tuned routines that this CPU can run. Holding one proves that calling them is sound.
+/// The routines optimised for one instruction set. A value exists only if this CPU supports that instruction set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Kernel(Isa);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Isa {
     #[cfg(target_arch = "x86_64")]
-    /// `gfni` stands for all the later extensions that came with it, from Ice Lake and Zen 4 on.
+    /// `gfni` says that the CPU has GFNI, VBMI, VBMI2 and BITALG, as Ice Lake, Zen 4 and later ones do.
     Avx512 {
         gfni: bool,
     },
@@ -60,8 +60,8 @@ impl Kernel {
         Kernel::available()[0]
     }
 
-    /// The fastest kernel that is not called `name`, for a second opinion; the portable one if there is no other.
-    /// No name stands for the fastest, which is the likeliest to have been used.
+    /// The fastest kernel that is not called `name`, for verifying a result independently; the portable one if there is
+    /// no other. An empty `name` means the fastest kernel, which is the likeliest to have computed the result.
     pub fn other_than(name: &str) -> Kernel {
         let name = if name.is_empty() { Kernel::best().name() } else { name };
         Kernel::available().into_iter().find(|kernel| kernel.name() != name).unwrap_or(Kernel::PORTABLE)

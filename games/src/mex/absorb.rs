@@ -9,10 +9,11 @@ use super::sources::Sources;
 use super::sweep::Sweep;
 use crate::{Kernel, Table};
 
-/// Moves marked for one block between two polls for an interruption. It keeps them about 100 µs apart at most.
+/// The most moves marked for one block between two checks for an interruption, which is at most about 100 µs of work.
 const MOVES_AT_ONCE: usize = 2048;
 
-/// A block waits until this many moves are new to it, for each visit costs about as much as marking them.
+/// A block is skipped until it has this many new moves to mark, since a visit's overhead is about the cost of that
+/// many.
 const FEWEST_MOVES: usize = 8;
 
 /// Runs sampled from the table to choose the width of a band.
@@ -21,9 +22,10 @@ const SAMPLES: usize = 64;
 /// The percentage of runs that should stay within one band. Here no run is skipped, so wide bands cost little.
 const WITHIN_BAND: usize = 80;
 
-/// A strip's band is absorbed only if the table has lately been in it: within this many times the distance to the
-/// range's end. More would absorb more bands in vain; fewer would leave more to be marked while others wait.
-const HINDSIGHT: usize = 4;
+/// For a strip table, a band is marked ahead of time only if it occurs near the end of the known entries: within this
+/// many times the distance from there to the range's end. A larger factor marks more bands that are never searched; a
+/// smaller one leaves more work to `resolve`, which later ranges wait for.
+const LOOKBACK_FACTOR: usize = 4;
 
 /// What has been absorbed for each block of a range.
 #[derive(Default)]
@@ -39,7 +41,7 @@ pub(super) struct AbsorbedBlock {
 
 #[derive(Clone)]
 struct AbsorbedPage {
-    /// How many are marked of the moves that are legal from the block's first position, counting from the longest.
+    /// How many moves are marked. They are the longest of those that are legal from the block's first position.
     moves: usize,
     seen: SeenPage,
 }
@@ -87,7 +89,7 @@ impl Absorbed {
         self.blocks.get(index).unwrap_or(&UNTOUCHED)
     }
 
-    /// Absorbs what the table holds now. It breaks off if interrupted.
+    /// Marks the runs that lie in the table's current entries. Returns `Break` if interrupted.
     pub(super) fn extend(
         &mut self,
         kernel: Kernel,
@@ -107,7 +109,7 @@ impl Absorbed {
         if bands.len() > 1 {
             SharedOutline::of(table).cover(known, interrupted)?;
             if origin == Origin::Previous {
-                let lately = known.len().saturating_sub(HINDSIGHT * (range.end - known.len()) + BLOCK);
+                let lately = known.len().saturating_sub(LOOKBACK_FACTOR * (range.end - known.len()) + BLOCK);
                 let outline = SharedOutline::of(table).read();
                 bands.retain(|band| band.clone().any(|page| outline.occurs_from(page, lately)));
             }
@@ -142,7 +144,8 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    /// Takes the moves in batches, longest first, and each batch through all blocks while its runs are in the cache.
+    /// Marks one band for one stretch. Moves go in batches, longest first, and each batch is applied to every block
+    /// while its runs are still in the cache.
     fn absorb_stretch(&mut self, start: usize, blocks: &mut [AbsorbedBlock], band: Range<usize>) -> ControlFlow<()> {
         if (self.interrupted)() {
             return ControlFlow::Break(());

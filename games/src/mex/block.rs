@@ -42,13 +42,15 @@ pub(super) fn moves_up_to(moves: &[u64], length: usize) -> usize {
     moves.partition_point(|&other| other <= length as u64)
 }
 
-/// The pages to a band: the fewest, as a power of two, for which `percentage` of the samples stay within one band.
+/// The number of pages per band: the smallest power of two for which `percentage` percent of the sampled runs each lie
+/// within one band.
 ///
-/// A wider band costs more a run, and lets fewer runs be skipped; a narrower one has runs read several times.
+/// With wider bands, each run costs more to mark and fewer can be skipped. With narrower ones, runs are read
+/// repeatedly.
 pub(super) fn band_width<'a>(kernel: Kernel, samples: impl Iterator<Item = &'a Run>, percentage: usize) -> usize {
     let mut widths: Vec<_> = samples.map(|run| (page_of(differing_bits(run)) + 1).next_power_of_two()).collect();
     widths.sort_unstable();
-    // Bit matrices mark two pages at the cost of one.
+    // The GFNI kernel marks two pages at the cost of one.
     widths.get(widths.len() * percentage / 100).copied().unwrap_or(1).max(if kernel.has_gfni() { 2 } else { 1 })
 }
 

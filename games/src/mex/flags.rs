@@ -1,4 +1,4 @@
-//! Marking with one byte store a pair.
+//! Marks seen-sets through an array of byte flags, with one store for each position and move.
 //!
 //! ```text
 //! for each half of the block:
@@ -18,10 +18,10 @@ use super::runs::Runs;
 /// Positions flagged in one pass over the runs. More would push the flags of eight pages out of the L1 cache.
 const WIDTH: usize = 32;
 
-/// Runs between a prefetch and its use.
+/// How many runs ahead to prefetch.
 const PREFETCH_DISTANCE: usize = 16;
 
-/// Below this many runs a page, setting bits one by one is cheaper than clearing and packing flags.
+/// Below this many runs per page, setting bits one by one is cheaper than clearing and packing flags.
 const FEW_RUNS: usize = 6;
 
 const VALUES: usize = 1 << u16::BITS;

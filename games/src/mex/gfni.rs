@@ -1,9 +1,10 @@
 //! Marking by products of bit matrices, with AVX-512 and GFNI.
 //!
-//! Lay the 256 values of a high byte out as a 16×16 grid, by the nibbles of the low byte. A value is then the outer product of its
-//! nibbles' one-hot vectors, and eight values are a matrix product. `gf2p8affine` multiplies eight pairs of 8×8 bit
-//! matrices, so four of them mark eight moves at eight positions in a whole grid. It sums by XOR, so a value that
-//! repeats among the eight would cancel; the same instruction finds the repeats first.
+//! Lay out the 256 values that share a high byte as a 16×16 grid, indexed by the nibbles of the low byte. A value is
+//! then the outer product of its nibbles' one-hot vectors, and eight values are a matrix product. `gf2p8affine`
+//! multiplies eight pairs of 8×8 bit matrices, so four such instructions mark eight moves at eight positions in a whole
+//! grid. It sums by XOR, so a value that repeats among the eight would cancel; the same instruction finds the repeats
+//! first.
 //!
 //! ```text
 //! transpose 8 runs, so that each 64-bit lane holds one position's 8 values
@@ -59,7 +60,8 @@ fn mark_grids<const GRIDS: usize>(runs: Runs, first_grid: usize, first_page: usi
     let mut grids = [[[[zero; 2]; 2]; GRIDS]; 8];
     let mut octets = [[Octet { low_bytes: zero, high_bytes: zero }; 8]; GROUPS];
     let first_high_byte = _mm512_set1_epi8(first_grid as i8);
-    // Were it known to the compiler, each masked shuffle would become a two-source permute, at three times the cost.
+    // `black_box` hides the constant. Otherwise the compiler turns each masked shuffle into a two-source permute, which
+    // costs three times as much.
     let swap_bytes = black_box(repeat([1, 0, 3, 2, 5, 4, 7, 6, 9, 8, 11, 10, 13, 12, 15, 14]));
 
     let whole = runs.len() / BATCH * BATCH;

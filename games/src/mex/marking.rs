@@ -1,4 +1,4 @@
-//! Choosing how to mark runs in seen-sets: by bit matrices, by shuffles or by flags.
+//! Chooses how to record the values of runs in seen-sets: by bit matrices (`gfni`), by byte `shuffles` or by `flags`.
 
 use super::block::SeenPage;
 use super::runs::Runs;

@@ -1,16 +1,21 @@
-//! Solving a range of a strip table or of a table of nim-values.
+//! The mex solver, which computes a range of a table of strip values or of nim-values. Both games use it.
 //!
-//! Entry `i` is the value nearest by XOR to an *origin* (entry `i - 1` of a strip, or 0) that no move leads to.
-//! Following each move from each position costs a cache miss and a store a pair, so the work is turned around:
+//! The *options* of position `i` are the entries `i - L`, for each legal move `L`. Entry `i` is the value `v` that is
+//! not an option and has the smallest `v ^ origin`. For nim-values the *origin* is 0, which gives the usual mex (least
+//! excluded value). For a strip it is entry `i - 1`. A *search* tries the values in that order.
 //!
-//! - Positions go in blocks of 64. A move of 64 or more reads one *run* of adjacent entries for the whole block.
-//!   Shorter moves are answered by `recent`.
-//! - Values go in *pages* of 128. A search seldom leaves its origin's page, so `resolve` reads runs for a page only once
-//!   a search enters it, and only those runs that, by the table's `outline`, may hold one of its values.
-//! - The vector kernels transpose those runs into `rows`, which a search reads 16 values at a time. Where searches go
-//!   far, and in the portable kernel, `marking` records whole *bands* of pages in each position's *seen-set* instead.
-//! - Before the origins are known, `absorb` marks the bands that the table has lately been in, from the runs that are
-//!   known. It is only a head start: `resolve` marks whatever is missing.
+//! Following each move from each position would cost a cache miss and a store every time, so the work is batched:
+//!
+//! - Positions are grouped in *blocks* of 64, and blocks in *stretches* of 64. From the positions of a block, a *long*
+//!   move (64 or more) leads to 64 adjacent entries, called a *run*. Shorter moves are handled by `recent`.
+//! - Values are grouped in *pages* of 128, and consecutive pages in *bands*. A search seldom leaves its origin's page,
+//!   so `resolve` reads the runs for a page only when a search enters it. It skips the runs that hold no value of that
+//!   page according to the `outline`, an index of which pages occur where in the table.
+//! - The vector kernels transpose those runs into `rows`, which a search tests for 16 values at a time. For long
+//!   searches, and in the portable kernel, `marking` instead records a whole band in each position's *seen-set*: a
+//!   bitmap of its options.
+//! - Before the table reaches the range, `absorb` marks the runs that are already known, for the bands that searches
+//!   are likely to enter. This is only a head start: `resolve` marks whatever is missing.
 
 mod absorb;
 mod block;
@@ -32,7 +37,7 @@ use std::ops::Range;
 
 use self::absorb::Absorbed;
 use self::resolve::Resolver;
-use crate::cost::Sharing;
+use crate::cost::CostParameters;
 use crate::kernel::simd::dispatch;
 use crate::recurrence::Solver;
 use crate::{Kernel, Slice, Table};
@@ -42,17 +47,17 @@ use crate::{Kernel, Slice, Table};
 pub(crate) enum Origin {
     /// At 0, so that the entry is a mex.
     Zero,
-    /// At the entry before.
+    /// At the previous entry, as in a strip table.
     Previous,
 }
 
-/// How a table of values can be shared among workers.
-pub(crate) const SHARING: Sharing = Sharing {
+/// The constants of the cost model for this solver.
+pub(crate) const COST_PARAMETERS: CostParameters = CostParameters {
     reference_pair_seconds: 4e-9,
     // A seen-set has a bit for each value, and values reach about half the number of moves.
     waiting_bytes_per_move: 1.0 / 16.0,
     shortest_shared_range: 1 << 12,
-    nearest_moves_discount: 1.0,
+    short_move_cost_factor: 1.0,
 };
 
 pub(crate) fn solver(kernel: Kernel, origin: Origin, range: Range<u64>) -> Box<dyn Solver> {
@@ -78,7 +83,7 @@ impl Solver for MexSolver {
 
     fn resolve(self: Box<Self>, table: &Table) -> Slice {
         let resolver = Resolver::new(self.kernel, table, self.origin, self.range.clone(), &self.absorbed);
-        // Rows are transposed lane by lane, which vectors of four lanes make slower.
+        // Rows are transposed one 16-byte lane at a time, which is slower with 512-bit vectors than with 256-bit ones.
         Slice::of_values(self.range.start as u64, dispatch(self.kernel.at_most_256_bits(), resolver))
     }
 }

@@ -1,4 +1,4 @@
-//! Which pages occur where in a table.
+//! The outline: an index of which pages of values occur in which parts of a table.
 //!
 //! Neighbouring entries of a strip table mostly share their page. So most runs hold no value of the page that a
 //! block is searching, and the outline tells which without reading them.
@@ -9,11 +9,11 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 use super::block::{BLOCK, differing_bits, page_of};
 use crate::Table;
 
-/// Blocks that one look into an outline answers for.
+/// The blocks in a stretch. One query of the outline returns a word with a bit for each.
 pub(super) const STRETCH: usize = 64;
 
-/// For each page, a bit for each cell of [`BLOCK`] entries that holds one of its values. A page's words end with the
-/// last that is not zero.
+/// For each page, a bitmap with a bit for each *cell* of [`BLOCK`] entries, set if the cell holds a value of that page.
+/// Trailing zero words are not stored.
 #[derive(Debug, Default)]
 pub(super) struct Outline {
     pages: Vec<Vec<u64>>,

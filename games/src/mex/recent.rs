@@ -1,18 +1,18 @@
-//! The moves shorter than a block, which lead to entries of the block itself.
+//! Handles the moves shorter than a block, which can lead to entries of the block being computed.
 
 use super::block::BLOCK;
 
 /// Tells in constant time whether a short move leads to a value, however many such moves there are.
-pub(super) struct Recent {
+pub(super) struct RecentEntries {
     /// For each value, a bit for each of the last 64 positions that holds it, at the position modulo 64.
     holders: Vec<u64>,
     entries: [u16; BLOCK],
     slot: usize,
-    /// The bits of the positions that the short moves lead to from the next one.
+    /// A mask, laid out like those of `holders`, of the positions that the short moves lead to from the next position.
     reached: u64,
 }
 
-impl Recent {
+impl RecentEntries {
     pub(super) fn new(short_moves: &[u64], before: &[u16]) -> Self {
         let reached = short_moves.iter().fold(0, |reached, &length| reached | 1u64.rotate_right(length as u32));
         let mut recent = Self { holders: vec![0], entries: [0; BLOCK], slot: 0, reached };

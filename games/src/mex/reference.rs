@@ -8,7 +8,7 @@ pub(crate) fn next_value(origin: Origin, earlier: &[u16], moves: &[u64]) -> Opti
     let Some(&previous) = earlier.last() else { return Some(0) };
     let origin = if origin == Origin::Previous { previous } else { 0 };
     let legal = &moves[..moves.partition_point(|&length| length <= earlier.len() as u64)];
-    // Of any k + 1 distances, k moves must miss one.
+    // k moves rule out at most k distances from the origin, so one of the first k + 1 is free.
     let mut reached = vec![false; (legal.len() + 1).min(1 << 16)];
     for &length in legal {
         if let Some(flag) = reached.get_mut(usize::from(earlier[earlier.len() - length as usize] ^ origin)) {

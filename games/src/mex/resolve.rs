@@ -1,4 +1,4 @@
-//! Finding a range's entries in order.
+//! Computes a range's entries in order, once the table has reached it. The parent module defines the terms used here.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use super::Origin;
 use super::absorb::{Absorbed, AbsorbedBlock};
 use super::block::{BLOCK, NOTHING_SEEN, PAGE, SeenPage, band_width, mark_one, moves_up_to, page_of};
 use super::outline::{STRETCH, SharedOutline};
-use super::recent::Recent;
+use super::recent::RecentEntries;
 use super::rows::{LONGEST_SPAN, Rows, WINDOW};
 use super::sources::Sources;
 use super::sweep::{BATCH, Sweep};
@@ -25,14 +25,14 @@ const WITHIN_BAND: usize = 40;
 /// The values that one word of a seen-set stands for.
 const WORD: usize = 64;
 
-/// Rows are used while searches end this near their origins on average. Past it, marking every value is faster.
+/// Rows are used while the mean XOR distance from origin to entry is at most this. Beyond it, seen-sets are faster.
 const FARTHEST_IN_ROWS: usize = 400;
 
-/// Bit matrices mark pages so fast that beside them rows pay only for short searches among many moves.
-const FARTHEST_BESIDE_GFNI: usize = 20;
-const FEWEST_MOVES_BESIDE_GFNI: usize = 600;
+/// With GFNI, seen-sets are so fast that rows are used only for searches this short, and with at least this many moves.
+const FARTHEST_IN_ROWS_WITH_GFNI: usize = 20;
+const FEWEST_MOVES_IN_ROWS_WITH_GFNI: usize = 600;
 
-/// The most spans of values that a block has rows for. Searches that need more use seen-sets.
+/// The most spans (the ranges of values that one [`Rows`] covers) per block. Searches that need more use seen-sets.
 const MOST_SPANS: usize = 8;
 
 /// Rows take a byte for each move and position, so with more long moves than this they would take too much memory.
@@ -46,7 +46,7 @@ pub(super) struct Resolver<'a> {
     absorbed: &'a Absorbed,
     sources: Sources<'a>,
     sweep: Sweep<'a>,
-    recent: Recent,
+    recent: RecentEntries,
     /// Whether the searches of this stretch are expected to be short enough for rows.
     searches_are_short: bool,
     /// The current block's rows come first. The others are stale, and kept for their memory.
@@ -58,7 +58,7 @@ pub(super) struct Resolver<'a> {
     marked: Vec<bool>,
 }
 
-/// The block being resolved, with its moves of [`BLOCK`] or more as indices.
+/// The block being resolved. `whole` and `partial` are ranges of indices into the move list, and hold only long moves.
 struct Block<'a> {
     start: usize,
     absorbed: &'a AbsorbedBlock,
@@ -78,8 +78,8 @@ impl Routine for Resolver<'_> {
     fn run<S: Simd>(mut self, simd: S) -> Vec<u16> {
         for start in self.range.clone().step_by(BLOCK) {
             let mut block = self.begin_block(start);
-            let fewest = if self.kernel.has_gfni() { FEWEST_MOVES_BESIDE_GFNI } else { 1 };
-            // A search tries each partial move in turn, so a block of a dense set, which has dozens, is better marked.
+            let fewest = if self.kernel.has_gfni() { FEWEST_MOVES_IN_ROWS_WITH_GFNI } else { 1 };
+            // A search in rows tries each partial move in turn. A dense move set has dozens, so it uses seen-sets.
             let uses_rows = self.searches_are_short
                 && block.partial.len() <= WINDOW
                 && (fewest..=MOST_MOVES_IN_ROWS).contains(&block.whole.len());
@@ -122,7 +122,7 @@ impl<'a> Resolver<'a> {
             absorbed,
             sources: Sources::new(before, SharedOutline::of(table), largest, range.len()),
             sweep: Sweep::new(kernel, moves),
-            recent: Recent::new(&moves[..moves_up_to(moves, BLOCK - 1)], before),
+            recent: RecentEntries::new(&moves[..moves_up_to(moves, BLOCK - 1)], before),
             searches_are_short: true,
             rows: Default::default(),
             band_width: 1,
@@ -155,7 +155,7 @@ impl<'a> Resolver<'a> {
         self.band_width = band_width(self.kernel, samples.clone(), WITHIN_BAND);
         let distance = |pair: &[u16]| usize::from(if self.starts_at_previous { pair[0] ^ pair[1] } else { pair[1] });
         let distances: usize = samples.flat_map(|run| run.windows(2)).map(distance).sum();
-        let farthest = if self.kernel.has_gfni() { FARTHEST_BESIDE_GFNI } else { FARTHEST_IN_ROWS };
+        let farthest = if self.kernel.has_gfni() { FARTHEST_IN_ROWS_WITH_GFNI } else { FARTHEST_IN_ROWS };
         self.searches_are_short = distances <= farthest * SAMPLES * BLOCK;
     }
 
@@ -173,7 +173,7 @@ impl<'a> Resolver<'a> {
         if self.starts_at_previous { entry } else { 0 }
     }
 
-    /// Appends the block's entries until one needs too many spans, and returns how many that were.
+    /// Appends the block's entries until one needs more than [`MOST_SPANS`] spans. Returns how many it appended.
     #[inline(always)]
     fn resolve_by_rows<S: Simd>(&mut self, simd: S, block: &mut Block) -> usize {
         let (len, mut origin) = (BLOCK.min(self.range.end - block.start), self.origin(block.start));
@@ -184,10 +184,12 @@ impl<'a> Resolver<'a> {
         len
     }
 
-    /// The value nearest to `origin` that no move leads to from a position of the block, unless that is too far away.
+    /// The value nearest to `origin` that is not an option of this position of the block. `None` if the search would
+    /// need more than [`MOST_SPANS`] spans.
     #[inline(always)]
     fn search_rows<S: Simd>(&mut self, simd: S, block: &mut Block, position: usize, origin: usize) -> Option<u16> {
-        // A strip's search stays within aligned powers of two, and one from 0 can use all that a byte holds.
+        // A search by XOR distance covers aligned ranges of values, so a strip's span is a page. A search from 0 simply
+        // ascends, so it can use the longest span that fits in a byte.
         let span = if self.starts_at_previous { PAGE } else { LONGEST_SPAN };
         let mut distance = 0;
         loop {

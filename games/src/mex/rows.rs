@@ -1,7 +1,8 @@
 //! Searching for one entry at a time, in runs that are transposed into a row of bytes for each position.
 //!
-//! A search usually ends a few dozen values from its origin, so marking whole pages wastes most of the work. A row
-//! answers for just the 16 values, a *window*, that the search has reached.
+//! A search usually ends a few dozen values from its origin, so marking whole pages wastes most of the work. Instead,
+//! each position's options are stored as a row of bytes, relative to a *span* of up to 240 values. One pass over the
+//! row tests just the 16 values, a *window*, that the search has reached.
 //!
 //! ```text
 //! for each run:                 one byte for each entry: its distance above the span's first value
@@ -17,7 +18,7 @@ use super::block::{BLOCK, prefetch};
 use super::runs::{Group, Runs};
 use crate::kernel::simd::{AlignedBytes, LANE, Simd, WIDEST};
 
-/// The values that one pass over a row answers for.
+/// The number of values that one pass over a row tests for.
 pub(super) const WINDOW: usize = 16;
 
 /// The most values that a row can tell apart, in whole windows. The bytes 0 and 255 stand for all other values.
@@ -27,8 +28,9 @@ pub(super) const LONGEST_SPAN: usize = 240;
 pub(super) const BITS: [[u8; LANE]; 2] =
     [[1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128]];
 
-/// The bytes of a row that are read between two looks at whether the window is full. Fewer stop sooner, and look more.
-const BETWEEN_LOOKS: usize = 2048;
+/// The bytes of a row read between two checks for whether every value of the window has been seen. A smaller number
+/// lets a pass stop sooner, but spends more on checks.
+const BYTES_BETWEEN_CHECKS: usize = 2048;
 
 /// Runs that are transposed together, while the next as many are prefetched.
 const AT_ONCE: usize = 32;
@@ -36,7 +38,7 @@ const AT_ONCE: usize = 32;
 /// What the long moves lead to from the positions of one block, as far as it lies in one span of values.
 #[derive(Default)]
 pub(super) struct Rows {
-    /// The first value of the span, which has the byte 1.
+    /// The first value of the span. It is stored as the byte 1.
     pub first_value: usize,
     buffer: AlignedBytes,
     /// The bytes from one row to the next: an odd number of cache lines, so that the rows use all sets of the cache.
@@ -60,7 +62,8 @@ impl Rows {
         let (stride, base, at_once) = (self.stride, (self.first_value as u16).wrapping_sub(1), S::BYTES / 2);
         assert!(self.len + runs.len().next_multiple_of(LANE) <= stride);
         let rows = self.buffer.bytes_mut()[..BLOCK * stride].as_mut_ptr();
-        // Were it known to the compiler, each of its shuffles would be merged with the next step into three.
+        // `black_box` hides the constant. Otherwise the compiler merges each of these shuffles with the next step, and
+        // emits three shuffles for the two.
         let pair_up = black_box(simd.repeat([0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15]));
         for first in (0..runs.len()).step_by(AT_ONCE) {
             let groups = (runs.len() - first).min(AT_ONCE).div_ceil(LANE);
@@ -102,7 +105,7 @@ impl Rows {
 
     /// A bit for each value of the window from `first_value` on that the position's row holds, or that is in `known`.
     ///
-    /// If `likely_full`, it looks now and then whether the rest of the row can be left unread.
+    /// If `likely_full`, it checks periodically whether all 16 bits are set, and if so skips the rest of the row.
     #[inline(always)]
     pub(super) fn seen<S: Simd>(
         &self,
@@ -117,7 +120,7 @@ impl Rows {
         let mut bits = [simd.splat(0); 2];
         let mut unread: Range<usize> = 0..row.len();
         loop {
-            let start = if likely_full { unread.end.saturating_sub(BETWEEN_LOOKS) } else { 0 };
+            let start = if likely_full { unread.end.saturating_sub(BYTES_BETWEEN_CHECKS) } else { 0 };
             for bytes in row[start..unread.end].chunks_exact(S::BYTES) {
                 let indices = simd.window(simd.load(bytes), first);
                 bits[0] = simd.or(bits[0], simd.lookup(simd.repeat(BITS[0]), indices));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::block::{BLOCK, Run};
 use crate::kernel::simd::prefetch;
 
-/// How often the last run of a list is repeated: the largest group that can start at its end.
+/// How many copies of the last run pad a list. It is the size of the largest [`Group`] read from the list's end.
 const REPEATS: usize = 32;
 
 /// Offsets are written this many at a time, so that few branches depend on how many there are.
@@ -17,7 +17,7 @@ pub(super) struct RunList {
     len: usize,
     /// The largest offset in the list, or 0.
     largest: usize,
-    /// The runs of the list before, as far as they have not been prefetched.
+    /// The indices, in the list last taken, of the runs that `prefetch_following` has yet to handle.
     ahead: Range<usize>,
 }
 
@@ -53,7 +53,7 @@ impl RunList {
         self.len += count;
     }
 
-    /// The runs that were added, if any, as they lie in `entries`. The list starts again.
+    /// Returns the added runs, if any, as offsets into `entries`, and empties the list.
     #[inline(always)]
     pub(super) fn take<'a>(&'a mut self, entries: &'a [u16]) -> Option<Runs<'a>> {
         let (len, largest) = (std::mem::take(&mut self.len), std::mem::take(&mut self.largest));
@@ -65,8 +65,8 @@ impl RunList {
         Some(Runs { entries, offsets })
     }
 
-    /// Prefetches, for one in `shares` of the runs last taken, the run after it in `entries`. The next block will
-    /// mostly read those, and they can arrive from memory while this one is searched.
+    /// Prefetches the entries that follow the runs last taken, since the next block will read most of them. Each call
+    /// handles another `1 / shares` of the runs, which spreads the loads over the current block's searches.
     #[inline(always)]
     pub(super) fn prefetch_following(&mut self, entries: &[u16], shares: usize) {
         let end = self.ahead.end.min(self.ahead.start + self.ahead.end / shares + 1);
@@ -79,12 +79,12 @@ impl RunList {
     }
 }
 
-/// One or more runs. Marking a run twice changes nothing, so the last is repeated for those who read in whole groups
-/// and prefetch one group ahead.
+/// A non-empty list of runs. It is padded with copies of the last, so that kernels can read whole groups and prefetch a
+/// group ahead. The copies are harmless, since marking a run twice changes nothing.
 #[derive(Clone, Copy)]
 pub(super) struct Runs<'a> {
     entries: &'a [u16],
-    /// Invariant: a whole run lies at each.
+    /// Invariant: `offset + BLOCK <= entries.len()` for every offset.
     offsets: &'a [usize],
 }
 

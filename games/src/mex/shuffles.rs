@@ -19,7 +19,7 @@ const BATCH: usize = 64;
 /// Windows that are marked in one pass over a batch. Each takes two registers.
 const WINDOWS_AT_ONCE: usize = 4;
 
-/// Runs between a prefetch and its use.
+/// How many runs ahead to prefetch.
 const PREFETCH_DISTANCE: usize = 16;
 
 /// Marks the values of the runs that lie in page number `page`. No value of them in that page is above `largest`.
@@ -28,7 +28,8 @@ pub(super) fn mark<S: Simd>(simd: S, runs: Runs, page: usize, largest: u16, seen
     // The page starts one window above the byte 0, which stands for all smaller values.
     let base = ((page * PAGE) as u16).wrapping_sub(WINDOW as u16);
     let passes = (usize::from(largest).saturating_sub(page * PAGE) + 1).min(PAGE).div_ceil(WINDOWS_AT_ONCE * WINDOW);
-    // Byte `i` of `marks[m]` has the bits of the values `8m..8m + 8` of the page, for the position that byte `i` is of.
+    // Byte `i` of `marks[m]` has the bits of the page's values `8m..8m + 8`, for the position in byte `i` of a narrowed
+    // run.
     let mut marks = [[0; BLOCK]; PAGE / 8];
     let mut narrowed = [[0; BLOCK]; BATCH];
     for first in (0..runs.len()).step_by(BATCH) {

@@ -9,7 +9,8 @@ use super::outline::{Outline, STRETCH, SharedOutline};
 pub(super) struct Sources<'a> {
     table: &'a [u16],
     table_outline: &'a SharedOutline,
-    /// Repeats the table's last entries before the range's own, so that every run lies whole in one of the two.
+    /// The last [`BLOCK`] entries of `table`, then the range's own. The overlap means that every run lies entirely in
+    /// `table` or entirely in `own`.
     own: Vec<u16>,
     own_start: usize,
     own_outline: Outline,
@@ -29,7 +30,7 @@ impl<'a> Sources<'a> {
         self.table
     }
 
-    /// No entry is larger.
+    /// An upper bound on the entries.
     pub(super) fn largest(&self) -> u16 {
         self.largest
     }
@@ -43,8 +44,8 @@ impl<'a> Sources<'a> {
         self.table.get(position).copied().unwrap_or_else(|| self.own[position - self.own_start])
     }
 
-    /// Splits some moves of the block at `start` by where their runs lie: those entries, the block's start as an index
-    /// into them, and the moves.
+    /// Splits the moves with the indices `some` into those whose runs, for the block at `start`, lie in `own` and those
+    /// whose runs lie in `table`. Each part is (the entries, `start` as an index into them, the indices of the moves).
     pub(super) fn split(&self, start: usize, moves: &[u64], some: Range<usize>) -> [(&[u16], usize, Range<usize>); 2] {
         let own_end = some.start + moves_up_to(&moves[some.clone()], start - self.own_start);
         [(&self.own, start - self.own_start, some.start..own_end), (self.table, start, own_end..some.end)]
@@ -66,7 +67,8 @@ impl<'a> Sources<'a> {
         self.own_outline.cover(&self.own);
     }
 
-    /// Finds, for each move, the blocks of the stretch at `stretch_start` for which its run may hold a value of `pages`.
+    /// Sets `blocks[i]` to a mask of the blocks of the stretch at `stretch_start` for which the run of `moves[i]` may
+    /// hold a value in `pages`.
     #[inline(always)]
     pub(super) fn blocks_reaching(&self, pages: Range<usize>, stretch_start: usize, moves: &[u64], blocks: &mut [u64]) {
         let table_outline = self.table_outline.read();
@@ -74,7 +76,7 @@ impl<'a> Sources<'a> {
         for (blocks, &length) in blocks.iter_mut().zip(moves) {
             *blocks = match stretch_start.checked_sub(length as usize) {
                 Some(start) if start >= self.own_start => own.runs_with(start - self.own_start),
-                // Past this, the table's outline would describe entries that the range replaces.
+                // When verifying, the shared outline also covers the entries being recomputed. Do not use that part.
                 Some(start) if start + STRETCH * BLOCK <= self.table.len() => table.runs_with(start),
                 _ => !0,
             };

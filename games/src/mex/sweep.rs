@@ -9,22 +9,23 @@ use super::runs::{RunList, Runs};
 use super::sources::Sources;
 use crate::Kernel;
 
-/// Moves whose runs are listed at once. More would spread a kernel's set-up thinner, but crowd the L1 cache.
+/// The number of runs listed per batch. More would amortise a kernel's set-up better, but crowd the L1 cache.
 pub(super) const BATCH: usize = 4096;
 
-/// Lists and marks what some moves lead to from the blocks of one stretch.
+/// Lists the runs that the blocks of one stretch must read, and marks their values in seen-sets.
 pub(super) struct Sweep<'a> {
     kernel: Kernel,
     moves: &'a [u64],
     /// The index of the shortest move that blocks of the stretch may ask for. Moves are grouped in 64s from here.
     first_move: usize,
     stretch_start: usize,
-    /// By the first page of a band: its width, and for each group of moves and each block the moves that may reach it.
+    /// Indexed by a band's first page: the band's width, and a mask for each group of 64 moves and each block. A bit is
+    /// set if that move's run may hold a value of the band.
     selections: Vec<(usize, Vec<[u64; STRETCH]>)>,
     list: RunList,
 }
 
-/// What is left to list of the runs of one block.
+/// The moves of one block whose runs have not been listed yet.
 pub(super) struct Batches<'a> {
     /// As [`Sources::split`] gives them.
     parts: [(&'a [u16], usize, Range<usize>); 2],
@@ -77,7 +78,7 @@ impl<'a> Sweep<'a> {
         Batches { parts: sources.split(start, self.moves, moves), band: band.map(|band| band.start), block }
     }
 
-    /// Some more runs, at least one. Each of the two parts has at most one batch of fewer than [`BATCH`].
+    /// The next batch of runs, never empty. Only the last batch of each of the two parts has fewer than [`BATCH`] runs.
     #[inline(always)]
     pub(super) fn next_batch<'s, 'b: 's>(&'s mut self, batches: &mut Batches<'b>) -> Option<Runs<'s>> {
         for (entries, start, moves) in &mut batches.parts {
@@ -103,7 +104,7 @@ impl<'a> Sweep<'a> {
         self.list.prefetch_following(sources.table(), shares);
     }
 
-    /// Extends the band's selection to that many groups of moves.
+    /// Extends the band's masks in `selections` to cover `groups` groups of moves.
     #[inline(always)]
     fn select(&mut self, sources: &Sources, band: Range<usize>, groups: usize) {
         if self.selections.len() <= band.start {

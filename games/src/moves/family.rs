@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// A named, infinite set of moves.
-// Stored files number the variants, so new ones go last.
+// Stored files identify a variant by its index, so add new ones at the end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Family {

@@ -1,4 +1,4 @@
-//! The figures of a subtraction game, each from one pass over its table.
+//! Summary statistics of a subtraction game, each computed in one pass over its table.
 
 use serde::{Deserialize, Serialize};
 
@@ -20,11 +20,11 @@ pub struct Stones {
     pub max_heap: u64,
     /// The [`MoveSet::label`](crate::MoveSet::label) of the moves.
     pub take_set: String,
-    /// At the largest heap.
+    /// Whether the first player wins the largest heap.
     pub first_player_wins: bool,
     /// How many heaps the player to move loses, 0 included.
     pub cold_count: u64,
-    /// How many the player to move wins.
+    /// How many heaps the player to move wins.
     pub hot_count: u64,
     /// The largest cold heap.
     pub last_cold: u64,
@@ -32,9 +32,9 @@ pub struct Stones {
     pub first_outcomes: Vec<bool>,
     /// The smallest cold heaps.
     pub first_cold: Vec<u64>,
-    /// Cubes n, each with the number of cold heaps below it.
+    /// Samples of (n, the number of cold heaps below n), where each n is a perfect cube.
     pub growth: Vec<(u64, u64)>,
-    /// How the figures grow with the heap, if there are enough to tell.
+    /// A power law fitted to `growth`, if it has enough points.
     pub fit: Option<PowerLaw>,
     /// The cold heaps by their residues, for a few moduli.
     pub residues: Vec<Residues>,
@@ -112,7 +112,7 @@ pub struct NimValues {
     pub first_values: Vec<u16>,
     /// The first heap with the value 0, 1, 2 and so on.
     pub first_occurrences: Vec<u64>,
-    /// How the figures grow with the heap, if there are enough to tell.
+    /// A power law fitted to [`NimValues::records`], if there are enough of them.
     pub fit: Option<PowerLaw>,
 }
 

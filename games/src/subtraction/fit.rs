@@ -3,9 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The most points that are fitted or plotted. A fit takes the square of this in time; there are 1024 cubes up to 2^30.
+/// The most points that are fitted or plotted. Fitting takes quadratic time, and 1024 allows every cube up to 2^30.
 pub(super) const MOST_POINTS: usize = 1024;
-/// Fewer points than this show no law.
+/// With fewer points than this, no fit is reported.
 const FEWEST_POINTS: usize = 4;
 
 /// y = coefficient · n^exponent.
@@ -19,7 +19,7 @@ pub struct PowerLaw {
 }
 
 impl PowerLaw {
-    /// The law of points (n, y) with distinct n, none of them on an axis.
+    /// Fits points (n, y). The n must be distinct, and no coordinate may be 0.
     pub(super) fn fit(points: &[(u64, u64)]) -> Option<PowerLaw> {
         let logs: Vec<(f64, f64)> = points.iter().map(|&(n, y)| ((n as f64).ln(), (y as f64).ln())).collect();
         let repeated_median = |of_line: fn((f64, f64), (f64, f64)) -> f64| {

@@ -9,17 +9,17 @@ pub(crate) mod sum;
 use std::ops::Range;
 
 use crate::mex::{self, Origin};
-use crate::recurrence::{Opinion, Recurrence, Solver};
+use crate::recurrence::{Purpose, Recurrence, Solver};
 use crate::table::cold::ColdSet;
 use crate::{Cost, Kernel, MoveSet, Table};
 use sieve::cost::about_how_many_cold;
 use sieve::{Indexes, SieveSolver};
 
-/// A heap's nim-value is the least number that no move leads to.
+/// A heap's nim-value is the mex (the least excluded number) of the values of the heaps that its moves lead to.
 pub(crate) struct NimValues;
 
 impl Recurrence for NimValues {
-    fn solver(&self, kernel: Kernel, range: Range<u64>, _: Opinion) -> Box<dyn Solver> {
+    fn solver(&self, kernel: Kernel, range: Range<u64>, _: Purpose) -> Box<dyn Solver> {
         mex::solver(kernel, Origin::Zero, range)
     }
 
@@ -28,8 +28,8 @@ impl Recurrence for NimValues {
     }
 
     fn cost(&self, moves: &MoveSet, len: u64) -> Cost {
-        // More moves make larger values, and a search from 0 passes every value below its own.
-        Cost::sample(moves, len, mex::SHARING, |_, moves| 20.0 + (moves / 17e3).clamp(0.06, 0.28) * moves)
+        // More moves give larger values, and the search for a mex must step over every smaller value.
+        Cost::sample(moves, len, mex::COST_PARAMETERS, |_, moves| 20.0 + (moves / 17e3).clamp(0.06, 0.28) * moves)
     }
 }
 
@@ -37,8 +37,8 @@ impl Recurrence for NimValues {
 pub(crate) struct ColdHeaps;
 
 impl Recurrence for ColdHeaps {
-    fn solver(&self, kernel: Kernel, range: Range<u64>, opinion: Opinion) -> Box<dyn Solver> {
-        Box::new(SieveSolver::new(kernel, range, opinion))
+    fn solver(&self, kernel: Kernel, range: Range<u64>, purpose: Purpose) -> Box<dyn Solver> {
+        Box::new(SieveSolver::new(kernel, range, purpose))
     }
 
     fn reference_entry(&self, table: &Table, position: u64) -> Option<u16> {
@@ -56,7 +56,7 @@ impl Recurrence for ColdHeaps {
 
     fn about_stored_bytes(&self, moves: &MoveSet, len: u64) -> f64 {
         let share = about_how_many_cold(moves, len) / len.max(1) as f64;
-        // A cold heap is stored as the gap before it, in digits of 7 bits, unless a bit for each heap takes less.
+        // A cold heap is stored as the gap before it, 7 bits to a byte, unless a bitmap of all heaps is smaller.
         (share * (0.5 - share.log2() / 7.0).max(1.0)).min(0.125) * len as f64
     }
 }

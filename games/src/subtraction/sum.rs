@@ -7,7 +7,7 @@ use crate::{Entries, TableKind};
 pub struct Take {
     /// Which heap, counted from 0.
     pub heap_index: usize,
-    /// How many stones leave it.
+    /// How many stones are taken.
     pub stones: u64,
 }
 
@@ -40,7 +40,7 @@ pub fn solve_heaps<T: Entries>(table: &mut T, heaps: &[u64], most: usize) -> Res
     let mut moves = Vec::new();
     for (heap_index, &heap) in heaps.iter().enumerate() {
         if value != 0 && moves.len() < most {
-            // Unlike in Nim, a move may also raise a heap's value, so no heap can be passed over.
+            // Unlike in Nim, a move may also raise a heap's value, so every heap must be tried.
             let wanted = table.entry(heap)? ^ value;
             let takes = table.moves_to(heap, wanted, most - moves.len())?;
             moves.extend(takes.into_iter().map(|stones| Take { heap_index, stones }));

@@ -8,7 +8,7 @@ use memmap2::{MmapOptions, MmapRaw};
 
 use crate::Error;
 
-/// Below this size, zeroing a huge page costs more than its fewer TLB misses save.
+/// The smallest buffer that asks for huge pages. Below it, zeroing a huge page costs more than the TLB misses saved.
 #[cfg(target_os = "linux")]
 const HUGE_PAGES_FROM: usize = 4 << 20;
 
@@ -31,7 +31,7 @@ impl<T: Copy> AppendBuffer<T> {
         let memory = MmapRaw::from(MmapOptions::new().len(size).no_reserve_swap().map_anon().map_err(|_| refused())?);
         #[cfg(target_os = "linux")]
         if size >= HUGE_PAGES_FROM {
-            // Only speed depends on it.
+            // The advice affects only speed, so a failure is ignored.
             let _ = memory.advise(memmap2::Advice::HugePage);
         }
         let capacity = capacity as usize;

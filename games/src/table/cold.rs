@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use super::buffer::AppendBuffer;
 use crate::Error;
 
-/// A list this short is kept however dense it is, since most sets start dense and thin out.
+/// A list of up to this many heaps is never converted to a bitmap, since most sets start dense and thin out.
 const SHORT_LIST: u64 = 1 << 17;
 /// The most words of address space to reserve for either form.
 const MOST_WORDS: u64 = 1 << 36;
@@ -19,7 +19,7 @@ pub(crate) struct ColdSet {
     list: AppendBuffer<u64>,
     /// A bit for every heap from 0 on, once `dense` is set. It has whole words only.
     words: AppendBuffer<u64>,
-    /// The word after `words`. It is locked while they grow.
+    /// The incomplete word that follows `words`. Its lock is held while `words` grows.
     last_word: Mutex<u64>,
     dense: AtomicBool,
     count: AtomicU64,

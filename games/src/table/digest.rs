@@ -1,4 +1,4 @@
-//! Names for the prefixes of a table.
+//! Hashes that identify the prefixes of a table.
 
 use std::fmt;
 use std::sync::{Mutex, PoisonError};
@@ -17,7 +17,8 @@ impl fmt::Display for Digest {
     }
 }
 
-/// The digests at the ends of fixed blocks, so that any other costs at most one block of hashing.
+/// A hash chain over fixed-size blocks of entries. Its links are cached, so the digest of a prefix that it already
+/// covers costs at most one block of hashing.
 #[derive(Debug, Default)]
 pub(super) struct Chain(Mutex<Vec<Digest>>);
 

@@ -1,4 +1,4 @@
-//! Tables: what is known of a game, from position 0 up.
+//! Append-only tables with an entry for each position of a game, from position 0 up.
 
 pub(crate) mod bits;
 mod buffer;
@@ -31,8 +31,8 @@ pub struct Table(Arc<Shared>);
 struct Shared {
     spec: TableSpec,
     capacity: u64,
-    entries: Entries,
-    /// Published after the entries below it.
+    entries: Storage,
+    /// Stored after the entries are written, so a reader that loads it can read all the entries below it.
     len: AtomicU64,
     largest: AtomicU16,
     appending: Mutex<()>,
@@ -41,13 +41,13 @@ struct Shared {
     solver_cache: OnceLock<Box<dyn SolverCache>>,
 }
 
-/// A value of any type that leaves a table as safe to share as it is without it.
+/// Any type that a solver may cache in a table. The bounds keep [`Table`] thread-safe and unwind-safe.
 pub(crate) trait SolverCache: Any + Debug + Send + Sync + UnwindSafe + RefUnwindSafe {}
 
 impl<T: Any + Debug + Send + Sync + UnwindSafe + RefUnwindSafe> SolverCache for T {}
 
 #[derive(Debug)]
-enum Entries {
+enum Storage {
     Values(AppendBuffer<u16>),
     Cold(Box<ColdSet>),
 }
@@ -56,8 +56,8 @@ impl Table {
     /// An empty table that can grow to `capacity` entries. It takes memory only as it grows.
     pub fn new(spec: TableSpec, capacity: u64) -> Result<Table, Error> {
         let entries = match spec.kind.encoding() {
-            Encoding::ColdHeaps => Entries::Cold(Box::new(ColdSet::new(capacity)?)),
-            Encoding::Values => Entries::Values(AppendBuffer::with_capacity(capacity)?),
+            Encoding::ColdHeaps => Storage::Cold(Box::new(ColdSet::new(capacity)?)),
+            Encoding::Values => Storage::Values(AppendBuffer::with_capacity(capacity)?),
         };
         Ok(Table(Arc::new(Shared {
             spec,
@@ -72,7 +72,7 @@ impl Table {
         })))
     }
 
-    /// Which table this is.
+    /// The table's kind and move set.
     pub fn spec(&self) -> &TableSpec {
         &self.0.spec
     }
@@ -105,17 +105,18 @@ impl Table {
     /// The values known; none if this is a table of cold heaps.
     pub fn values(&self) -> &[u16] {
         match &self.0.entries {
-            Entries::Values(values) => values.as_slice(),
-            Entries::Cold(_) => &[],
+            Storage::Values(values) => values.as_slice(),
+            Storage::Cold(_) => &[],
         }
     }
 
-    /// The largest of the values. Read after [`Table::values`] or [`Table::len`], it covers all that they showed.
+    /// The largest value. If called after [`Table::values`] or [`Table::len`], it accounts for all the entries that
+    /// those reported.
     pub fn largest(&self) -> u16 {
         self.0.largest.load(Ordering::Acquire)
     }
 
-    /// What the table's solvers derive from its entries and share, such as an index. They all ask for the same type.
+    /// Data that the table's solvers share, such as an index of its entries. Every caller must ask for the same `T`.
     pub(crate) fn solver_cache<T: SolverCache + Default>(&self) -> &T {
         let cache: &dyn Any = &**self.0.solver_cache.get_or_init(|| Box::new(T::default()));
         cache.downcast_ref().expect("a table has one kind of solver")
@@ -123,8 +124,8 @@ impl Table {
 
     pub(crate) fn cold_set(&self) -> Option<&ColdSet> {
         match &self.0.entries {
-            Entries::Values(_) => None,
-            Entries::Cold(set) => Some(set),
+            Storage::Values(_) => None,
+            Storage::Cold(set) => Some(set),
         }
     }
 
@@ -160,7 +161,7 @@ impl Table {
 
     /// The end of a slice of known entries from `range.start` on that nearly fills `bytes` bytes when it is encoded.
     ///
-    /// It ends no later than `range`. Table files are cut into pages here.
+    /// The result is at most `range.end`. Table files use this to choose their page boundaries.
     pub fn end_within(&self, range: Range<u64>, bytes: usize) -> u64 {
         let range = self.known_part(range);
         range.end.min(match self.kind().encoding() {
@@ -191,18 +192,18 @@ impl Table {
             return Err(Error::InvalidSlice("it does not continue the table"));
         }
         match &self.0.entries {
-            Entries::Values(values) => {
+            Storage::Values(values) => {
                 let largest = slice.values().iter().fold(0, |largest, &value| value.max(largest));
                 self.0.largest.fetch_max(largest, Ordering::Release);
                 values.extend(slice.values())?;
             }
-            Entries::Cold(set) => set.append(range.clone(), slice.cold_heaps())?,
+            Storage::Cold(set) => set.append(range.clone(), slice.cold_heaps())?,
         }
         self.0.len.store(range.end, Ordering::Release);
         Ok(())
     }
 
-    /// A new table with the first `len` entries of this one, which stays as it is for those who are reading it.
+    /// A new table with a copy of the first `len` entries. This table is left unchanged, so its readers are unaffected.
     pub fn truncated(&self, len: u64) -> Result<Table, Error> {
         let (copy, len) = (Table::new(self.spec().clone(), self.capacity())?, len.min(self.len()));
         while copy.len() < len {
@@ -211,7 +212,7 @@ impl Table {
         Ok(copy)
     }
 
-    /// Makes later digests read all the entries again, so that they would show a bit that has flipped in memory.
+    /// Clears the cached digests. Later ones hash all the entries again, and so reveal any corruption in memory.
     pub fn forget_digests(&self) {
         self.0.chain.forget();
     }

@@ -1,4 +1,4 @@
-//! A run of table entries, and the bytes that stand for it on the wire, on disk and in digests.
+//! A range of table entries, and its encoding for the network, for files and for digests.
 
 use std::ops::Range;
 
@@ -14,11 +14,11 @@ const BITMAP: u8 = 1;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Slice {
     range: Range<u64>,
-    entries: Entries,
+    entries: Storage,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Entries {
+enum Storage {
     Values(Vec<u16>),
     Cold(Vec<u64>),
 }
@@ -26,12 +26,13 @@ enum Entries {
 impl Slice {
     /// Strip values or nim-values, from position `start` on.
     pub fn of_values(start: u64, values: Vec<u16>) -> Slice {
-        Slice { range: start..start.saturating_add(values.len() as u64), entries: Entries::Values(values) }
+        Slice { range: start..start.saturating_add(values.len() as u64), entries: Storage::Values(values) }
     }
 
-    /// The cold heaps of `range`. They must lie in it and ascend, or [`Table::append`](crate::Table::append) refuses them.
+    /// A slice with the cold heaps of `range`. They must lie in it and ascend, or
+    /// [`Table::append`](crate::Table::append) refuses the slice.
     pub fn of_cold(range: Range<u64>, heaps: Vec<u64>) -> Slice {
-        Slice { range, entries: Entries::Cold(heaps) }
+        Slice { range, entries: Storage::Cold(heaps) }
     }
 
     /// The positions covered.
@@ -42,24 +43,24 @@ impl Slice {
     /// The values; none if this is a slice of cold heaps.
     pub fn values(&self) -> &[u16] {
         match &self.entries {
-            Entries::Values(values) => values,
-            Entries::Cold(_) => &[],
+            Storage::Values(values) => values,
+            Storage::Cold(_) => &[],
         }
     }
 
     /// The cold heaps; none if this is a slice of values.
     pub fn cold_heaps(&self) -> &[u64] {
         match &self.entries {
-            Entries::Values(_) => &[],
-            Entries::Cold(heaps) => heaps,
+            Storage::Values(_) => &[],
+            Storage::Cold(heaps) => heaps,
         }
     }
 
     /// Whether this is a well-formed slice for a table of that kind.
     pub fn suits(&self, kind: TableKind) -> bool {
         match &self.entries {
-            Entries::Values(_) => kind.encoding() == Encoding::Values,
-            Entries::Cold(heaps) => {
+            Storage::Values(_) => kind.encoding() == Encoding::Values,
+            Storage::Cold(heaps) => {
                 let inside = [heaps.first(), heaps.last()].into_iter().flatten().all(|heap| self.range.contains(heap));
                 kind.encoding() == Encoding::ColdHeaps
                     && self.range.start <= self.range.end
@@ -74,11 +75,11 @@ impl Slice {
         let start = range.start.max(self.range.start).min(self.range.end);
         let end = range.end.min(self.range.end).max(start);
         match &self.entries {
-            Entries::Values(values) => {
+            Storage::Values(values) => {
                 let offset = |position: u64| (position - self.range.start) as usize;
                 Slice::of_values(start, values[offset(start)..offset(end)].to_vec())
             }
-            Entries::Cold(heaps) => {
+            Storage::Cold(heaps) => {
                 let below = |position: u64| heaps.partition_point(|&heap| heap < position);
                 Slice::of_cold(start..end, heaps.get(below(start)..below(end)).unwrap_or_default().to_vec())
             }
@@ -101,8 +102,8 @@ impl Slice {
     pub fn encode(&self) -> Vec<u8> {
         let Range { start, end } = self.range;
         let heaps = match &self.entries {
-            Entries::Values(values) => return values.iter().flat_map(|value| value.to_le_bytes()).collect(),
-            Entries::Cold(heaps) => heaps,
+            Storage::Values(values) => return values.iter().flat_map(|value| value.to_le_bytes()).collect(),
+            Storage::Cold(heaps) => heaps,
         };
         let bitmap_len = end.saturating_sub(start).div_ceil(8) as usize;
         if heaps.len() >= bitmap_len {

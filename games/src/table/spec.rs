@@ -1,4 +1,4 @@
-//! Which table is meant, and how its entries are encoded.
+//! What identifies a table, and how its entries are encoded.
 
 use std::fmt;
 
@@ -13,7 +13,7 @@ pub enum TableKind {
     Strip,
     /// Entry i is the nim-value of a heap of i stones.
     Nim,
-    /// Entry i says whether a heap of i stones is cold: lost by the player to move.
+    /// Entry i says whether a heap of i stones is cold: lost by the player to move (a P-position). Other heaps are hot.
     Cold,
 }
 
@@ -48,7 +48,7 @@ impl TableKind {
     }
 }
 
-/// Which table is meant. Its entries never change when a job grows: it only gets longer.
+/// Identifies a table. The length is not part of it: a larger job only adds entries to the same table.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TableSpec {
     /// What the entries mean.

@@ -1,4 +1,4 @@
-// Replaces the page with the newest one each second. Unlike a reload, this keeps the page when the run has ended.
+// Fetches and swaps in the latest page every second. Unlike a reload, this keeps the last page once the run has ended.
 async function refresh() {
   try {
     const response = await fetch(location.href, { cache: "no-store" });

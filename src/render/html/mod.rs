@@ -1,4 +1,4 @@
-//! The report as a page, and the same page while its job runs. The templates escape every string that they are given.
+//! The HTML report, and the live page shown while a job runs. The templates escape every string that they are given.
 
 mod parts;
 mod plot;
@@ -11,7 +11,7 @@ use mexwave_proto::{State, Status, WorkerStatus};
 
 use super::units::{duration, percent, printable};
 use super::words;
-use parts::{card};
+use parts::card;
 
 /// The page of a finished job. It has no script, and loads nothing.
 pub fn report_page(report: &Report) -> Markup {
@@ -98,7 +98,7 @@ fn header(job: &str, badge: &str) -> Markup {
     html! { header { h1 { "mexwave " code { (job) } } span.badge { (badge) } } }
 }
 
-/// A sentence in which commands stand between backquotes.
+/// Renders a sentence, with the parts between backquotes as code.
 fn prose(text: &str) -> Markup {
     html! { @for (index, part) in text.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } }
 }

@@ -8,7 +8,7 @@ pub fn card(title: &str, figure: &str, note: &str) -> Markup {
     html! { div.card { h2 { (title) } p.figure { (figure) } p.note { (note) } } }
 }
 
-/// A table under its first row, with `text_columns` columns of text before those of numbers.
+/// An HTML table whose first row is the header. The first `text_columns` columns hold text, and the rest numbers.
 pub fn grid<const N: usize>(rows: &[[String; N]], text_columns: usize) -> Markup {
     html! {
         div.scroll { table {

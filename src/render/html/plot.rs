@@ -6,7 +6,7 @@ use mexwave_games::figures::PowerLaw;
 
 use crate::render::units::percent;
 
-/// Places numbers from 1 to a power of ten between two coordinates.
+/// A logarithmic axis, which maps the values from 1 to `10^decades` onto the coordinates from `from` to `to`.
 struct LogAxis {
     decades: u32,
     from: f64,
@@ -22,7 +22,7 @@ impl LogAxis {
         round(self.from + (self.to - self.from) * value.log10() / f64::from(self.decades))
     }
 
-    /// Each power of ten: its exponent and its place.
+    /// The exponent and the coordinate of each power of ten.
     fn ticks(&self) -> impl Iterator<Item = (u32, f64)> {
         (0..=self.decades).map(|power| (power, self.place(10f64.powf(power.into()))))
     }
@@ -36,7 +36,7 @@ fn power_of_ten(power: u32) -> Markup {
     html! { @if power == 0 { "1" } @else { "10" @if power > 1 { tspan.power dy="-6" { (power) } } } }
 }
 
-/// Points with positive coordinates, by ascending n, and the law that fits them.
+/// A log-log plot of points (n, y), with their fitted power law. The points must be positive, and ascend by n.
 pub fn log_log(quantity: &str, points: &[(u64, u64)], fit: Option<PowerLaw>) -> Markup {
     let across = LogAxis::new(points.iter().map(|point| point.0), 64.0, 780.0);
     let up = LogAxis::new(points.iter().map(|point| point.1), 330.0, 16.0);
@@ -66,7 +66,7 @@ pub fn log_log(quantity: &str, points: &[(u64, u64)], fit: Option<PowerLaw>) -> 
     }
 }
 
-/// A bar for each count, numbered from 0, on a scale of shares of their sum.
+/// A bar chart of `counts`, with the bars numbered from 0. The scale shows each count as a share of their sum.
 pub fn bars(counts: &[u64]) -> Markup {
     const LEFT: f64 = 44.0;
     const RIGHT: f64 = 298.0;
@@ -95,7 +95,7 @@ pub fn bars(counts: &[u64]) -> Markup {
     }
 }
 
-/// A white board after one move.
+/// A drawing of an all-white board after one move.
 pub fn board(width: u64, height: u64, flip: &Flip) -> Markup {
     let centre = |x: u64, y: u64| (10 * x - 4, 10 * (height - y) + 6);
     html! {

@@ -1,4 +1,4 @@
-//! The sections about the games themselves.
+//! The sections of the page that show each game's results.
 
 use maud::{Markup, html};
 use mexwave_coordinator::report::{FlipReport, Report, SmallBoard};

@@ -1,7 +1,8 @@
 //! Counting dozens of targets: a vector filter finds the few pairs that may hit one, and scalar code counts those.
 //!
-//! Bits 4 to 11 of a value are its check. The low nibble of its index is the value's own, mixed
-//! with the check so that the targets spread evenly; the high nibble is the value's top four bits.
+//! Each value is split into two bytes (see `planes`). Bits 4 to 11 are its check. The low nibble of its index is the
+//! value's own, mixed with the check so that the targets spread evenly; the high nibble is the value's top four bits. A
+//! *bank* is a 16-byte shuffle table that maps the index's low nibble to the check of one target.
 
 use super::linear::{VACANT, linear_maps};
 use super::planes::{self, BLOCK, Pairs, Planes, Scanner};
@@ -10,7 +11,7 @@ use crate::kernel::simd::{LANE, Simd};
 /// With more banks than this, comparing by high byte, or a histogram, is faster.
 const MAX_BANKS: usize = 14;
 
-/// With more than one value in this many a target, too many pairs pass the filter.
+/// If more than one in this many values is a target, too many pairs pass the filter for it to be worthwhile.
 const SPARSITY: usize = 6;
 
 /// The targets, arranged for byte shuffles.
@@ -78,7 +79,7 @@ const STEP: usize = 128;
 struct Filter<'a, S> {
     simd: S,
     banks: &'a Banks,
-    /// By the entries of `Banks::places`.
+    /// The count of each target, indexed by its entry in `Banks::places`. Item 0 counts false positives.
     counts: [u64; 256],
     /// The groups of 64 pairs that still hold candidates: which pairs, and where the group starts.
     masks: [u64; 256],
@@ -86,7 +87,7 @@ struct Filter<'a, S> {
 }
 
 impl<S: Simd> Scanner for Filter<'_, S> {
-    const USES_SPREADS: bool = false;
+    const USES_HIGH_BYTES: bool = false;
 
     /// Does for each value what [`split_one`] does.
     #[inline(always)]
@@ -109,7 +110,7 @@ impl<S: Simd> Scanner for Filter<'_, S> {
 
     #[inline(always)]
     fn scan(&mut self, upper: Planes, lower: Planes) {
-        // A byte can number the groups of a block, which spares the bounds checks.
+        // The groups of a block can be indexed by a `u8`, which avoids bounds checks.
         const { assert!(BLOCK / 64 < 256) };
         let (len, padded) = (upper.len(), upper.len().next_multiple_of(STEP));
         let planes = [
@@ -134,7 +135,8 @@ impl<S: Simd> Scanner for Filter<'_, S> {
             let [a, b, c, d] = planes.map(|plane| unsafe { *plane.get_unchecked(at) });
             counts[usize::from(banks.places[key(a ^ b, c ^ d)])] += 1;
         };
-        // One candidate from each group in turn: a loop over a group's own would be mispredicted.
+        // Take one candidate from each group in turn. An inner loop over one group's candidates would cause branch
+        // mispredictions.
         while groups > 0 {
             for group in 0..usize::from(std::mem::take(&mut groups)) {
                 let (mask, start) = (masks[group], starts[group]);

@@ -6,24 +6,26 @@
 //!     append slot to the hits where checks[slot] == check
 //! ```
 //!
-//! The nimbers below 256 form a field, so on a board whose value is one of them they are all targets, and most pairs
-//! hit. Those pairs skip the filter: their check names a bank, and their slot goes straight into it.
+//! The nimbers below 256 form a field, so if a board's value is one of them, all of 1 to 255 are targets, and most
+//! pairs hit one. Those pairs skip the filter: their check byte selects a counter, and their slot byte is appended to
+//! it.
 
 use std::arch::x86_64::*;
 
 use super::planes::{self, BLOCK, Pairs, Planes, Scanner};
-use super::slots::{BANK, Pass, SMALL_BANKS, WIDEST};
-use super::tally::{Bank, Tally, first_lanes, load};
+use super::slots::{BANK, MAX_VALUE, Pass, SMALL_BANKS};
+use super::tally::{ByteCounter, Tally, first_lanes, load};
 
 /// Each pass costs about a tenth of the portable histogram, which is faster beyond this many.
 pub(super) const MAX_PASSES: usize = 8;
 
-/// Counts `targets` targets, shared out among `passes`. `None` if a value is above [`WIDEST`].
+/// Counts `targets` targets, shared out among `passes`. `None` if a value is above [`MAX_VALUE`].
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,avx512vbmi2,avx512bitalg,gfni,popcnt")]
 pub(super) fn count(pairs: Pairs, passes: &[Pass], targets: usize) -> Option<Vec<u64>> {
     let mut counts = vec![0; targets];
     for pass in passes {
-        let mut filter = Filter { pass, tally: Tally::new(pass.banks), small: std::array::from_fn(|_| Bank::new()) };
+        let mut filter =
+            Filter { pass, tally: Tally::new(pass.banks), small: std::array::from_fn(|_| ByteCounter::new()) };
         planes::sweep(&mut filter, pairs.clone())?;
         let by_slot = filter.tally.finish();
         pass.members.iter().for_each(|&(slot, target)| counts[target] = by_slot[usize::from(slot)]);
@@ -37,19 +39,19 @@ pub(super) fn count(pairs: Pairs, passes: &[Pass], targets: usize) -> Option<Vec
 struct Filter<'a> {
     pass: &'a Pass,
     tally: Tally,
-    small: [Bank; SMALL_BANKS],
+    small: [ByteCounter; SMALL_BANKS],
 }
 
 impl Scanner for Filter<'_> {
-    const USES_SPREADS: bool = false;
+    const USES_HIGH_BYTES: bool = false;
 
     fn split(&self, values: &[u16], index: &mut [u8], check: &mut [u8]) -> bool {
-        // SAFETY: a `Filter` proves the features.
+        // SAFETY: a `Filter` exists only if the CPU has the features.
         unsafe { split(self.pass.split_offsets(), values, index, check) }
     }
 
     fn scan(&mut self, upper: Planes, lower: Planes) {
-        // SAFETY: a `Filter` proves the features.
+        // SAFETY: a `Filter` exists only if the CPU has the features.
         unsafe {
             if self.pass.small.is_empty() {
                 self.scan_banks::<false>(upper, lower)
@@ -79,9 +81,9 @@ impl Filter<'_> {
         let offsets = load(&self.pass.offsets);
         let banks = self.pass.checks.as_chunks().0;
         let banks = [load(&banks[0]), load(&banks[1]), load(&banks[2]), load(&banks[3])];
-        let mut hits = self.tally.room();
+        let mut hits = self.tally.writer();
         let [a, b, c, d] = &mut self.small;
-        let mut small = [a.room(), b.room(), c.room(), d.room()];
+        let mut small = [a.writer(), b.writer(), c.writer(), d.writer()];
         let mut step = |at: usize, lanes: u64| {
             // SAFETY: `lanes` covers only bytes below `len`, the length of every plane.
             let read = |plane: usize| unsafe { _mm512_maskz_loadu_epi8(lanes, planes[plane].as_ptr().add(at).cast()) };
@@ -94,7 +96,7 @@ impl Filter<'_> {
                 // Neighbouring entries share their high bits, so most vectors take just one of these branches.
                 for (bank, used) in [(0, first_two != 0), (2, all_four != first_two)] {
                     if used {
-                        // SAFETY: a room takes at most `len` bytes.
+                        // SAFETY: a writer takes at most `len` bytes.
                         unsafe {
                             small[bank].push(is(bank), slot);
                             small[bank + 1].push(is(bank + 1), slot);
@@ -119,10 +121,10 @@ impl Filter<'_> {
                 let above = _mm512_permutex2var_epi8(banks[2], slot, banks[3]);
                 expected = _mm512_mask_mov_epi8(expected, high, above);
             }
-            // SAFETY: the room takes at most `len` bytes.
+            // SAFETY: the writer takes at most `len` bytes.
             unsafe { hits.push(_mm512_mask_cmpeq_epi8_mask(lanes, expected, check), slot) };
         };
-        // The upper planes come from L2, where a load across two lines costs most.
+        // Align the loads of the upper planes. They come from L2, where a load across two cache lines costs most.
         let mut at = len.min(planes[0].as_ptr().addr().wrapping_neg() % 64);
         step(0, first_lanes(at));
         while at + 128 <= len {
@@ -136,7 +138,7 @@ impl Filter<'_> {
         }
         self.tally.accept(hits);
         if SMALL {
-            self.small.iter_mut().zip(small).for_each(|(bank, room)| bank.accept(room));
+            self.small.iter_mut().zip(small).for_each(|(bank, writer)| bank.accept(writer));
         }
     }
 }
@@ -164,5 +166,5 @@ fn split(offsets: &[u8; BANK], values: &[u16], index: &mut [u8], check: &mut [u8
             _mm512_mask_storeu_epi8(check.as_mut_ptr().add(at).cast(), lanes, high);
         }
     }
-    _mm512_cmpgt_epu16_mask(seen, _mm512_set1_epi16(WIDEST as i16)) == 0
+    _mm512_cmpgt_epu16_mask(seen, _mm512_set1_epi16(MAX_VALUE as i16)) == 0
 }

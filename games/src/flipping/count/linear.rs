@@ -1,6 +1,6 @@
-//! What the filters share: hashes that are linear under XOR.
+//! Hash functions that are linear under XOR, used by `slots` and `banks` to spread the targets over their slots.
 
-/// The check of a slot with no target. A pair that matches it is counted and then ignored.
+/// The check byte of a slot with no target. Pairs that match it are counted, but that count is never read.
 pub(super) const VACANT: u8 = u8::MAX;
 /// How many linear maps to try. More packs the targets a little tighter, and delays the start.
 const TRIES: usize = 1024;

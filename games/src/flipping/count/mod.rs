@@ -1,4 +1,9 @@
-//! Counting the pairs of a position and a move that change a strip's value by given amounts.
+//! Counts the *pairs* of a position `x` and a move `L` whose change, `values[x] ^ values[x - L]`, is one of some
+//! *targets*.
+//!
+//! There are four methods with the same result. `hashed` needs AVX-512 with GFNI. `banks` filters dozens of targets
+//! with any vector kernel, and `paged` handles the other cases. `portable` uses no vector intrinsics. In all of them,
+//! `upper` holds the entries at `x`, and `lower` those at `x - L`.
 
 mod banks;
 #[cfg(target_arch = "x86_64")]
@@ -20,12 +25,12 @@ use banks::Banks;
 use paged::ByHighByte;
 use planes::Pairs;
 
-/// From this many targets on, a filter is faster than comparing with each: the perfect hash, and the banks.
+/// The numbers of targets from which `hashed` and `banks` are faster than comparing each pair with each target.
 #[cfg(target_arch = "x86_64")]
 const HASHED_FROM: usize = 7;
 const BANKS_FROM: usize = 17;
 
-/// The changes of value to count, arranged for the kernels. Make it once for a job.
+/// The changes of a strip's value to count, with the lookup tables that the kernels need. Build it once per job.
 #[derive(Clone, Debug)]
 pub struct Targets {
     values: Vec<u16>,

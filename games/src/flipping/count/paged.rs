@@ -1,7 +1,7 @@
 //! Counting by comparing each pair's low byte with the targets that its high byte allows.
 //!
-//! Neighbouring entries of a strip mostly share their high byte, so a group of pairs has one high byte of change, or a
-//! few. That leaves few targets to compare with, and often none.
+//! Neighbouring entries of a strip mostly share their high byte, so the changes of a group of pairs have only one high
+//! byte, or a few. That leaves few targets to compare with, and often none.
 //!
 //! ```text
 //! for each group of pairs:
@@ -12,7 +12,7 @@
 
 use std::ops::Range;
 
-use super::planes::{self, GROUP, Pairs, Planes, Scanner, Spread};
+use super::planes::{self, GROUP, HighBytes, Pairs, Planes, Scanner};
 use super::portable;
 use crate::kernel::simd::{LANE, Simd, WIDEST};
 
@@ -25,9 +25,9 @@ const TARGETS_AT_ONCE: usize = 6;
 /// Ascending targets, by their high bytes.
 #[derive(Clone, Debug)]
 pub(super) struct ByHighByte {
-    /// For each high byte, the place of its first target; then the number of targets.
+    /// For each high byte, the index of its first target. The last item is the number of targets.
     starts: [u32; 257],
-    /// For each high byte, a low byte that makes no target with it, unless all do.
+    /// For each high byte, a low byte that does not form a target with it, or 0 if all 256 do.
     misses: [u8; 256],
 }
 
@@ -47,8 +47,8 @@ impl ByHighByte {
 
     /// How many targets a group of pairs may hit.
     #[inline(always)]
-    fn within(&self, spread: Spread) -> usize {
-        spread.high_bytes().map(|high| self.places(high).len()).sum()
+    fn within(&self, high_set: HighBytes) -> usize {
+        high_set.high_bytes().map(|high| self.places(high).len()).sum()
     }
 }
 
@@ -81,7 +81,7 @@ struct Counter<'a, S: Simd> {
 type Vectors<S> = [<S as Simd>::Vector; GROUP / LANE];
 
 impl<S: Simd> Scanner for Counter<'_, S> {
-    const USES_SPREADS: bool = true;
+    const USES_HIGH_BYTES: bool = true;
 
     #[inline(always)]
     fn split(&self, values: &[u16], low: &mut [u8], high: &mut [u8]) -> bool {
@@ -96,18 +96,18 @@ impl<S: Simd> Scanner for Counter<'_, S> {
         let (len, mut at) = (upper.len(), 0);
         let most_targets = MOST_TARGETS_PER_BYTE * S::BYTES;
         while at < len {
-            let spread = upper.spread(at).xor(lower.spread(at));
+            let high_set = upper.high_set(at).xor(lower.high_set(at));
             let uniform = upper.uniform_len(at).min(lower.uniform_len(at)).min(len - at) / GROUP * GROUP;
-            let high = spread.only().filter(|_| uniform > 0);
+            let high = high_set.only().filter(|_| uniform > 0);
             let part = at..if high.is_some() { at + uniform } else { len.min(at + GROUP) };
             at = part.end;
             let (upper, lower) = (upper.part(part.clone()), lower.part(part));
-            if self.targets.len() > most_targets && self.by_high_byte.within(spread) > most_targets {
+            if self.targets.len() > most_targets && self.by_high_byte.within(high_set) > most_targets {
                 self.tally(upper, lower);
             } else if let Some(high) = high {
                 self.scan_uniform(upper, lower, high);
             } else {
-                self.scan_mixed(upper, lower, spread);
+                self.scan_mixed(upper, lower, high_set);
             }
         }
     }
@@ -132,19 +132,19 @@ impl<S: Simd> Counter<'_, S> {
         }
     }
 
-    /// Counts at most one group, whose changes may have any high byte of `spread`.
+    /// Counts at most one group, whose changes may have any high byte of `high_set`.
     #[inline(always)]
-    fn scan_mixed(&mut self, upper: Planes, lower: Planes, spread: Spread) {
+    fn scan_mixed(&mut self, upper: Planes, lower: Planes, high_set: HighBytes) {
         let (simd, by_high_byte) = (self.simd, self.by_high_byte);
         let mut low = xor_group(simd, upper.index(0), lower.index(0));
         let mut highs = xor_group(simd, upper.check(0), lower.check(0));
         if upper.len() < GROUP {
-            // A change of 0 is no target.
+            // Zero the padding. 0 is never a target, so it is not counted.
             keep_first(simd, &mut low, upper.len());
             keep_first(simd, &mut highs, upper.len());
         }
-        for high in spread.high_bytes().filter(|&high| !by_high_byte.places(high).is_empty()) {
-            // Pairs with another high byte become 0, and no target does.
+        for high in high_set.high_bytes().filter(|&high| !by_high_byte.places(high).is_empty()) {
+            // Pairs with another high byte become 0. The low bytes are XORed with `miss`, so that no target is 0.
             let (miss, mut kept) = (by_high_byte.misses[usize::from(high)], highs);
             for (kept, &low) in kept.iter_mut().zip(&low).take(GROUP / S::BYTES) {
                 *kept = simd.and(simd.equal(*kept, simd.splat(high)), simd.xor(low, simd.splat(miss)));

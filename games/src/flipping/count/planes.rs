@@ -1,7 +1,8 @@
 //! Walks the pairs in an order that suits the caches, handing them to a vector kernel as bytes.
 //!
-//! A vector holds twice as many bytes as entries, so the kernels want each entry split in two: an *index*, and a *check*
-//! that holds the rest of its bits. Both are linear under XOR, so a pair's bytes are the XORs of its entries' bytes.
+//! A vector holds twice as many bytes as entries, so each entry is split into two bytes: an *index*, and a *check* that
+//! holds the rest of its bits. An array of either is a *plane*. Both are linear under XOR, so the bytes of a pair's
+//! change are the XORs of its two entries' bytes.
 //!
 //! ```text
 //! for each tile of positions:                  split once, stays in L2
@@ -17,12 +18,13 @@ use crate::kernel::simd::{AlignedBytes, WIDEST};
 const TILE: usize = 3 << 16;
 /// Entries in a block. More makes longer scans, until the block outgrows L1.
 pub(super) const BLOCK: usize = 1 << 13;
-/// Pairs whose high bytes are judged together. More spreads the cost of judging, but rules fewer targets out.
+/// The pairs in a group, which share one test of which high bytes can occur. A larger group amortises that test, but
+/// lets fewer targets be ruled out.
 pub(super) const GROUP: usize = 256;
-/// Entries that share one [`Spread`].
+/// Entries that share one [`HighBytes`].
 const CELL: usize = 64;
 
-/// Each of some positions of a table, with each of some ascending moves that is legal there.
+/// The pairs to count: each of `positions` with each of the ascending `moves` that is legal there.
 #[derive(Clone)]
 pub(super) struct Pairs<'a> {
     pub values: &'a [u16],
@@ -30,55 +32,55 @@ pub(super) struct Pairs<'a> {
     pub moves: &'a [usize],
 }
 
-/// The high bytes that some values may have: those that agree with `one` outside the `varying` bits.
+/// A superset of the high bytes of some values: all the bytes that agree with `sample` outside the `varying` bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Spread {
-    one: u8,
+pub(super) struct HighBytes {
+    sample: u8,
     varying: u8,
 }
 
-impl Spread {
+impl HighBytes {
     #[inline(always)]
-    fn of(values: &[u16]) -> Spread {
+    fn of(values: &[u16]) -> HighBytes {
         let varying = values.iter().fold(0, |varying, value| varying | value ^ values[0]);
-        Spread { one: (values[0] >> 8) as u8, varying: (varying >> 8) as u8 }
+        HighBytes { sample: (values[0] >> 8) as u8, varying: (varying >> 8) as u8 }
     }
 
-    /// The spread of the values of both.
+    /// A set that covers both sets.
     #[inline(always)]
-    fn union(self, other: Spread) -> Spread {
-        Spread { one: self.one, varying: self.varying | other.varying | self.one ^ other.one }
+    fn union(self, other: HighBytes) -> HighBytes {
+        HighBytes { sample: self.sample, varying: self.varying | other.varying | self.sample ^ other.sample }
     }
 
-    /// The spread of the XORs of a value of each.
+    /// The set of the XORs of a member of each.
     #[inline(always)]
-    pub fn xor(self, other: Spread) -> Spread {
-        Spread { one: self.one ^ other.one, varying: self.varying | other.varying }
+    pub fn xor(self, other: HighBytes) -> HighBytes {
+        HighBytes { sample: self.sample ^ other.sample, varying: self.varying | other.varying }
     }
 
     /// The high byte, if there can be only one.
     #[inline(always)]
     pub fn only(self) -> Option<u8> {
-        (self.varying == 0).then_some(self.one)
+        (self.varying == 0).then_some(self.sample)
     }
 
     #[inline(always)]
     pub fn high_bytes(self) -> impl Iterator<Item = u8> {
         let subsets = std::iter::successors(Some(self.varying), move |bits| Some(bits.checked_sub(1)? & self.varying));
-        subsets.map(move |bits| self.one ^ bits)
+        subsets.map(move |bits| self.sample ^ bits)
     }
 }
 
-/// What is known of the high bytes from some [`CELL`] entries on.
+/// A summary of the high bytes at and after one cell of [`CELL`] entries.
 #[derive(Clone, Copy)]
 struct Cell {
-    /// It covers any group that starts in the cell.
-    spread: Spread,
+    /// The high bytes of any group that starts in the cell.
+    high_set: HighBytes,
     /// The entries from the cell's first to before this one share their high byte.
     uniform_end: u32,
 }
 
-/// A run of split entries.
+/// Consecutive entries, split into an index plane and a check plane.
 #[derive(Clone, Copy)]
 pub(super) struct Planes<'a> {
     values: &'a [u16],
@@ -107,7 +109,7 @@ impl<'a> Planes<'a> {
         &self.values[self.start..][..self.len]
     }
 
-    /// The index bytes from `at` on. At least a group of meaningless ones follows the run's own.
+    /// The index bytes from `at` on. At least [`GROUP`] more bytes can be read past the end, with arbitrary contents.
     #[inline(always)]
     pub fn index(self, at: usize) -> &'a [u8] {
         &self.index[self.start + at..]
@@ -119,10 +121,10 @@ impl<'a> Planes<'a> {
         &self.check[self.start + at..]
     }
 
-    /// A spread that covers the group of entries from `at` on.
+    /// The high bytes that the group of entries from `at` on may have.
     #[inline(always)]
-    pub fn spread(self, at: usize) -> Spread {
-        self.cells[(self.start + at) / CELL].spread
+    pub fn high_set(self, at: usize) -> HighBytes {
+        self.cells[(self.start + at) / CELL].high_set
     }
 
     /// How many entries from `at` on are known to share their high byte. They may pass the end of the run.
@@ -134,8 +136,8 @@ impl<'a> Planes<'a> {
 
 /// A kernel that looks for targets among split entries.
 pub(super) trait Scanner {
-    /// Whether it calls [`Planes::spread`] and [`Planes::uniform_len`].
-    const USES_SPREADS: bool;
+    /// Whether it calls [`Planes::high_set`] and [`Planes::uniform_len`].
+    const USES_HIGH_BYTES: bool;
 
     /// Splits `values` into two planes of the same length. False if they are too wide for it.
     fn split(&self, values: &[u16], index: &mut [u8], check: &mut [u8]) -> bool;
@@ -148,7 +150,7 @@ pub(super) trait Scanner {
 #[inline(always)]
 pub(super) fn sweep(scanner: &mut impl Scanner, pairs: Pairs) -> Option<()> {
     thread_local! {
-        /// A count comes in many short calls, and new memory for each would have to be mapped and zeroed.
+        /// Reused between calls. A count is made of many short calls, and each would otherwise map and zero new memory.
         static BUFFERS: std::cell::Cell<[Buffer; 2]> = Default::default();
     }
     let mut buffers = BUFFERS.take();
@@ -193,8 +195,8 @@ struct Buffer {
 impl Buffer {
     #[inline(always)]
     fn fill<'a, S: Scanner>(&'a mut self, scanner: &S, values: &'a [u16]) -> Option<Planes<'a>> {
-        if S::USES_SPREADS {
-            self.survey(values);
+        if S::USES_HIGH_BYTES {
+            self.summarize_cells(values);
         }
         let (len, stride) = (values.len(), (values.len() + GROUP).next_multiple_of(WIDEST));
         self.bytes.reserve(2 * stride);
@@ -203,19 +205,19 @@ impl Buffer {
         is_split.then_some(Planes { values, index, check, cells: &self.cells, start: 0, len })
     }
 
-    /// Fills in the cells.
+    /// Computes the summary of each cell of `values`.
     #[inline(always)]
-    fn survey(&mut self, values: &[u16]) {
+    fn summarize_cells(&mut self, values: &[u16]) {
         self.cells.clear();
         let (whole, rest) = values.as_chunks::<CELL>();
         for entries in whole {
-            self.cells.push(Cell { spread: Spread::of(entries), uniform_end: 0 });
+            self.cells.push(Cell { high_set: HighBytes::of(entries), uniform_end: 0 });
         }
-        self.cells.extend((!rest.is_empty()).then(|| Cell { spread: Spread::of(rest), uniform_end: 0 }));
-        // The spreads of the next cells alone, and the cell at which the high byte next changes.
-        let (mut following, mut change) = ([self.cells[self.cells.len() - 1].spread; GROUP / CELL], self.cells.len());
+        self.cells.extend((!rest.is_empty()).then(|| Cell { high_set: HighBytes::of(rest), uniform_end: 0 }));
+        // Going backwards, track the following cells' own high bytes, and the cell at which the high byte next changes.
+        let (mut following, mut change) = ([self.cells[self.cells.len() - 1].high_set; GROUP / CELL], self.cells.len());
         for (index, cell) in self.cells.iter_mut().enumerate().rev() {
-            let own = cell.spread;
+            let own = cell.high_set;
             change = if own.only().is_none() {
                 index
             } else if own == following[0] {
@@ -223,8 +225,10 @@ impl Buffer {
             } else {
                 index + 1
             };
-            *cell =
-                Cell { spread: following.into_iter().fold(own, Spread::union), uniform_end: (change * CELL) as u32 };
+            *cell = Cell {
+                high_set: following.into_iter().fold(own, HighBytes::union),
+                uniform_end: (change * CELL) as u32,
+            };
             following = std::array::from_fn(|later| if later == 0 { own } else { following[later - 1] });
         }
     }

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-/// Positions that meet all the moves before the next are read. Fits in L1.
+/// The positions in a tile. Every move is applied to one tile before the next is read, so a tile should fit in L1.
 const TILE: usize = 1 << 13;
-/// Pairs compared at once. More spreads the cost of each target, but rules fewer of them out.
+/// Pairs compared at once. A larger group amortises the cost of each target, but lets fewer targets be ruled out.
 const GROUP: usize = 512;
 /// With more targets than this, a histogram is faster than comparing with each.
 const MAX_COMPARED: usize = 16;

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use super::linear::{VACANT, linear_maps};
 
-/// Slots that one AVX-512 permute reaches.
+/// The slots in a bank: as many as one AVX-512 byte permute can index.
 pub(super) const BANK: usize = 64;
-/// The AVX-512 kernel splits a value into a 6-bit index and an 8-bit check, so it takes no more.
-pub(super) const WIDEST: u16 = (1 << 14) - 1;
-/// The banks of the small values: those below 256.
+/// The largest value that the AVX-512 kernel supports, since it splits a value into a 6-bit index and an 8-bit check.
+pub(super) const MAX_VALUE: u16 = (1 << 14) - 1;
+/// The number of banks that the *small* values, those below 256, fill.
 pub(super) const SMALL_BANKS: usize = 4;
 /// With more small targets than this, counting all small values is faster than picking them out.
 const MANY_SMALL: usize = 2 * BANK;
@@ -24,16 +24,17 @@ pub(super) struct Pass {
     pub offsets: [u8; BANK],
     /// The check of the target in each slot.
     pub checks: [u8; 4 * BANK],
-    /// The slot of each target, with its place in the list of all targets.
+    /// The slot of each target, with its index in the list of all targets.
     pub members: Vec<(u8, usize)>,
-    /// The small targets that this pass counts without a slot, each as `check * 64 + index`, with its place.
+    /// The small targets that this pass counts without a slot: each as `check * 64 + index`, with its index in the
+    /// list.
     pub small: Vec<(u8, usize)>,
 }
 
 impl Pass {
-    /// Shares out ascending targets among at most `limit` passes, if they fit and none is above [`WIDEST`].
+    /// Shares out ascending targets among at most `limit` passes, if they fit and none is above [`MAX_VALUE`].
     pub fn plan(targets: &[u16], limit: usize) -> Option<Vec<Self>> {
-        if targets.last().is_some_and(|&last| last > WIDEST) {
+        if targets.last().is_some_and(|&last| last > MAX_VALUE) {
             return None;
         }
         let mut left: Vec<_> = (0..targets.len()).collect();
@@ -78,7 +79,8 @@ impl Pass {
         Some(Self::new(1, offsets, targets, chosen))
     }
 
-    /// Gives each bucket, fullest first, the first offset that lands it on free slots.
+    /// Hash and displace: gives each bucket, fullest first, the first offset that puts all its targets in free slots.
+    /// Targets that do not fit are left out.
     fn displaced(targets: &[u16], wanted: &[usize], banks: usize) -> Self {
         let mut buckets = vec![Vec::new(); BANK];
         for &at in wanted {

@@ -1,4 +1,4 @@
-//! A histogram of bytes with AVX-512, several times as fast as one increment a byte.
+//! A histogram of bytes with AVX-512, several times as fast as incrementing a counter for each byte.
 //!
 //! Bytes are sorted into banks by their top two bits. Within a bank each becomes a 64-bit word with
 //! one bit set, carry-save adders sum those words bit by bit, and only the carries are counted.
@@ -10,32 +10,33 @@ use super::slots::BANK;
 
 /// Bytes that the adders take in one round.
 const ROUND: usize = 256;
-/// Bytes to collect before counting them. More spreads the cost of emptying the adders, until they outgrow L1.
+/// Bytes to buffer before counting them. More amortises the cost of emptying the adders, but the buffer should fit in
+/// L1.
 const BATCH: usize = 1 << 12;
 /// A batch, one more block, padding to a round, and a vector for reads and writes past the end.
 const CAPACITY: usize = BATCH + BLOCK + ROUND + 64;
 
 /// Counts of bytes modulo 64.
-pub(super) struct Bank {
+pub(super) struct ByteCounter {
     bytes: Vec<u8>,
     len: usize,
     counts: [u64; BANK],
 }
 
-impl Bank {
+impl ByteCounter {
     pub fn new() -> Self {
         Self { bytes: vec![0; CAPACITY], len: 0, counts: [0; BANK] }
     }
 
-    /// Where to write up to a block of bytes.
-    pub fn room(&mut self) -> Room {
-        Room { start: self.bytes[self.len..][..BLOCK + 64].as_mut_ptr(), len: 0 }
+    /// A writer with space for up to [`BLOCK`] bytes.
+    pub fn writer(&mut self) -> Writer {
+        Writer { start: self.bytes[self.len..][..BLOCK + 64].as_mut_ptr(), len: 0 }
     }
 
-    /// Takes what was written to the room.
+    /// Commits the bytes that were pushed to the writer.
     #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,avx512vbmi2,avx512bitalg,gfni,popcnt")]
-    pub fn accept(&mut self, room: Room) {
-        self.len += room.len;
+    pub fn accept(&mut self, writer: Writer) {
+        self.len += writer.len;
         if self.len >= BATCH {
             self.finish();
         }
@@ -49,21 +50,23 @@ impl Bank {
     }
 }
 
-/// The free end of a [`Bank`]. It is apart from the bank so that it can stay in registers.
-pub(super) struct Room {
+/// A write cursor into the free end of a [`ByteCounter`]'s buffer. It is a separate value so that it can stay in
+/// registers.
+pub(super) struct Writer {
     start: *mut u8,
     len: usize,
 }
 
-impl Room {
+impl Writer {
     /// Appends the chosen lanes.
     ///
     /// # Safety
-    /// The bank must be untouched since it gave the room, which must hold at most a block so far.
+    /// The [`ByteCounter`] must be untouched since it returned this writer, and at most [`BLOCK`] bytes may have been
+    /// pushed.
     #[inline]
     #[target_feature(enable = "avx512f,avx512bw,avx512vbmi2,popcnt")]
     pub unsafe fn push(&mut self, lanes: u64, bytes: __m512i) {
-        // SAFETY: the room is a block and a vector long.
+        // SAFETY: the writer has space for a block and one more vector.
         unsafe { _mm512_storeu_si512(self.start.add(self.len).cast(), _mm512_maskz_compress_epi8(lanes, bytes)) };
         self.len += lanes.count_ones() as usize;
     }
@@ -71,28 +74,31 @@ impl Room {
 
 /// Counts of bytes below `banks * 64`.
 pub(super) struct Tally {
-    /// With several banks, it only holds bytes until they are sorted.
-    inbox: Bank,
-    sorted: Vec<Bank>,
+    /// Buffers incoming bytes. With one bank it also counts them; with several they are distributed to `sorted`.
+    inbox: ByteCounter,
+    sorted: Vec<ByteCounter>,
 }
 
 impl Tally {
     pub fn new(banks: usize) -> Self {
-        Self { inbox: Bank::new(), sorted: (0..if banks > 1 { banks } else { 0 }).map(|_| Bank::new()).collect() }
-    }
-
-    /// Where to write up to a block of bytes.
-    pub fn room(&mut self) -> Room {
-        self.inbox.room()
-    }
-
-    /// Takes what was written to the room.
-    #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,avx512vbmi2,avx512bitalg,gfni,popcnt")]
-    pub fn accept(&mut self, room: Room) {
-        if self.sorted.is_empty() {
-            return self.inbox.accept(room);
+        Self {
+            inbox: ByteCounter::new(),
+            sorted: (0..if banks > 1 { banks } else { 0 }).map(|_| ByteCounter::new()).collect(),
         }
-        self.inbox.len += room.len;
+    }
+
+    /// A writer with space for up to [`BLOCK`] bytes.
+    pub fn writer(&mut self) -> Writer {
+        self.inbox.writer()
+    }
+
+    /// Commits the bytes that were pushed to the writer.
+    #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,avx512vbmi2,avx512bitalg,gfni,popcnt")]
+    pub fn accept(&mut self, writer: Writer) {
+        if self.sorted.is_empty() {
+            return self.inbox.accept(writer);
+        }
+        self.inbox.len += writer.len;
         if self.inbox.len >= BATCH {
             self.sort();
         }
@@ -113,15 +119,15 @@ impl Tally {
         let len = std::mem::take(&mut self.inbox.len);
         for start in (0..len).step_by(BLOCK) {
             for (index, bank) in self.sorted.iter_mut().enumerate() {
-                let (mut room, top_bits) = (bank.room(), _mm512_set1_epi8((index * BANK) as i8));
+                let (mut writer, top_bits) = (bank.writer(), _mm512_set1_epi8((index * BANK) as i8));
                 for at in (start..len.min(start + BLOCK)).step_by(64) {
                     let bytes = load(self.inbox.bytes[at..].first_chunk().expect("there is a vector to spare"));
                     let offsets = _mm512_xor_si512(bytes, top_bits);
                     let lanes = _mm512_cmplt_epu8_mask(offsets, _mm512_set1_epi8(BANK as i8));
                     // SAFETY: the loop covers at most a block.
-                    unsafe { room.push(lanes & first_lanes(len - at), bytes) };
+                    unsafe { writer.push(lanes & first_lanes(len - at), bytes) };
                 }
-                bank.accept(room);
+                bank.accept(writer);
             }
         }
     }
@@ -192,7 +198,7 @@ fn add_vector([ones, more_ones, twos, fours]: &mut [__m512i; 4], bytes: &[u8; 72
 #[target_feature(enable = "avx512f")]
 fn carry_save(sum: &mut __m512i, a: __m512i, b: __m512i) -> __m512i {
     *sum = _mm512_ternarylogic_epi64::<0x96>(*sum, a, b);
-    // The majority, told from the new sum so that no register need be copied.
+    // The carry is the majority of the inputs. Deriving it from the new sum saves a register copy.
     _mm512_ternarylogic_epi64::<0xd4>(a, b, *sum)
 }
 

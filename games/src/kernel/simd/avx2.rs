@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 
 use super::{LANE, Routine, Simd, register_operations};
 
-/// Only [`run`] makes one.
+/// Proof that the CPU has this instruction set: only [`run`] creates a value.
 #[derive(Clone, Copy)]
 struct Avx2;
 
@@ -29,25 +29,26 @@ impl Simd for Avx2 {
 
     #[inline(always)]
     fn load(self, bytes: &[u8]) -> __m256i {
-        // SAFETY: `self` proves the instructions, and the slice is one vector long.
+        // SAFETY: `self` proves that the CPU has the instructions, and the slice is one vector long.
         unsafe { _mm256_loadu_si256(bytes[..32].as_ptr().cast()) }
     }
 
     #[inline(always)]
     fn store(self, vector: __m256i, bytes: &mut [u8]) {
-        // SAFETY: `self` proves the instructions, and the slice is one vector long.
+        // SAFETY: `self` proves that the CPU has the instructions, and the slice is one vector long.
         unsafe { _mm256_storeu_si256(bytes[..32].as_mut_ptr().cast(), vector) }
     }
 
     #[inline(always)]
     unsafe fn store_lanes(self, vector: __m256i, first: *mut u8, stride: usize) {
-        // SAFETY: `self` proves the instructions, and the caller vouches for both places.
+        // SAFETY: `self` proves that the CPU has the instructions, and the caller guarantees that both places are
+        // writable.
         unsafe { _mm256_storeu2_m128i(first.add(stride).cast(), first.cast(), vector) }
     }
 
     #[inline(always)]
     fn narrow(self, a: &[u16], b: &[u16], base: u16) -> __m256i {
-        // SAFETY: `self` proves the instructions, and each slice is one vector long.
+        // SAFETY: `self` proves that the CPU has the instructions, and each slice is one vector long.
         unsafe {
             let (a, b) = (_mm256_loadu_si256(a[..16].as_ptr().cast()), _mm256_loadu_si256(b[..16].as_ptr().cast()));
             let minus_base = _mm256_set1_epi16(base.wrapping_neg() as i16);
@@ -57,7 +58,7 @@ impl Simd for Avx2 {
 
     #[inline(always)]
     fn interleave<const WIDTH: usize>(self, a: __m256i, b: __m256i) -> [__m256i; 2] {
-        // SAFETY: `self` proves the instructions.
+        // SAFETY: `self` proves that the CPU has the instructions.
         unsafe {
             match WIDTH {
                 1 => [_mm256_unpacklo_epi8(a, b), _mm256_unpackhi_epi8(a, b)],

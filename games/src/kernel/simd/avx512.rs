@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 use super::avx2::or_of_words;
 use super::{LANE, Routine, Simd, register_operations};
 
-/// Only [`run`] makes one.
+/// Proof that the CPU has this instruction set: only [`run`] creates a value.
 #[derive(Clone, Copy)]
 struct Avx512;
 
@@ -20,19 +20,20 @@ impl Simd for Avx512 {
 
     #[inline(always)]
     fn load(self, bytes: &[u8]) -> __m512i {
-        // SAFETY: `self` proves the instructions, and the slice is one vector long.
+        // SAFETY: `self` proves that the CPU has the instructions, and the slice is one vector long.
         unsafe { _mm512_loadu_si512(bytes[..64].as_ptr().cast()) }
     }
 
     #[inline(always)]
     fn store(self, vector: __m512i, bytes: &mut [u8]) {
-        // SAFETY: `self` proves the instructions, and the slice is one vector long.
+        // SAFETY: `self` proves that the CPU has the instructions, and the slice is one vector long.
         unsafe { _mm512_storeu_si512(bytes[..64].as_mut_ptr().cast(), vector) }
     }
 
     #[inline(always)]
     unsafe fn store_lanes(self, vector: __m512i, first: *mut u8, stride: usize) {
-        // SAFETY: `self` proves the instructions, and the caller vouches for all four places.
+        // SAFETY: `self` proves that the CPU has the instructions, and the caller guarantees that all four places are
+        // writable.
         unsafe {
             _mm_storeu_si128(first.cast(), _mm512_castsi512_si128(vector));
             _mm_storeu_si128(first.add(stride).cast(), _mm512_extracti32x4_epi32::<1>(vector));
@@ -43,7 +44,7 @@ impl Simd for Avx512 {
 
     #[inline(always)]
     fn narrow(self, a: &[u16], b: &[u16], base: u16) -> __m512i {
-        // SAFETY: `self` proves the instructions, and each slice is one vector long.
+        // SAFETY: `self` proves that the CPU has the instructions, and each slice is one vector long.
         unsafe {
             let (a, b) = (_mm512_loadu_si512(a[..32].as_ptr().cast()), _mm512_loadu_si512(b[..32].as_ptr().cast()));
             let minus_base = _mm512_set1_epi16(base.wrapping_neg() as i16);
@@ -53,7 +54,7 @@ impl Simd for Avx512 {
 
     #[inline(always)]
     fn interleave<const WIDTH: usize>(self, a: __m512i, b: __m512i) -> [__m512i; 2] {
-        // SAFETY: `self` proves the instructions.
+        // SAFETY: `self` proves that the CPU has the instructions.
         unsafe {
             match WIDTH {
                 1 => [_mm512_unpacklo_epi8(a, b), _mm512_unpackhi_epi8(a, b)],

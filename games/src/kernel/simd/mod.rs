@@ -1,8 +1,8 @@
 //! The vector operations that the kernels are written in.
 //!
-//! An algorithm is written once, as a [`Routine`] that is generic over [`Simd`]. [`dispatch`] compiles it into one entry
-//! point for each instruction set. For that to work, everything between the entry point and the vector operations must
-//! be `#[inline(always)]`, and closures must not hold vector operations.
+//! An algorithm is written once, as a [`Routine`] that is generic over [`Simd`]. [`dispatch`] compiles it into one
+//! entry point for each instruction set. For that to work, everything between the entry point and the vector operations
+//! must be `#[inline(always)]`, and closures must not contain vector operations.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -45,7 +45,7 @@ pub(crate) trait Simd: Copy {
     /// In each lane, alternates the `WIDTH`-byte items of `a` and `b`: first those of the low halves, then the high.
     fn interleave<const WIDTH: usize>(self, a: Self::Vector, b: Self::Vector) -> [Self::Vector; 2];
 
-    /// Indices for [`Simd::lookup`]: a byte's distance above `first` if that is below 16, or else one that finds 0.
+    /// Indices for [`Simd::lookup`]: `byte - first` where that is in `0..16`, and elsewhere an index that looks up 0.
     fn window(self, bytes: Self::Vector, first: Self::Vector) -> Self::Vector;
     /// Looks each byte up in its lane of `table`. The indices are below 16, or come from [`Simd::window`].
     fn lookup(self, table: Self::Vector, indices: Self::Vector) -> Self::Vector;

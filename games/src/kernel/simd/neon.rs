@@ -4,7 +4,7 @@ use std::arch::aarch64::*;
 
 use super::{LANE, Routine, Simd, register_operations};
 
-/// Only [`run`] makes one.
+/// Proof that the CPU has this instruction set: only [`run`] creates a value.
 #[derive(Clone, Copy)]
 struct Neon;
 
@@ -24,25 +24,26 @@ impl Simd for Neon {
 
     #[inline(always)]
     fn load(self, bytes: &[u8]) -> uint8x16_t {
-        // SAFETY: `self` proves the instructions, and the slice is one vector long.
+        // SAFETY: `self` proves that the CPU has the instructions, and the slice is one vector long.
         unsafe { vld1q_u8(bytes[..16].as_ptr()) }
     }
 
     #[inline(always)]
     fn store(self, vector: uint8x16_t, bytes: &mut [u8]) {
-        // SAFETY: `self` proves the instructions, and the slice is one vector long.
+        // SAFETY: `self` proves that the CPU has the instructions, and the slice is one vector long.
         unsafe { vst1q_u8(bytes[..16].as_mut_ptr(), vector) }
     }
 
     #[inline(always)]
     unsafe fn store_lanes(self, vector: uint8x16_t, first: *mut u8, _stride: usize) {
-        // SAFETY: `self` proves the instructions, and the caller vouches for the place.
+        // SAFETY: `self` proves that the CPU has the instructions, and the caller guarantees that the place is
+        // writable.
         unsafe { vst1q_u8(first, vector) }
     }
 
     #[inline(always)]
     fn narrow(self, a: &[u16], b: &[u16], base: u16) -> uint8x16_t {
-        // SAFETY: `self` proves the instructions, and each slice is one vector long.
+        // SAFETY: `self` proves that the CPU has the instructions, and each slice is one vector long.
         unsafe {
             let a = vreinterpretq_s16_u16(vsubq_u16(vld1q_u16(a[..8].as_ptr()), vdupq_n_u16(base)));
             let b = vreinterpretq_s16_u16(vsubq_u16(vld1q_u16(b[..8].as_ptr()), vdupq_n_u16(base)));
@@ -57,7 +58,7 @@ impl Simd for Neon {
                 [$to_bytes($low($widen(a), $widen(b))), $to_bytes($high($widen(a), $widen(b)))]
             };
         }
-        // SAFETY: `self` proves the instructions.
+        // SAFETY: `self` proves that the CPU has the instructions.
         unsafe {
             match WIDTH {
                 1 => [vzip1q_u8(a, b), vzip2q_u8(a, b)],

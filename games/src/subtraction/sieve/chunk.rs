@@ -1,13 +1,14 @@
-//! A stretch of a set of numbers, cold heaps or moves, sorted into residue classes.
+//! A chunk: the cold heaps, or the moves, that lie in one range, grouped by residue class.
 
 use std::ops::Range;
 
 use crate::table::bits;
 
-/// Words that are ORed at once. They fit in registers.
-pub(super) const STRIP: usize = 32;
-/// The bit of a [`Bitmap`] that stands for 0. The zeros on either side let a strip hang over the edge.
-pub(super) const MARGIN: u64 = 64 * STRIP as u64;
+/// The words in a segment: the part of a row that is ORed at once. It fits in registers.
+pub(super) const SEGMENT: usize = 32;
+/// The zero bits at each end of a [`Bitmap`], which let a segment be read across either edge. Bit `MARGIN` stands for
+/// 0.
+pub(super) const MARGIN: u64 = 64 * SEGMENT as u64;
 
 /// The members in `range`. Class `r` holds `q` for the member `(base + q) * modulus + r`.
 #[derive(Debug)]
@@ -33,7 +34,7 @@ pub(super) struct Class {
 pub(super) struct Bitmap(pub Vec<u64>);
 
 impl Chunk {
-    /// Sorts ascending `members` of a range that is at most 2^31 long.
+    /// Groups `members` by residue. They must ascend and lie in `range`, which is at most 2^31 long.
     pub fn new(modulus: u64, range: Range<u64>, members: impl Iterator<Item = u64>) -> Chunk {
         let base = range.start / modulus;
         let span = range.end.div_ceil(modulus) - base;
@@ -80,7 +81,7 @@ impl Class {
         let (words, mapped) = match &self.bitmap {
             Some(Bitmap(words)) => {
                 let clamp = |bound: i64| bound.clamp(0, self.span as i64) as u64;
-                (&words[STRIP..], clamp(range.start)..clamp(range.end))
+                (&words[SEGMENT..], clamp(range.start)..clamp(range.end))
             }
             None => (&[][..], 0..0),
         };

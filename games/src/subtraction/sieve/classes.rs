@@ -1,7 +1,7 @@
 //! The sieve for a set with many moves, which works one residue class at a time.
 //!
-//! Cold heaps crowd into a few classes. A heap in any other is made hot many times over, and a plain sieve spends
-//! nearly all its marks on those. Here a class stops taking marks once it has no survivor left.
+//! Cold heaps are concentrated in a few residue classes. A heap in any other class is marked hot many times over, and a
+//! plain sieve spends nearly all its time on those repeated marks. Here a class is skipped once all its heaps are hot.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,11 +9,11 @@ use std::sync::Arc;
 use super::chunk::Chunk;
 use super::index::{Index, Indexes, cut};
 use super::tile::{ROW, Tile};
-use crate::recurrence::Opinion;
+use crate::recurrence::Purpose;
 use crate::table::cold::ColdSet;
 use crate::{Kernel, Table};
 
-/// The most heaps whose cold ones are sorted into one chunk while a range is resolved.
+/// The longest range whose cold heaps go into one chunk while resolving. Offsets in a chunk must fit in 32 bits.
 const LONGEST_CHUNK: u64 = 1 << 31;
 
 pub(super) struct ClassSieve {
@@ -21,17 +21,17 @@ pub(super) struct ClassSieve {
     index: Arc<Index>,
     moves: Arc<[Chunk]>,
     tiles: Vec<Tile>,
-    /// The cold heaps below this are in `pending`, or have made their marks, or are too far away to make any.
+    /// Each cold heap below this is in `pending`, or has been applied, or is too far back for any move to reach it.
     fetched: u64,
-    /// The last is next: the nearest heaps have the most moves into the range.
+    /// Chunks of cold heaps still to apply. The last goes first, since the nearest heaps mark the most of the range.
     pending: Vec<Arc<Chunk>>,
-    /// How far the next chunk has got: the tiles that it has marked, and the joins in the tile after them.
+    /// Where to resume the last pending chunk: the number of tiles finished, and of joins finished in the next tile.
     progress: (usize, usize),
 }
 
 impl ClassSieve {
-    pub(super) fn new(kernel: Kernel, table: &Table, range: Range<u64>, opinion: Opinion) -> ClassSieve {
-        let index = table.solver_cache::<Indexes>().get(table, opinion);
+    pub(super) fn new(kernel: Kernel, table: &Table, range: Range<u64>, purpose: Purpose) -> ClassSieve {
+        let index = table.solver_cache::<Indexes>().get(table, purpose);
         let moves = index.moves(table, range.end);
         let len = range.end - range.start;
         let span = len.div_ceil(len.div_ceil(ROW * index.modulus));
@@ -46,7 +46,7 @@ impl ClassSieve {
         }
     }
 
-    /// Makes the marks of the cold heaps below `known`, which is at most the start of the range.
+    /// Marks the heaps that have a move to a cold heap below `known`, which is at most the start of the range.
     pub(super) fn absorb(&mut self, set: &ColdSet, known: u64, interrupted: &dyn Fn() -> bool) {
         loop {
             while let Some(cold) = self.pending.last() {
@@ -75,8 +75,8 @@ impl ClassSieve {
         found
     }
 
-    /// Solves the first half, lets its cold heaps mark the second, and solves that; down to a tile that is cheap to
-    /// sweep in order.
+    /// Divide and conquer: solves the first half, marks the second half from its cold heaps, then solves the second.
+    /// The recursion ends at a tile that is cheap to sieve in ascending order.
     fn solve(&self, tiles: &mut [Tile], found: &mut Vec<u64>) {
         if let [tile] = tiles {
             let len = (tile.range.end - tile.range.start) as usize;

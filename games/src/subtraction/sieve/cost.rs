@@ -1,6 +1,6 @@
 //! How long sieving takes, and how many cold heaps it finds. No result depends on these estimates.
 
-use crate::cost::Sharing;
+use crate::cost::CostParameters;
 use crate::{Cost, Kernel, MoveSet, TableKind, TableSpec, solve_table};
 
 /// A move set is dense if it has this many times as many moves as there are squares.
@@ -8,51 +8,51 @@ const DENSE: f64 = 30.0;
 /// The cold heaps that one range should hold at most, since a slice lists each in 8 bytes.
 const MOST_COLD_HEAPS: f64 = (1 << 20) as f64;
 
-const SHARING: Sharing = Sharing {
+const COST_PARAMETERS: CostParameters = CostParameters {
     reference_pair_seconds: 50e-9,
     waiting_bytes_per_move: 0.0,
     shortest_shared_range: 1 << 18,
-    // By then the sieve knows which residues to skip.
-    nearest_moves_discount: 0.15,
+    // Late in a table, the sieve can skip most residue classes.
+    short_move_cost_factor: 0.15,
 };
 
 pub(crate) fn of_sieving(moves: &MoveSet, len: u64) -> Cost {
-    let share = Census::take(moves, len).share();
-    // Sets much denser than the squares have few cold heaps, or are ORed as bitmaps, so there a heap costs the
-    // same however far the table goes.
+    let share = ColdSample::take(moves, len).share();
+    // Sets much denser than the squares have few cold heaps, or are ORed as bitmaps, so their cost per heap does not
+    // grow with the position.
     let is_dense = moves.about_how_many(len) > DENSE * (len as f64).sqrt();
     let marks = |position: f64, moves: f64| if is_dense { 0.0 } else { moves.min(position.sqrt()) };
     let heap = |position: f64, moves: f64| 2.0 + 6.0 * share + 8e-5 * marks(position, moves);
-    Cost::sample(moves, len, SHARING, heap)
-        .with_ranges(TableKind::Cold.longest_slice(), (MOST_COLD_HEAPS / share) as u64)
+    Cost::sample(moves, len, COST_PARAMETERS, heap)
+        .with_range_limits(TableKind::Cold.longest_slice(), (MOST_COLD_HEAPS / share) as u64)
 }
 
 /// Roughly how many of the first `len` heaps are cold; at least one.
 pub(crate) fn about_how_many_cold(moves: &MoveSet, len: u64) -> f64 {
-    let Census { heaps, cold, power } = Census::take(moves, len);
+    let ColdSample { heaps, cold, power } = ColdSample::take(moves, len);
     // Past the longest move the cold heaps thin out no further.
     let longest = moves.runs().and_then(<[_]>::last).map_or(u64::MAX, |run| run.1);
     let thinning = (longest.min(len) as f64).max(heaps);
     (cold * (thinning / heaps).powf(power) * len as f64 / thinning).max(1.0)
 }
 
-/// The cold heaps at the start of a table. The number of moves does not foretell them: a sixth of all heaps are cold
-/// for the primes, and almost none for the primes less one.
-struct Census {
+/// A count of the cold heaps at the start of a table, to extrapolate from. The number of moves does not predict it: a
+/// sixth of all heaps are cold when the moves are the primes, and almost none when they are the primes minus one.
+struct ColdSample {
     heaps: f64,
     cold: f64,
-    /// Their number grows as this power of the heaps.
+    /// The number of cold heaps below n grows as n to this power.
     power: f64,
 }
 
-impl Census {
+impl ColdSample {
     /// Solves a small part of a table of `len` heaps, in about a millisecond at most.
-    fn take(moves: &MoveSet, len: u64) -> Census {
+    fn take(moves: &MoveSet, len: u64) -> ColdSample {
         let heaps = (len / 256).clamp(1 << 10, 1 << 16);
         let table = solve_table(Kernel::best(), TableSpec { kind: TableKind::Cold, moves: moves.clone() }, heaps);
         let count = |end: u64| table.as_ref().map_or(end, |table| table.cold_heaps(0..end).count() as u64) as f64;
         let cold = count(heaps);
-        Census { heaps: heaps as f64, cold, power: (cold / count(heaps / 16)).log(16.0).min(1.0) }
+        ColdSample { heaps: heaps as f64, cold, power: (cold / count(heaps / 16)).log(16.0).min(1.0) }
     }
 
     fn share(&self) -> f64 {
@@ -75,7 +75,7 @@ mod tests {
     }
 
     #[test]
-    fn cold_heaps_are_foretold_within_a_factor_of_two() {
+    fn cold_heaps_are_predicted_within_a_factor_of_two() {
         let families = [Family::Squares, Family::Triangular, Family::Cubes, Family::Fibonacci, Family::All];
         let lists = [1..=2, 1..=100_000, 1 << 50..=1 << 50].map(|run| MoveSet::from_runs([run]).unwrap());
         for moves in families.map(MoveSet::from).into_iter().chain(lists) {

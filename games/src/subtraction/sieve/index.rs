@@ -1,22 +1,23 @@
-//! A table's cold heaps and moves in residue classes. The threads share it, and extend it as they need.
+//! A table's cold heaps and moves, grouped by residue class. Threads share the index, and extend it on demand.
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::chunk::Chunk;
 use super::{modulus, runs};
-use crate::recurrence::Opinion;
+use crate::recurrence::Purpose;
 use crate::table::cold::ColdSet;
 use crate::{MoveSet, Table};
 
-/// A sparse chunk aims at this many members. More means fewer joins, until a class outgrows L2.
+/// The target number of members in a sparse chunk. Larger chunks need fewer joins, but a class should fit in L2.
 const CHUNK_MEMBERS: f64 = (1 << 17) as f64;
-/// The bounds on the range of a full chunk. The first covers any tile, and the last keeps offsets within 32 bits.
+/// The least and the greatest length of a full chunk's range. The least covers any tile, and the greatest keeps offsets
+/// within 32 bits.
 const CHUNK_SPANS: (u64, u64) = (1 << 26, 1 << 31);
 /// The modulus is chosen again, and the moves are listed again, whenever the table has grown this many times.
 const GROWTH: u64 = 4;
 
-/// The index for each [`Opinion`].
+/// One index for each [`Purpose`], so that verification can use a different modulus.
 #[derive(Debug, Default)]
 pub(crate) struct Indexes([Mutex<Option<Choice>>; 2]);
 
@@ -26,7 +27,7 @@ type Choice = (u64, Arc<Index>);
 #[derive(Debug)]
 pub(super) struct Index {
     pub modulus: u64,
-    /// Each list is consecutive from 0.
+    /// The chunks of cold heaps. Like those of `moves`, they cover consecutive ranges from 0.
     cold: Mutex<Vec<Arc<Chunk>>>,
     moves: Mutex<Arc<[Chunk]>>,
 }
@@ -38,15 +39,15 @@ impl Indexes {
         if runs::few_runs(moves, len).is_some() { 0.0 } else { bytes(cold) + bytes(moves.about_how_many(len)) }
     }
 
-    pub(super) fn get(&self, table: &Table, opinion: Opinion) -> Arc<Index> {
-        let mut slot = self.0[opinion as usize].lock().unwrap_or_else(PoisonError::into_inner);
+    pub(super) fn get(&self, table: &Table, purpose: Purpose) -> Arc<Index> {
+        let mut slot = self.0[purpose as usize].lock().unwrap_or_else(PoisonError::into_inner);
         let len = table.len();
         if let Some((chosen_at, index)) = &*slot
             && len / GROWTH < *chosen_at
         {
             return Arc::clone(index);
         }
-        let modulus = modulus::two_best(table, len)[opinion as usize];
+        let modulus = modulus::two_best(table, len)[purpose as usize];
         let kept = slot.take().map(|(_, index)| index).filter(|index| index.modulus == modulus);
         let index =
             kept.unwrap_or_else(|| Arc::new(Index { modulus, cold: Mutex::default(), moves: Mutex::default() }));
@@ -78,7 +79,8 @@ impl Index {
         let mut chunks = self.cold.lock().unwrap_or_else(PoisonError::into_inner);
         let mut start = chunks.last().map_or(0, |last| last.range.end);
         if start < range.end {
-            // New heaps swallow the chunks that are not much longer, so each is sorted a logarithmic number of times.
+            // Merge the last chunks into the new one unless they are much longer than it. Each heap is then sorted into
+            // classes only a logarithmic number of times.
             let longest = chunk_span(set.count() as f64, range.end);
             while let Some(last) = chunks.pop_if(|last| {
                 start - last.range.start < 2 * (range.end - start) && range.end - last.range.start <= longest

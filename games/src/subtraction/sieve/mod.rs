@@ -1,7 +1,7 @@
 //! The sieve for cold heaps. Each cold heap marks as hot the heaps that have a move to it; what stays unmarked is cold.
 //!
-//! [`runs`] serves sets with few runs of moves, and [`classes`] all others. Both are exact for any set: estimates
-//! choose only the order of the work and the way that it is done.
+//! [`runs`] handles move sets that have few runs of consecutive moves, and [`classes`] all others. Both are exact for
+//! any set: cost estimates affect only the order and the method of the work.
 
 mod chunk;
 mod classes;
@@ -15,22 +15,22 @@ mod tile;
 
 use std::ops::Range;
 
-use crate::recurrence::{Opinion, Solver};
+use crate::recurrence::{Purpose, Solver};
 use crate::{Error, Kernel, Slice, Table};
 use classes::ClassSieve;
 pub(super) use index::Indexes;
 use runs::RunSieve;
 
-/// The heaps that can be sieved with no sample to choose a modulus from.
+/// The heaps below this are sieved in one stage, with no earlier entries to choose a modulus from.
 const FIRST_STAGE: u64 = 1 << 16;
-/// How many times longer than its sample a table may grow in one stage.
+/// The factor by which the table may grow in one stage. The modulus is chosen from the entries before the stage.
 const STAGE_GROWTH: u64 = 4;
 
 pub(super) struct SieveSolver {
     kernel: Kernel,
     range: Range<u64>,
-    opinion: Opinion,
-    /// Made when there is first work to do.
+    purpose: Purpose,
+    /// Created on first use.
     sieve: Option<Sieve>,
 }
 
@@ -42,7 +42,7 @@ enum Sieve {
 impl Solver for SieveSolver {
     fn absorb(&mut self, table: &Table, interrupted: &dyn Fn() -> bool) {
         if self.range.end <= stage_end(table.len()) && !interrupted() {
-            self.take_in(table, interrupted);
+            self.mark_from_table(table, interrupted);
         }
     }
 
@@ -57,12 +57,13 @@ impl Solver for SieveSolver {
 }
 
 impl SieveSolver {
-    /// A second opinion uses another modulus and other word boundaries.
-    pub(super) fn new(kernel: Kernel, range: Range<u64>, opinion: Opinion) -> SieveSolver {
-        SieveSolver { kernel, range, opinion, sieve: None }
+    /// When verifying, the sieve uses a different modulus or different word boundaries.
+    pub(super) fn new(kernel: Kernel, range: Range<u64>, purpose: Purpose) -> SieveSolver {
+        SieveSolver { kernel, range, purpose, sieve: None }
     }
 
-    /// Solves a range that dwarfs the table on a private copy, so that each stage can learn from those before it.
+    /// Solves a range that is much longer than the table so far. It works in stages on a private copy of the table, so
+    /// that each stage can choose its modulus from the results of the earlier ones.
     fn resolve_in_stages(&self, table: &Table) -> Result<Slice, Error> {
         let copy = table.truncated(self.range.start)?;
         let mut found = Vec::new();
@@ -76,7 +77,7 @@ impl SieveSolver {
     }
 
     fn resolve_at_once(mut self, table: &Table) -> Slice {
-        self.take_in(table, &|| false);
+        self.mark_from_table(table, &|| false);
         let found = match self.sieve {
             Some(Sieve::Runs(sieve)) => sieve.resolve(),
             Some(Sieve::Classes(sieve)) => sieve.resolve(),
@@ -85,12 +86,13 @@ impl SieveSolver {
         Slice::of_cold(self.range, found)
     }
 
-    fn take_in(&mut self, table: &Table, interrupted: &dyn Fn() -> bool) {
+    /// Marks the heaps of the range that have a move to a cold heap already in the table.
+    fn mark_from_table(&mut self, table: &Table, interrupted: &dyn Fn() -> bool) {
         let Some(set) = table.cold_set().filter(|_| !self.range.is_empty()) else { return };
         let known = table.len().min(self.range.start);
         let sieve = self.sieve.get_or_insert_with(|| match runs::few_runs(&table.spec().moves, self.range.end) {
-            Some(runs) => Sieve::Runs(RunSieve::new(&runs, self.range.clone(), 37 * self.opinion as u64)),
-            None => Sieve::Classes(ClassSieve::new(self.kernel, table, self.range.clone(), self.opinion)),
+            Some(runs) => Sieve::Runs(RunSieve::new(&runs, self.range.clone(), 37 * self.purpose as u64)),
+            None => Sieve::Classes(ClassSieve::new(self.kernel, table, self.range.clone(), self.purpose)),
         });
         match sieve {
             Sieve::Runs(sieve) => sieve.absorb(set, known, interrupted),
@@ -99,6 +101,7 @@ impl SieveSolver {
     }
 }
 
+/// How far one stage may extend a table that has `known` entries.
 fn stage_end(known: u64) -> u64 {
     known.saturating_mul(STAGE_GROWTH).max(FIRST_STAGE)
 }

@@ -1,21 +1,22 @@
-//! Chooses the modulus from a sample of the table. No result depends on the choice.
+//! Chooses the modulus of the sieve's residue classes from a sample of the table. No result depends on the choice.
 
 use crate::Table;
 
-/// The largest modulus tried. A larger one separates the classes better, but the joins grow as its square.
+/// The largest modulus tried. A larger one separates cold heaps from hot ones better, but the number of pairs of
+/// classes to join grows as its square.
 const LARGEST: u64 = 136;
 /// A table must have this many heaps for each modulus tried, so that choosing costs little beside sieving.
 const HEAPS_PER_MODULUS: u64 = 1 << 14;
 /// How many cold heaps, and how many moves, are sampled.
 const SAMPLE: usize = 1 << 11;
-/// About how many marks a heap receives before its row is nearly all hot.
-const MARKS_TO_KILL: f32 = 8.0;
-/// A class denser than this costs no more than this, since it is ORed as a bitmap.
-const DENSE: f32 = 1.0 / 200.0;
-/// A row with more survivors than this must take all its marks.
-const OPEN: f32 = 1.0 / 2000.0;
+/// The mean number of marks per heap after which nearly all the heaps of a row are hot.
+const MARKS_TO_SATURATE: f32 = 8.0;
+/// The density above which a class is ORed as a bitmap, so that its cost stops growing.
+const BITMAP_DENSITY: f32 = 1.0 / 200.0;
+/// A row with a higher density of cold heaps than this cannot stop early: every mark must be applied to it.
+const NO_EARLY_STOP_DENSITY: f32 = 1.0 / 2000.0;
 
-/// The two moduli that promise the least work past the first `len` heaps, best first.
+/// The two moduli with the least estimated work for the heaps after the first `len`, best first.
 pub(super) fn two_best(table: &Table, len: u64) -> [u64; 2] {
     let cold: Vec<u64> = table.cold_heaps(len / 2..len).take(SAMPLE).collect();
     let Some(&last) = cold.last() else { return [1, 2] };
@@ -33,7 +34,7 @@ pub(super) fn two_best(table: &Table, len: u64) -> [u64; 2] {
     [costs[0].1, costs[1].1]
 }
 
-/// Shares out `total` among the residues as the sample does.
+/// Divides `total` among the residues in proportion to their frequency in the sample.
 fn by_residue(sample: &[u64], modulus: u64, total: f32) -> Vec<f32> {
     let mut shares = vec![0.0; modulus as usize];
     let share = total / sample.len() as f32;
@@ -46,9 +47,9 @@ fn cost_of_a_heap(densities: &[f32], moves: &[f32]) -> f32 {
     let row = |target: usize| {
         let leading_here = moves[..=target].iter().rev().chain(moves[target + 1..].iter().rev());
         let (marks, work) = densities.iter().zip(leading_here).fold((0.0, 0.0), |(marks, work), (&density, count)| {
-            (marks + count * density, work + count * density.min(DENSE))
+            (marks + count * density, work + count * density.min(BITMAP_DENSITY))
         });
-        work * (MARKS_TO_KILL / marks + densities[target] / OPEN).min(1.0)
+        work * (MARKS_TO_SATURATE / marks + densities[target] / NO_EARLY_STOP_DENSITY).min(1.0)
     };
     (0..densities.len()).map(row).sum::<f32>() / densities.len() as f32
 }

@@ -1,20 +1,20 @@
-//! ORing a bitmap onto a row of the sieve, once for each of some offsets.
+//! ORs shifted copies of a bitmap onto a row of the sieve, one copy for each offset.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::chunk::{Bitmap, MARGIN, STRIP};
+use super::chunk::{Bitmap, MARGIN, SEGMENT};
 use crate::kernel::simd::{LANE, Simd};
 use crate::table::bits;
 
-/// The most offsets in one call. The sieve compares its ways again after each batch.
+/// The most offsets in one call. After each batch the sieve chooses again between push, overlay and pull (see `row`).
 pub(super) const BATCH: usize = 128;
 
-/// A way to overlay.
+/// An implementation of the overlay: in scalar words or in vectors.
 pub(super) trait Overlay: Copy {
     /// What one offset costs for each bit of the row.
     const CYCLES_PER_BIT: f32;
 
-    /// Sets bit `offset + member` of `hot`, a whole number of strips, for each offset and each member of the bitmap.
+    /// Sets bit `offset + member` of `hot`, a whole number of segments, for each offset and each member of the bitmap.
     fn overlay(self, hot: &mut [u64], offsets: &[i64], bitmap: &Bitmap);
 }
 
@@ -26,24 +26,25 @@ impl Overlay for InWords {
     const CYCLES_PER_BIT: f32 = 0.03;
 
     fn overlay(self, hot: &mut [u64], offsets: &[i64], Bitmap(words): &Bitmap) {
-        for (index, strip) in hot.as_chunks_mut::<STRIP>().0.iter_mut().enumerate().filter(|(_, strip)| !is_full(strip))
+        for (index, segment) in
+            hot.as_chunks_mut::<SEGMENT>().0.iter_mut().enumerate().filter(|(_, segment)| !is_full(segment))
         {
-            let mut hot = *strip;
+            let mut hot = *segment;
             for offset in offsets {
-                // A strip that misses the bitmap and its margins misses every member.
-                let bit = ((64 * STRIP * index) as i64 + MARGIN as i64 - offset) as u64;
-                if let Some(under) = words.get((bit / 64) as usize..).and_then(<[_]>::first_chunk::<{ STRIP + 1 }>) {
-                    for at in 0..STRIP {
+                // A segment that misses the bitmap and its margins misses every member.
+                let bit = ((64 * SEGMENT * index) as i64 + MARGIN as i64 - offset) as u64;
+                if let Some(under) = words.get((bit / 64) as usize..).and_then(<[_]>::first_chunk::<{ SEGMENT + 1 }>) {
+                    for at in 0..SEGMENT {
                         hot[at] |= bits::straddle(under[at], under[at + 1], (bit % 64) as u32);
                     }
                 }
             }
-            *strip = hot;
+            *segment = hot;
         }
     }
 }
 
-/// Moves by whole bytes with unaligned loads, and shifts just once for all the offsets that agree modulo 8.
+/// Applies the whole bytes of an offset by an unaligned load. Offsets that are equal modulo 8 then share one bit shift.
 #[derive(Clone, Copy)]
 pub(super) struct InVectors<S>(pub S);
 
@@ -52,10 +53,10 @@ impl<S: Simd> Overlay for InVectors<S> {
 
     #[inline(always)]
     fn overlay(self, hot: &mut [u64], offsets: &[i64], Bitmap(words): &Bitmap) {
-        const STRIP_BYTES: usize = 8 * STRIP;
-        let (InVectors(simd), bytes, vectors) = (self, cast_slice::<_, u8>(words), STRIP_BYTES / S::BYTES);
-        assert!(bytes.len() > STRIP_BYTES, "a bitmap has margins");
-        // By the shift that they need, the bytes of the bitmap that lie under the start of the row.
+        const SEGMENT_BYTES: usize = 8 * SEGMENT;
+        let (InVectors(simd), bytes, vectors) = (self, cast_slice::<_, u8>(words), SEGMENT_BYTES / S::BYTES);
+        assert!(bytes.len() > SEGMENT_BYTES, "a bitmap has margins");
+        // For each offset, the index of the bitmap byte that lines up with the start of the row, grouped by bit shift.
         let (mut starts, mut counts) = ([[0; BATCH]; 8], [0; 8]);
         for offset in offsets {
             let bit = MARGIN as i64 - offset;
@@ -63,31 +64,31 @@ impl<S: Simd> Overlay for InVectors<S> {
             starts[shift][counts[shift]] = bit.div_euclid(8);
             counts[shift] += 1;
         }
-        for (index, strip) in hot.as_chunks_mut::<STRIP>().0.iter_mut().enumerate() {
-            if is_full(strip) {
+        for (index, segment) in hot.as_chunks_mut::<SEGMENT>().0.iter_mut().enumerate() {
+            if is_full(segment) {
                 continue;
             }
-            let strip = cast_slice_mut::<_, u8>(strip);
+            let segment = cast_slice_mut::<_, u8>(segment);
             for (shift, (starts, count)) in (0..).zip(starts.iter().zip(counts)).filter(|(_, (_, count))| *count > 0) {
-                // The last vector is there for its first byte, which the shift brings into the strip.
-                let (mut sums, mut last_byte) = ([simd.splat(0); STRIP_BYTES / LANE + 1], 0);
+                // The extra vector holds the byte after the segment, whose low bits are shifted into the segment.
+                let (mut sums, mut last_byte) = ([simd.splat(0); SEGMENT_BYTES / LANE + 1], 0);
                 for start in &starts[..count] {
-                    // A strip that misses the bitmap and its margins misses every member.
-                    let first = (start + (STRIP_BYTES * index) as i64) as usize;
-                    if first >= bytes.len() - STRIP_BYTES {
+                    // A segment that misses the bitmap and its margins misses every member.
+                    let first = (start + (SEGMENT_BYTES * index) as i64) as usize;
+                    if first >= bytes.len() - SEGMENT_BYTES {
                         continue;
                     }
                     // SAFETY: the test above keeps these bytes within the bitmap.
-                    let under = unsafe { bytes.get_unchecked(first..=first + STRIP_BYTES) };
+                    let under = unsafe { bytes.get_unchecked(first..=first + SEGMENT_BYTES) };
                     for (at, sum) in sums[..vectors].iter_mut().enumerate() {
                         *sum = simd.or(*sum, simd.load(&under[at * S::BYTES..]));
                     }
-                    last_byte |= under[STRIP_BYTES];
+                    last_byte |= under[SEGMENT_BYTES];
                 }
                 sums[vectors] = simd.splat(last_byte);
                 for at in 0..vectors {
                     let shifted = simd.straddle(sums[at], simd.next_words(sums[at], sums[at + 1]), shift);
-                    simd.store(simd.or(simd.load(&strip[at * S::BYTES..]), shifted), &mut strip[at * S::BYTES..]);
+                    simd.store(simd.or(simd.load(&segment[at * S::BYTES..]), shifted), &mut segment[at * S::BYTES..]);
                 }
             }
         }
@@ -95,8 +96,8 @@ impl<S: Simd> Overlay for InVectors<S> {
 }
 
 #[inline(always)]
-fn is_full(strip: &[u64; STRIP]) -> bool {
-    strip.iter().fold(u64::MAX, |all, word| all & word) == u64::MAX
+fn is_full(segment: &[u64; SEGMENT]) -> bool {
+    segment.iter().fold(u64::MAX, |all, word| all & word) == u64::MAX
 }
 
 #[cfg(test)]
@@ -127,7 +128,7 @@ mod tests {
     fn every_kernel_sets_exactly_the_sums() {
         for seed in 0..200 {
             let rng = &mut StdRng::seed_from_u64(seed);
-            let (span, words) = (rng.random_range(1..6000_i64), STRIP * rng.random_range(1..4));
+            let (span, words) = (rng.random_range(1..6000_i64), SEGMENT * rng.random_range(1..4));
             let members: Vec<i64> = (0..30).map(|_| rng.random_range(0..span)).chain([0, span - 1]).collect();
             let mut bitmap = vec![0; (span as u64 + 2 * MARGIN).div_ceil(64) as usize + 1];
             members.iter().for_each(|&member| bits::set(&mut bitmap, MARGIN + member as u64));

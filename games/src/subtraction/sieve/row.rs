@@ -1,7 +1,8 @@
-//! The innermost step of the sieve: marking, in one residue class, every sum of a cold heap and a move.
+//! The innermost step of the sieve, a *join*: given one residue class of cold heaps and one of moves, mark every sum of
+//! a heap and a move as hot. All those sums lie in one row of a tile.
 //!
-//! Addition commutes, so it does not matter which side holds the heaps. Each member of the sparser side is an
-//! offset at which the denser side lands on the row, and there are three exact ways to land it:
+//! Addition commutes, so it does not matter which side holds the heaps. Each member of the sparser side is an offset by
+//! which the denser side is shifted onto the row. There are three ways to do that, all with the same result:
 //!
 //! | way | work | pays when |
 //! |---|---|---|
@@ -12,7 +13,7 @@
 use std::cell::OnceCell;
 use std::ops::ControlFlow;
 
-use super::chunk::{Bitmap, Class, MARGIN, STRIP};
+use super::chunk::{Bitmap, Class, MARGIN, SEGMENT};
 use super::overlay::{BATCH, InVectors, InWords, Overlay};
 use crate::Kernel;
 use crate::kernel::simd::{Routine, Simd, dispatch};
@@ -27,13 +28,13 @@ const RECOUNT_AFTER: f32 = 16.0;
 
 /// The heaps of a tile in one residue class.
 pub(super) struct Row {
-    /// A whole number of strips. Bits that stand for no heap of the tile are set.
+    /// A whole number of segments. Bits that stand for no heap of the tile are set.
     pub hot: Vec<u64>,
-    /// At least the number of survivors: the heaps that are not yet hot.
-    pub left: usize,
+    /// An upper bound on the number of survivors: the heaps that are not yet marked hot.
+    pub max_survivors: usize,
     /// Empty, or a list that includes every survivor.
     survivors: Vec<u32>,
-    /// The cycles spent since `left` was exact.
+    /// The estimated cycles spent since the survivors were last recounted.
     spent: f32,
 }
 
@@ -80,8 +81,8 @@ impl Routine for Joining<'_> {
 
 impl Row {
     pub fn new(mut hot: Vec<u64>) -> Row {
-        hot.resize(hot.len().next_multiple_of(STRIP), u64::MAX);
-        Row { left: bits::count_zeros(&hot), hot, survivors: Vec::new(), spent: 0.0 }
+        hot.resize(hot.len().next_multiple_of(SEGMENT), u64::MAX);
+        Row { max_survivors: bits::count_zeros(&hot), hot, survivors: Vec::new(), spent: 0.0 }
     }
 
     pub fn join(&mut self, kernel: Kernel, join: Join) -> ControlFlow<()> {
@@ -102,15 +103,15 @@ impl Row {
         let mut wasted = 0.0;
         for range in [covering..width - shift, 1 - span - shift..covering] {
             let mut members = sparse.class.within(range);
-            while self.left > 0 {
+            while self.max_survivors > 0 {
                 let count =
                     offsets.iter_mut().zip(&mut members).map(|(to, from)| *to = i64::from(from) + shift).count();
                 if count == 0 {
                     break;
                 }
                 let offsets = &offsets[..count];
-                let (search, probe) = (SEARCH * self.left as f32, PROBE * self.left as f32);
-                // A bitmap is made once doing without it has cost as much as making it.
+                let (search, probe) = (SEARCH * self.max_survivors as f32, PROBE * self.max_survivors as f32);
+                // Build the bitmap once the time lost by not having it exceeds the time to build it.
                 wasted += count as f32 * (push.min(search) - overlay.min(probe));
                 if wasted > bitmap_cost && dense.class.bitmap.is_none() {
                     dense.bitmap.get_or_init(|| dense.class.to_bitmap());
@@ -142,7 +143,7 @@ impl Row {
                 };
                 self.spent += count as f32 * cost;
                 if self.spent > RECOUNT_AFTER * self.hot.len() as f32 {
-                    (self.left, self.spent) = (bits::count_zeros(&self.hot), 0.0);
+                    (self.max_survivors, self.spent) = (bits::count_zeros(&self.hot), 0.0);
                     if interrupted() {
                         return ControlFlow::Break(());
                     }
@@ -169,7 +170,7 @@ impl Row {
         if self.survivors.is_empty() {
             bits::zeros(&self.hot).for_each(|bit| self.survivors.push(bit as u32));
         }
-        self.left = 0;
+        self.max_survivors = 0;
         for at in 0..self.survivors.len() {
             let bit = self.survivors[at];
             if bits::get(&self.hot, bit.into()) {
@@ -178,17 +179,17 @@ impl Row {
             if is_marked(bit.into()) {
                 bits::set(&mut self.hot, bit.into());
             } else {
-                self.survivors[self.left] = bit;
-                self.left += 1;
+                self.survivors[self.max_survivors] = bit;
+                self.max_survivors += 1;
             }
         }
-        self.survivors.truncate(self.left);
+        self.survivors.truncate(self.max_survivors);
     }
 }
 
-/// Hands `visit` each of a batch of offsets, with the listed members that land on `bit` or after it.
+/// Calls `visit` for each offset, with the tail of the class's list for which `member + offset >= bit`.
 ///
-/// The binary searches advance in step, so that none waits for its own last load.
+/// The binary searches for all the offsets are interleaved, so that their memory loads overlap.
 #[inline(always)]
 fn seek(class: &Class, bit: i64, offsets: &[i64], mut visit: impl FnMut(i64, &[u32])) {
     let list = &class.list[..];

@@ -1,7 +1,7 @@
 //! The sieve for a set with few runs of consecutive moves, such as `1,2`, `fibonacci`, `1-1000000` or `all`.
 //!
-//! A lone move shifts whole words of cold heaps onto the hot ones, and a longer run fills an interval for each cold
-//! heap. No move is ever listed, and nothing is kept beside the table.
+//! A run of one move is applied by shifting whole words of the cold bitmap onto the hot bitmap. A longer run marks an
+//! interval for each cold heap. The moves are never listed one by one, and no index is kept.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use crate::{Family, MoveSet};
 
 /// Each run costs a few cycles for every 64 heaps. Beyond this many, sieving by classes is faster.
 const MOST_RUNS: usize = 128;
-/// Cold heaps to take in between two polls for an interruption.
+/// How many cold heaps are processed between two checks for an interruption.
 const POLL_EVERY: usize = 1 << 16;
 
 pub(super) struct RunSieve {
@@ -20,15 +20,15 @@ pub(super) struct RunSieve {
     origin: u64,
     /// Bits outside the range are set.
     hot: Vec<u64>,
-    runs: Vec<Run>,
+    runs: Vec<MoveRun>,
 }
 
-struct Run {
+struct MoveRun {
     first: u64,
     last: u64,
-    /// The cold heaps below this have made their marks.
+    /// This run has been applied to the cold heaps below this.
     absorbed: u64,
-    /// The bit at which its last interval ended.
+    /// The bit of `hot` at which the last interval marked by this run ended.
     reach: u64,
 }
 
@@ -43,13 +43,13 @@ pub(super) fn few_runs(moves: &MoveSet, end: u64) -> Option<Vec<(u64, u64)>> {
 }
 
 impl RunSieve {
-    /// Its words start up to `skew` heaps before the range.
+    /// The bitmap starts up to `skew` heaps before the range, which lets verification use different word boundaries.
     pub(super) fn new(runs: &[(u64, u64)], range: Range<u64>, skew: u64) -> RunSieve {
         let origin = range.start.saturating_sub(skew);
         let mut hot = vec![0; (range.end - origin).div_ceil(64) as usize];
         bits::fill(&mut hot, 0..range.start - origin);
         bits::fill(&mut hot, range.end - origin..u64::MAX);
-        let run = |&(first, last): &(u64, u64)| Run {
+        let run = |&(first, last): &(u64, u64)| MoveRun {
             first,
             last: last.min(range.end),
             absorbed: range.start.saturating_sub(last),
@@ -58,7 +58,7 @@ impl RunSieve {
         RunSieve { runs: runs.iter().map(run).collect(), range, origin, hot }
     }
 
-    /// Makes the marks of the cold heaps below `known`, which is at most the start of the range.
+    /// Marks the heaps that have a move to a cold heap below `known`, which is at most the start of the range.
     pub(super) fn absorb(&mut self, set: &ColdSet, known: u64, interrupted: &dyn Fn() -> bool) {
         for run in &mut self.runs {
             let sources = run.absorbed..known.min(self.range.end.saturating_sub(run.first));
@@ -90,7 +90,7 @@ impl RunSieve {
     /// The cold heaps of the range, once all those before it are absorbed.
     pub(super) fn resolve(self) -> Vec<u64> {
         let RunSieve { range, origin, mut hot, mut runs } = self;
-        // Moves below 64 can land in the word that they leave, so they are played one cold heap at a time.
+        // A move below 64 can connect two heaps in the same word, so such moves are applied one cold heap at a time.
         let mut short = [0];
         for run in &mut runs {
             bits::fill(&mut short, run.first..run.last + 1);
@@ -125,8 +125,8 @@ impl RunSieve {
     }
 }
 
-impl Run {
-    /// Marks the heaps that this run leads from to `heap`. The calls must come in ascending order.
+impl MoveRun {
+    /// Marks the heaps that have a move of this run to `heap`. Calls must come in ascending order of `heap`.
     fn mark(&mut self, hot: &mut [u64], origin: u64, heap: u64) {
         let end = heap + self.last + 1 - origin;
         bits::fill(hot, (heap + self.first).saturating_sub(origin).max(self.reach)..end);
@@ -136,7 +136,7 @@ impl Run {
 
 /// ORs the bits of a dense set, from heap `source` on, onto the bits `landing` of `hot`.
 fn shift_onto(hot: &mut [u64], landing: Range<u64>, set: &ColdSet, source: u64) {
-    // The bit under the first word's lowest one. It is counted from heap -64, so as not to be negative.
+    // The heap of `set` that lines up with bit 0 of the first word written, plus 64 so that it is never negative.
     let under = source + 64 - landing.start % 64;
     let mut low = (under / 64).checked_sub(1).map_or(0, |index| set.word(index));
     for (index, next) in (landing.start / 64..landing.end.div_ceil(64)).zip(under / 64..) {

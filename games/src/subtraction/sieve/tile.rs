@@ -1,4 +1,4 @@
-//! A stretch of heaps that are being sieved, with one row of bits for each residue class.
+//! A tile: a range of heaps being sieved, with one row of bits for each residue class.
 
 use std::ops::{ControlFlow, Range};
 
@@ -8,7 +8,7 @@ use super::row::{Join, Row, Side};
 use crate::Kernel;
 use crate::table::bits;
 
-/// The most heaps in a row. More spreads the cost of each move, until the row outgrows L1.
+/// The most heaps in a row. Longer rows amortise the cost of each move, but a row should fit in L1.
 pub(super) const ROW: u64 = 1 << 18;
 
 /// Bit `q` of row `r` stands for the heap `(base + q) * modulus + r`.
@@ -38,7 +38,8 @@ impl Tile {
 
     /// Marks the heaps that have a move to one of `cold`, which lie below the tile.
     ///
-    /// The work is a fixed sequence of joins. It skips the first `done`, and counts those that it finishes there.
+    /// The work is a fixed sequence of joins (see `row`). To resume after an interruption, it skips the first `done` of
+    /// them, and updates `done` as it finishes more.
     pub fn mark(
         &mut self,
         kernel: Kernel,
@@ -53,14 +54,14 @@ impl Tile {
         for moves in overlapping(moves, &lengths, |chunk| &chunk.range) {
             let move_sides: Vec<Side> = moves.classes.iter().map(Side::new).collect();
             let shift = (cold.base + moves.base) as i64 - self.base as i64;
-            // The fullest classes come first: they finish off most rows, which the others then pass over.
+            // The fullest classes go first. They make most rows entirely hot, and later classes skip those rows.
             for &source in &cold.residues {
                 let cold_side = Side::new(&cold.classes[source]);
                 for &length in &moves.residues {
                     let carry = source + length >= modulus;
                     let row = &mut self.rows[source + length - if carry { modulus } else { 0 }];
                     step += 1;
-                    if step > *done && row.left > 0 {
+                    if step > *done && row.max_survivors > 0 {
                         let sides = [&cold_side, &move_sides[length]];
                         row.join(kernel, Join { sides, shift: shift + i64::from(carry), interrupted })?;
                         *done = step;
@@ -94,13 +95,13 @@ impl Tile {
         [half(self.range.start..middle, self.base, 0..words), half(middle..self.range.end, base, words..self.words())]
     }
 
-    /// For each class, the moves that lead from it to a survivor's class within the tile, ascending. `None` if
-    /// playing them from every survivor would take more than `budget` marks.
+    /// For each residue class, the moves shorter than the tile that connect it to a class with unmarked heaps,
+    /// ascending. `None` if applying them to every unmarked heap would take more than `budget` marks.
     pub fn inner_moves(&self, shortest: &Chunk, mut budget: usize) -> Option<Vec<Vec<u32>>> {
         let modulus = self.rows.len();
         let quotients = 0..(self.range.end - self.range.start).div_ceil(self.modulus()) as i64;
         let left: Vec<usize> =
-            self.rows.iter().map(|row| if row.left == 0 { 0 } else { bits::count_zeros(&row.hot) }).collect();
+            self.rows.iter().map(|row| if row.max_survivors == 0 { 0 } else { bits::count_zeros(&row.hot) }).collect();
         let mut lists = vec![Vec::new(); modulus];
         for (source, list) in lists.iter_mut().enumerate().filter(|&(source, _)| left[source] > 0) {
             for &residue in shortest.residues.iter().filter(|&residue| left[(source + residue) % modulus] > 0) {
@@ -114,12 +115,13 @@ impl Tile {
         Some(lists)
     }
 
-    /// Appends the cold heaps to `found`, once all those below the tile have made their marks.
+    /// Sieves the tile in ascending order, and appends its cold heaps to `found`. All the cold heaps below the tile
+    /// must already have been passed to [`Tile::mark`].
     pub fn sweep(&self, inner_moves: &[Vec<u32>], found: &mut Vec<u64>) {
         let (modulus, origin) = (self.modulus(), self.base * self.modulus());
         let len = self.range.end - origin;
         let mut undecided = vec![0; len.div_ceil(64) as usize];
-        for (residue, row) in (0..).zip(&self.rows).filter(|(_, row)| row.left > 0) {
+        for (residue, row) in (0..).zip(&self.rows).filter(|(_, row)| row.max_survivors > 0) {
             bits::zeros(&row.hot).for_each(|bit| bits::set(&mut undecided, bit * modulus + residue));
         }
         for index in 0..undecided.len() {
