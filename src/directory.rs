@@ -11,6 +11,7 @@ use mexwave_games::{Job, Table, TableSpec};
 use mexwave_proto::Status;
 
 use crate::command_line::CommandLine;
+use crate::estimate::overflow_refusal;
 use crate::{Error, Result};
 
 /// Something that a long call has to tell.
@@ -125,8 +126,11 @@ impl RunDirectory {
         })
     }
 
-    /// The error that says `why`, and gives the command that solves `job`.
+    /// The error that says `why`, and gives the command that solves `job`, if any can.
     pub(crate) fn needs_run(&self, why: &str, job: &Job) -> Error {
+        if let Some(reason) = overflow_refusal(&job.tables()) {
+            return Error::Invalid(reason);
+        }
         let message = format!("{why}; first run `{}`", self.commands.of("run", job));
         Error::NeedsRun { message, job: Some(Box::new(job.clone())) }
     }

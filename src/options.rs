@@ -35,6 +35,9 @@ pub struct Options {
     pub advertise: Option<String>,
     /// A file of keys to use instead of the directory's own.
     pub credentials: Option<PathBuf>,
+    /// How long to go on listening after the job has finished, to tell workers that were away.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub linger: Option<Duration>,
 }
 
 impl Options {

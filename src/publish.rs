@@ -33,11 +33,13 @@ impl RunDirectory {
         shown["job"].as_str().map(str::to_owned)
     }
 
-    /// Deletes the files if the coordinator has withdrawn their job's results.
+    /// Deletes the files if their job's results have been withdrawn or refuted.
     pub(crate) fn unpublish_if_withdrawn(&self) {
         let (jobs, shown) = (self.jobs().unwrap_or_default(), self.published_job());
         let mut jobs = jobs.iter().filter(|job| shown == Some(job.to_string())).peekable();
-        if jobs.peek().is_some() && jobs.all(|job| matches!(self.archive.outcome(job), Ok(None))) {
+        let is_withdrawn =
+            |job| matches!(self.archive.outcome(job), Ok(None)) || matches!(self.archive.is_refuted(job), Ok(true));
+        if jobs.peek().is_some() && jobs.all(is_withdrawn) {
             // The failure that ended the run is the one to report.
             FILES.iter().for_each(|(name, _)| _ = fs::remove_file(self.path().join(name)));
         }

@@ -1,14 +1,17 @@
 //! Solving a job: one coordinator, with a worker of its own, a gRPC server, or both.
 
 use std::thread;
+use std::time::{Duration, Instant};
 
-use mexwave_checkpoint::DirectoryLock;
-use mexwave_coordinator::{CatalogEntry, Coordinator, Driver, Ending, Handle, Journal, Observer, Server, Settings};
-use mexwave_games::{Job, Table};
+use mexwave_checkpoint::{DirectoryLock, write_file};
+use mexwave_coordinator::{
+    Archive, CatalogEntry, Coordinator, Driver, Ending, Handle, Journal, Observer, Server, Settings,
+};
+use mexwave_games::{Job, Table, TableSpec};
 use mexwave_proto::{Status, WorkerId};
 
 use crate::listener::Listener;
-use crate::render::units::percent;
+use crate::render::units::{duration, percent};
 use crate::{Error, Event, Options, Report, Result, RunDirectory, command_line, keys};
 
 impl RunDirectory {
@@ -20,13 +23,15 @@ impl RunDirectory {
             return Err(Error::invalid("with no threads and no workers, nobody would compute"));
         }
         self.refuse_if_held()?;
-        self.refuse_if_too_large(job)?;
+        self.refuse_if_too_large(job, local_worker.threads)?;
         let listener = options.serves.then(|| Listener::bind(options)).transpose()?;
 
-        let _lock = self.lock()?;
+        let lock = self.lock()?;
+        let archive = Archive::in_locked_directory(self.path(), &lock);
+        self.store_long_sets(job)?;
         let was_begun = self.jobs().is_ok_and(|jobs| jobs.contains(job));
         let launch = serde_json::to_string(options).map_err(Error::invalid)?;
-        let (journal, restored) = Journal::open(&self.archive, CatalogEntry { job: job.clone(), launch })?;
+        let (journal, restored) = Journal::open(&archive, CatalogEntry { job: job.clone(), launch })?;
         let mut settings = Settings::default();
         (settings.double_check, settings.checkpoint_every) = (options.double_check, local_worker.checkpoint_every);
         let driver = Driver::new(Coordinator::new(restored, settings), journal);
@@ -38,9 +43,32 @@ impl RunDirectory {
         }
 
         let (ending, tables) = driver.run(&mut Relay(self));
-        let report = self.conclude(job, ending, &tables);
+        let report = self.conclude(&archive, job, ending, &tables);
+        if let Some(time) = options.linger.filter(|_| report.is_ok() && server.is_some()) {
+            self.linger(time);
+        }
         server.into_iter().for_each(Server::finish);
-        report.inspect_err(|_| self.unpublish_if_withdrawn())
+        report.inspect_err(|_| lock.confirm().into_iter().for_each(|()| self.unpublish_if_withdrawn()))
+    }
+
+    /// Writes each move set that is too long for a command line to the file by which commands name it.
+    fn store_long_sets(&self, job: &Job) -> Result<()> {
+        for (TableSpec { moves, .. }, _) in job.tables() {
+            let path = command_line::file_of(&moves).map(|name| self.path().join(name));
+            if let Some(path) = path.filter(|path| !path.exists()) {
+                write_file(&path, (moves.to_string().replace(',', "\n") + "\n").as_bytes(), 0o666)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Waits while the server tells late workers that the job is done.
+    fn linger(&self, time: Duration) {
+        self.note(format!("The report is stored. Late workers are told so for {}.", duration(time.as_secs_f64())));
+        let started = Instant::now();
+        while started.elapsed() < time && !self.is_cancelled() {
+            thread::sleep(Duration::from_millis(50));
+        }
     }
 
     /// Solves what is left of a job, launched as it was before.
@@ -61,10 +89,14 @@ impl RunDirectory {
         DirectoryLock::holder(self.path()).map_or(Ok(()), |_| self.lock().map(drop))
     }
 
-    fn conclude(&self, job: &Job, ending: Ending, tables: &[Table]) -> Result<Report> {
+    fn conclude(&self, archive: &Archive, job: &Job, ending: Ending, tables: &[Table]) -> Result<Report> {
         match ending {
             Ending::Finished(outcome) => {
-                let report = self.archive.finish(job, &outcome, tables, command_line::to_reproduce(job))?;
+                // `verify` may have found a fault in a table meanwhile.
+                if archive.is_refuted(job)? {
+                    return Err(Error::Refuted(format!("{job}: {}", self.refutation_of(job))));
+                }
+                let report = archive.finish(job, &outcome, tables, command_line::to_reproduce(job))?;
                 self.publish(&report)?;
                 keys::mark_finished(self.path(), job).map(|()| report)
             }

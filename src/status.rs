@@ -25,10 +25,14 @@ impl RunDirectory {
     pub(crate) fn status_of(&self, job: &Job, running: Option<&Job>) -> Result<Status> {
         let mut status = self.archive.status(job).map_err(self.in_job(job))?.unwrap_or_default();
         status.job = job.to_string();
+        let saved_phases = std::mem::take(&mut status.saved_phases);
         // Its coordinator was killed, and what was not on disk went with it.
         if status.state == State::Running && running != Some(job) {
             (status.state, status.computed) = (State::Stopped, status.progress);
             (status.eta_seconds, status.waiting_for_workers) = (None, false);
+            if !saved_phases.is_empty() {
+                status.phases = saved_phases;
+            }
             for worker in &mut status.workers {
                 (worker.connected, worker.last_contact_seconds) = (false, None);
             }

@@ -6,9 +6,10 @@ use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use crate::{Error, ReadAt, Storage};
+use crate::lock::Claim;
+use crate::{DirectoryLock, Error, ReadAt, Storage};
 
 /// The files of one directory. It is made at the first write, so that reading changes nothing.
 #[derive(Clone, Debug)]
@@ -17,20 +18,37 @@ pub struct Disk {
     /// A file stays open from a write until its sync. A write that fails late, as on a network file system, is
     /// reported only to a descriptor that was open at the time.
     unsynced: Arc<Mutex<HashMap<String, File>>>,
+    /// The lock that must still be held at each change, if any, and the folder as it was at the first change.
+    lock: Option<Claim>,
+    folder: Arc<OnceLock<Claim>>,
 }
 
 impl Disk {
     /// The storage in `directory`.
     pub fn new(directory: impl Into<PathBuf>) -> Disk {
-        Disk { directory: directory.into(), unsynced: Arc::default() }
+        Disk { directory: directory.into(), unsynced: Arc::default(), lock: None, folder: Arc::default() }
     }
 
-    fn make_directory(&self) -> Result<(), Error> {
-        if self.directory.is_dir() {
-            return Ok(());
+    /// Makes every change fail with [`Error::Lost`] once the lock is lost, or the folder deleted or replaced.
+    pub fn under(self, lock: &DirectoryLock) -> Disk {
+        Disk { lock: Some(lock.claim.clone()), ..self }
+    }
+
+    fn confirm_claims(&self) -> Result<(), Error> {
+        self.lock.iter().chain(self.folder.get()).try_for_each(Claim::confirm)
+    }
+
+    fn prepare_change(&self) -> Result<(), Error> {
+        self.confirm_claims()?;
+        if !self.directory.is_dir() {
+            let made = fs::create_dir_all(&self.directory).and_then(|()| sync_parent(&self.directory));
+            made.map_err(Error::io("create", self.directory.display()))?;
         }
-        let made = fs::create_dir_all(&self.directory).and_then(|()| sync_parent(&self.directory));
-        made.map_err(Error::io("create", self.directory.display()))
+        if self.lock.is_some() && self.folder.get().is_none() {
+            let file = File::open(&self.directory).map_err(Error::io("read", self.directory.display()))?;
+            self.folder.get_or_init(|| Claim { path: self.directory.clone(), file: Arc::new(file) });
+        }
+        Ok(())
     }
 
     fn take_unsynced(&self, name: &str) -> Option<File> {
@@ -43,7 +61,7 @@ impl Disk {
         action: &'static str,
         with: impl FnOnce(&File) -> io::Result<()>,
     ) -> Result<File, Error> {
-        self.make_directory()?;
+        self.prepare_change()?;
         let open = || OpenOptions::new().create(true).append(true).open(self.directory.join(name));
         let file = self.take_unsynced(name).map_or_else(open, Ok);
         file.and_then(|file| with(&file).map(|()| file)).map_err(Error::io(action, self.path(name)))
@@ -84,12 +102,13 @@ impl Storage for Disk {
     }
 
     fn replace(&self, name: &str, bytes: &[u8]) -> Result<(), Error> {
-        self.make_directory()?;
+        self.prepare_change()?;
         self.take_unsynced(name);
-        write_file(&self.directory.join(name), bytes, 0o666)
+        write_file(&self.directory.join(name), bytes, 0o666).or_else(|error| self.confirm_claims().and(Err(error)))
     }
 
     fn remove(&self, name: &str) -> Result<(), Error> {
+        self.confirm_claims()?;
         self.take_unsynced(name);
         unless_missing(fs::remove_file(self.directory.join(name)))
             .map(drop)

@@ -40,6 +40,12 @@ pub enum Error {
         /// Who holds it, in words.
         holder: String,
     },
+    /// A directory is no longer the one that this process locked.
+    #[error("{path} was deleted, replaced or taken over by another process, so nothing more is written there")]
+    Lost {
+        /// The directory.
+        path: String,
+    },
     /// A table could not be built in memory.
     #[error(transparent)]
     Table(#[from] mexwave_games::Error),

@@ -14,11 +14,13 @@
 mod disk;
 mod error;
 mod frame;
+mod heartbeat;
 mod lock;
 mod manifest;
 mod memory;
 mod pages;
 mod record;
+mod salvage;
 mod storage;
 mod store;
 

@@ -1,19 +1,20 @@
 //! A lock that keeps a directory to one writing process.
+//!
+//! It is held twice: by `flock`, which is exact where it works, and by a [`Heartbeat`], which also reaches the other
+//! hosts of a file system whose locks are local to each, or that has none.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread::{self, JoinHandle};
+use std::sync::Arc;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::Error;
+use crate::heartbeat::{BEAT, Heartbeat, first_line};
 
 const LOCK: &str = "lock";
 const HEARTBEAT: &str = "heartbeat";
-const BEAT: Duration = Duration::from_millis(500);
-/// If the heartbeat file does not change for this many beats, its owner is taken to be dead. Watching for a change
-/// avoids comparing the clocks of different hosts.
-const BEATS_OF_SILENCE: u32 = 10;
 /// How long to retry a lock that is taken: [`DirectoryLock::holder`] takes it for a moment, and a killed process takes
 /// a moment to release it.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
@@ -21,104 +22,73 @@ const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 /// The sole right to write in a directory. It is released when this is dropped or the process dies.
 #[derive(Debug)]
 pub struct DirectoryLock {
+    // Dropped first, so that whoever gets the `flock` next finds no heartbeat.
+    _heartbeat: Heartbeat,
     _file: File,
-    _heartbeat: Option<Heartbeat>,
+    pub(crate) claim: Claim,
+}
+
+/// An open file or folder, and the path that it had. It is lost once that path leads anywhere else.
+#[derive(Clone, Debug)]
+pub(crate) struct Claim {
+    pub(crate) path: PathBuf,
+    pub(crate) file: Arc<File>,
+}
+
+impl Claim {
+    /// Fails if the path has been deleted or replaced. The error names the directory that it is in.
+    pub(crate) fn confirm(&self) -> Result<(), Error> {
+        let identity = |file: &File| file.metadata().map(|found| (found.dev(), found.ino()));
+        // Opening, unlike `stat`, makes a network file system ask its server.
+        match File::open(&self.path).and_then(|now| Ok(identity(&now)? == identity(&self.file)?)) {
+            Ok(true) => Ok(()),
+            Err(cause) if !is_gone(&cause) => Err(Error::io("read", self.path.display())(cause)),
+            _ => Err(Error::Lost { path: self.path.parent().unwrap_or(&self.path).display().to_string() }),
+        }
+    }
+}
+
+fn is_gone(error: &std::io::Error) -> bool {
+    use std::io::ErrorKind::{NotADirectory, NotFound, StaleNetworkFileHandle};
+    matches!(error.kind(), NotFound | NotADirectory | StaleNetworkFileHandle)
 }
 
 impl DirectoryLock {
-    /// Makes the directory if need be, and locks it. Where the file system has no locks, a heartbeat file stands in.
+    /// Makes the directory if need be, and locks it.
     pub fn acquire(directory: &Path) -> Result<DirectoryLock, Error> {
         fs::create_dir_all(directory).map_err(Error::io("create", directory.display()))?;
         let path = directory.join(LOCK);
         let file = OpenOptions::new().read(true).write(true).create(true).truncate(false).open(&path);
         let file = file.map_err(Error::io("write in", directory.display()))?;
-        let me = format!("mexwave process {} on {}", std::process::id(), gethostname::gethostname().display());
+        let locked = |holder| Error::Locked { path: directory.display().to_string(), holder };
         let started = Instant::now();
-        let heartbeat = loop {
-            match file.try_lock() {
-                Ok(()) => break None,
-                Err(TryLockError::Error(_)) => break Some(Heartbeat::start(directory, &me, BEAT)?),
-                Err(TryLockError::WouldBlock) if started.elapsed() < LOCK_TIMEOUT => thread::sleep(LOCK_TIMEOUT / 20),
-                Err(TryLockError::WouldBlock) => return Err(locked(directory, first_line(&path))),
+        // Any other error means that the file system has no locks.
+        while let Err(TryLockError::WouldBlock) = file.try_lock() {
+            if started.elapsed() >= LOCK_TIMEOUT {
+                return Err(locked(first_line(&fs::read(&path).unwrap_or_default())));
             }
-        };
+            thread::sleep(LOCK_TIMEOUT / 20);
+        }
+        let me = format!("mexwave process {} on {}", std::process::id(), gethostname::gethostname().display());
+        let heartbeat = Heartbeat::start(&directory.join(HEARTBEAT), &me, BEAT)?.map_err(locked)?;
         // Write through the locked descriptor: on some network file systems, closing another would release the lock.
         let named = file.set_len(0).and_then(|()| std::io::Write::write_all(&mut &file, format!("{me}\n").as_bytes()));
         named.map_err(Error::io("write", path.display()))?;
-        Ok(DirectoryLock { _file: file, _heartbeat: heartbeat })
+        Ok(DirectoryLock { claim: heartbeat.claim.clone(), _heartbeat: heartbeat, _file: file })
     }
 
     /// Who holds a directory now, in words.
     pub fn holder(directory: &Path) -> Option<String> {
         let path = directory.join(LOCK);
-        match File::open(&path).ok()?.try_lock_shared() {
-            Ok(()) => None,
-            Err(TryLockError::WouldBlock) => Some(first_line(&path)),
-            Err(TryLockError::Error(_)) => Heartbeat::owner(&directory.join(HEARTBEAT), BEAT),
+        if let Err(TryLockError::WouldBlock) = File::open(&path).ok()?.try_lock_shared() {
+            return Some(first_line(&fs::read(&path).unwrap_or_default()));
         }
-    }
-}
-
-fn locked(directory: &Path, holder: String) -> Error {
-    Error::Locked { path: directory.display().to_string(), holder }
-}
-
-fn first_line(path: &Path) -> String {
-    let text = fs::read_to_string(path).unwrap_or_default();
-    let line: String = text.chars().take_while(|letter| !letter.is_control()).take(200).collect();
-    if line.is_empty() { "another process".to_owned() } else { line }
-}
-
-/// A thread that keeps changing a file, to show that its process is alive.
-#[derive(Debug)]
-struct Heartbeat {
-    path: PathBuf,
-    running: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
-}
-
-impl Heartbeat {
-    fn start(directory: &Path, me: &str, beat: Duration) -> Result<Heartbeat, Error> {
-        let path = directory.join(HEARTBEAT);
-        if let Some(owner) = Heartbeat::owner(&path, beat) {
-            return Err(locked(directory, owner));
-        }
-        // If two processes start together, the one that writes last gets the lock.
-        fs::write(&path, me).map_err(Error::io("write", path.display()))?;
-        thread::sleep(beat);
-        if first_line(&path) != me {
-            return Err(locked(directory, first_line(&path)));
-        }
-        let (stop, stopped) = mpsc::channel();
-        let (me, file) = (me.to_owned(), path.clone());
-        let thread = thread::spawn(move || {
-            for count in 0u64.. {
-                // A failing disk stops the run at its next checkpoint, with a better message than could be given here.
-                let _ = fs::write(&file, format!("{me}\n{count}\n"));
-                if stopped.recv_timeout(beat) != Err(RecvTimeoutError::Timeout) {
-                    break;
-                }
-            }
-        });
-        Ok(Heartbeat { path, running: Some((stop, thread)) })
+        Heartbeat::owner(&directory.join(HEARTBEAT), BEAT)
     }
 
-    fn owner(path: &Path, beat: Duration) -> Option<String> {
-        let first = fs::read(path).ok()?;
-        let changes = (0..BEATS_OF_SILENCE).any(|_| {
-            thread::sleep(beat);
-            fs::read(path).is_ok_and(|now| now != first && !now.is_empty())
-        });
-        changes.then(|| first_line(path))
-    }
-}
-
-impl Drop for Heartbeat {
-    fn drop(&mut self) {
-        if let Some((stop, thread)) = self.running.take() {
-            drop(stop);
-            let _ = thread.join();
-            let _ = fs::remove_file(&self.path);
-        }
+    /// Fails if the directory has been deleted or replaced, or another process has taken it over.
+    pub fn confirm(&self) -> Result<(), Error> {
+        self.claim.confirm()
     }
 }
 
@@ -138,10 +108,12 @@ mod tests {
     }
 
     #[test]
-    fn a_beating_heart_refuses_others_and_a_dead_one_does_not() {
-        let (directory, beat) = (tempfile::tempdir().unwrap(), Duration::from_millis(100));
-        fs::write(directory.path().join(HEARTBEAT), "a killed process\n17\n").unwrap();
-        let _first = Heartbeat::start(directory.path(), "the first", beat).unwrap();
-        assert!(matches!(Heartbeat::start(directory.path(), "the second", beat), Err(Error::Locked { .. })));
+    fn a_holder_that_flock_does_not_show_is_found_by_its_heartbeat() {
+        let directory = tempfile::tempdir().unwrap();
+        let lock = DirectoryLock::acquire(directory.path()).unwrap();
+        // Locking a new file succeeds, as locking the same one does on another host of some file systems.
+        fs::remove_file(directory.path().join(LOCK)).unwrap();
+        assert!(matches!(DirectoryLock::acquire(directory.path()), Err(Error::Locked { .. })));
+        assert!(DirectoryLock::holder(directory.path()).is_some() && lock.confirm().is_ok());
     }
 }

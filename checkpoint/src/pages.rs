@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use mexwave_games::{Slice, Table, TableSpec};
+use mexwave_games::{Slice, Table, TableKind, TableSpec};
 
 use crate::frame::{HEADER_LEN, check_header};
 use crate::manifest::read_manifest;
@@ -42,6 +42,16 @@ pub(crate) fn encode_page(key: &str, table: &Table, range: Range<u64>, out: &mut
     out.resize(page + PAGE_LEN - 4, 0);
     out.extend(checksum(key, &out[page..]));
     end
+}
+
+/// The entries of a page, if it is sound.
+pub(crate) fn decode_page(key: &str, kind: TableKind, page: &[u8]) -> Option<Slice> {
+    let (page, _) = page.split_last_chunk().filter(|(page, sum)| checksum(key, page) == **sum)?;
+    let (start, rest) = page.split_first_chunk()?;
+    let (end, rest) = rest.split_first_chunk()?;
+    let (len, rest) = rest.split_first_chunk()?;
+    let body = rest.get(..usize::from(u16::from_le_bytes(*len)))?;
+    Slice::decode(kind, u64::from_le_bytes(*start)..u64::from_le_bytes(*end), body).ok()
 }
 
 /// A table as it was at its last checkpoint. Only the pages that a call needs are read, and each is checked.
@@ -163,14 +173,7 @@ impl StoredTable {
 
     fn decode(&self, bytes: &[u8]) -> Result<Slice, Error> {
         let page = bytes.get(..PAGE_LEN).ok_or_else(|| Error::damaged(&self.path, "it is cut short"))?;
-        let parse = || {
-            let (page, _) = page.split_last_chunk().filter(|(page, sum)| checksum(&self.key, page) == **sum)?;
-            let (start, rest) = page.split_first_chunk()?;
-            let (end, rest) = rest.split_first_chunk()?;
-            let (len, rest) = rest.split_first_chunk()?;
-            let body = rest.get(..usize::from(u16::from_le_bytes(*len)))?;
-            Slice::decode(self.spec.kind, u64::from_le_bytes(*start)..u64::from_le_bytes(*end), body).ok()
-        };
-        parse().ok_or_else(|| Error::damaged(&self.path, "a page's checksum does not match"))
+        decode_page(&self.key, self.spec.kind, page)
+            .ok_or_else(|| Error::damaged(&self.path, "a page's checksum does not match"))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use mexwave_games::{Table, TableSpec};
+use mexwave_games::{Digest, Table, TableSpec};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -11,7 +11,7 @@ use crate::frame::{HEADER_LEN, check_header, frame, header, unframe};
 use crate::manifest::{MANIFEST, Manifest};
 use crate::pages::{self, StoredTable};
 use crate::record::twins;
-use crate::{Error, Storage, read_record, read_twin_record, seal, unseal, write_record};
+use crate::{Error, Storage, read_record, read_twin_record, salvage, seal, unseal, write_record};
 
 const SET_ASIDE: &str = ".damaged";
 /// How much is gathered in memory before it is written.
@@ -31,6 +31,8 @@ pub struct Store {
     unsynced: BTreeSet<String>,
     /// For each loaded table's file, the position that its last known page ends at.
     ends: BTreeMap<String, u64>,
+    /// For each table that was found damaged, where the first page begins in the file that was set aside.
+    salvageable: BTreeMap<String, u64>,
     notes: Vec<String>,
 }
 
@@ -54,6 +56,7 @@ impl Store {
             sizes: Manifest::new(),
             unsynced: BTreeSet::new(),
             ends: BTreeMap::new(),
+            salvageable: BTreeMap::new(),
             notes: Vec::new(),
         };
         match store.load_twin_record(MANIFEST)? {
@@ -172,13 +175,38 @@ impl Store {
                 })
             });
             match loaded {
-                Err(damage @ Error::Damaged { .. }) => self.set_aside(&name, sound_size, &damage)?,
+                Err(damage @ Error::Damaged { .. }) => {
+                    self.set_aside(&name, sound_size, &damage)?;
+                    self.salvageable.insert(name.clone(), pages::offset_of(0).saturating_sub(sound_size));
+                }
                 result => result?,
             }
             self.shorten(&name, sound_size)?;
         }
         self.ends.insert(name, end);
         Ok(table)
+    }
+
+    /// If [`Store::load_table`] has just set pages of a table aside, computes the damaged ones again and takes the rest
+    /// back, as far as one of `digests` confirms them. Each is a length and the table's digest at it. Returns whether the
+    /// table grew, and must be loaded again.
+    pub fn salvage_table(&mut self, spec: &TableSpec, digests: &[(u64, Digest)]) -> Result<bool, Error> {
+        let name = pages::file_name(spec);
+        let Some(offset) = self.salvageable.remove(&name) else { return Ok(false) };
+        let Some(aside) = self.storage.open(&format!("{name}{SET_ASIDE}"))? else { return Ok(false) };
+        let table = match self.load_table(spec, digests.iter().map(|&(len, _)| len).max().unwrap_or(0)) {
+            // A larger job stored more than this machine can hold.
+            Err(Error::Table(_)) => return Ok(false),
+            table => table?,
+        };
+        let sound = table.len();
+        salvage::extend(&table, &*aside, offset)?;
+        let confirms = |&&(len, digest): &&(u64, Digest)| len > sound && table.digest(len) == Some(digest);
+        let Some(&(len, _)) = digests.iter().rev().find(confirms) else { return Ok(false) };
+        self.extend_table(&table, len)?;
+        self.commit()?;
+        self.notes.push(format!("the damaged part of the {spec} was computed again, and {len} entries are kept"));
+        Ok(true)
     }
 
     /// Adds the entries of a table below `len` that its file lacks. They count once they are committed.

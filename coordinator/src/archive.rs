@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use mexwave_checkpoint::{
-    Disk, Error, Storage, Store, StoredTable, read_record, read_twin_record, table_file_name, write_record,
+    DirectoryLock, Disk, Error, Storage, Store, StoredTable, read_record, read_twin_record, table_file_name,
+    write_record,
 };
 use mexwave_games::{Job, TableSpec};
 use mexwave_proto::Status;
@@ -44,6 +45,11 @@ impl Archive {
         Archive::new(Arc::new(Disk::new(directory.join("store"))))
     }
 
+    /// The same for the holder of the directory's lock. Once the directory is no longer its own, every write fails.
+    pub fn in_locked_directory(directory: &Path, lock: &DirectoryLock) -> Archive {
+        Archive::new(Arc::new(Disk::new(directory.join("store")).under(lock)))
+    }
+
     /// The archive in any storage.
     pub fn new(storage: Arc<dyn Storage>) -> Archive {
         Archive { storage }
@@ -69,7 +75,20 @@ impl Archive {
     }
 
     fn refutations(&self) -> Result<Vec<Refutation>, Error> {
-        Ok(read_twin_record(&*self.storage, REFUTED)?.unwrap_or_default())
+        // The pending ones are read first, since a run stores them in the list before it removes their files.
+        let pending = self.pending_files()?.into_iter().map(|name| read_record(&*self.storage, &name).transpose());
+        let pending: Vec<Refutation> = pending.flatten().collect::<Result<_, _>>()?;
+        Ok([read_twin_record(&*self.storage, REFUTED)?.unwrap_or_default(), pending].concat())
+    }
+
+    /// The files of [`Archive::leave_refutation`].
+    pub(crate) fn pending_files(&self) -> Result<Vec<String>, Error> {
+        Ok(self.storage.list()?.into_iter().filter(|name| name.ends_with(&format!(".{REFUTED}"))).collect())
+    }
+
+    /// Records a fault in a job while another process holds the lock. Readers heed it at once.
+    pub fn leave_refutation(&self, job: &Job, found: &Refutation) -> Result<(), Error> {
+        write_record(&*self.storage, &job_file(job.id(), REFUTED), found)
     }
 
     /// Whether a job's results rest on something that was found wrong.
@@ -80,10 +99,13 @@ impl Archive {
     /// Records the outcome of verifying a whole job. `Some` adds the first wrong result that was found, and `None`
     /// clears the job's earlier refutations. The caller holds the directory's lock.
     pub fn save_refutation(&self, job: &Job, found: Option<Refutation>) -> Result<(), Error> {
-        let before = self.refutations()?;
+        let (pending, before) = (self.pending_files()?, self.refutations()?);
         let stands = |earlier: &&Refutation| found.as_ref().map_or(!earlier.spoils(job), |found| found != *earlier);
         let after: Vec<Refutation> = before.iter().filter(stands).chain(&found).cloned().collect();
-        if after == before { Ok(()) } else { Store::open(self.storage.clone())?.save_twin_record(REFUTED, &after) }
+        if after != before || !pending.is_empty() {
+            Store::open(self.storage.clone())?.save_twin_record(REFUTED, &after)?;
+        }
+        pending.iter().try_for_each(|name| self.storage.remove(name))
     }
 
     /// A job's last stored status. It still says "running" if its coordinator was killed.

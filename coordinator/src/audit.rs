@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use mexwave_games::{Cost, Table, reference};
+use mexwave_games::{Cost, Digest, Table, reference};
 use mexwave_proto::{CountTask, Prefix, WorkerId};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
@@ -27,6 +27,8 @@ pub(crate) enum Question {
     Counts { task: CountTask, block: Option<usize>, claims: Vec<(WorkerId, Vec<u64>)> },
     /// Does the value at this position really need 17 bits?
     Overflow { position: u64, claimant: WorkerId },
+    /// Does the table still have the digests that were recorded at these lengths?
+    Memory { digests: Vec<(u64, Digest)> },
 }
 
 /// What an [`Audit`] found.
@@ -40,6 +42,8 @@ pub struct Verdict {
     pub(crate) overflow: Option<Prefix>,
     /// How many entries or blocks were found right.
     pub(crate) confirmed: u64,
+    /// The answer to [`Question::Memory`].
+    pub(crate) has_digests: Option<bool>,
 }
 
 impl Audit {
@@ -74,6 +78,7 @@ impl Audit {
                 Some(_) => verdict.faults.push((Some(claimant), entry_at(position))),
                 None => verdict.overflow = Prefix::of(table, &entries, position),
             },
+            Question::Memory { digests } => verdict.has_digests = Some(entries.has_digests(&digests)),
         }
         verdict
     }

@@ -13,6 +13,7 @@ use crate::{Action, Audit, Checkpoint, Coordinator, Ending, Error, Event, Journa
 const TICK: Duration = Duration::from_millis(50);
 const SHOW_EVERY: Duration = Duration::from_millis(200);
 const STORE_STATUS_EVERY: Duration = Duration::from_secs(1);
+const STUCK_AFTER: Duration = Duration::from_secs(10);
 /// Senders block when this many messages are queued. That bounds memory, since a report can take 2 MiB.
 const INBOX_LEN: usize = 64;
 
@@ -46,7 +47,8 @@ pub trait Observer {
 #[derive(Clone)]
 pub struct Handle {
     pub(crate) inbox: flume::Sender<Input>,
-    status: Arc<Mutex<Status>>,
+    /// The latest status, and when it was made, unless the run is over.
+    status: Arc<Mutex<(Status, Option<Instant>)>>,
 }
 
 impl Handle {
@@ -57,7 +59,18 @@ impl Handle {
 
     /// The latest status, which is refreshed several times a second.
     pub fn status(&self) -> Status {
-        self.status.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.status.lock().unwrap_or_else(PoisonError::into_inner).0.clone()
+    }
+
+    /// Whether the run's loop has stood still for so long that workers are not being served.
+    pub(crate) fn is_stuck(&self) -> bool {
+        self.status.lock().unwrap_or_else(PoisonError::into_inner).1.is_some_and(|made| made.elapsed() > STUCK_AFTER)
+    }
+
+    /// Whether the run is over, with the answer.
+    pub(crate) fn has_finished(&self) -> bool {
+        let (status, made) = &*self.status.lock().unwrap_or_else(PoisonError::into_inner);
+        made.is_none() && status.state == State::Finished
     }
 
     /// Opens the session of the worker in this process. `deliver` passes a message to that worker, and must not block.
@@ -85,7 +98,8 @@ impl Driver {
     /// A driver that has not started.
     pub fn new(mut coordinator: Coordinator, journal: Journal) -> Driver {
         let (sender, inbox) = flume::bounded(INBOX_LEN);
-        let handle = Handle { inbox: sender, status: Arc::new(Mutex::new(coordinator.status())) };
+        let handle =
+            Handle { inbox: sender, status: Arc::new(Mutex::new((coordinator.status(), Some(Instant::now())))) };
         Driver { coordinator, journal, handle, inbox }
     }
 
@@ -141,7 +155,7 @@ impl Driver {
                     next_store = now + STORE_STATUS_EVERY;
                     let _ = disk.send(DiskWork::Status(status.clone()));
                 }
-                *handle.status.lock().unwrap_or_else(PoisonError::into_inner) = status;
+                *handle.status.lock().unwrap_or_else(PoisonError::into_inner) = (status, Some(Instant::now()));
             }
             for input in inbox.recv_timeout(TICK).into_iter().chain(inbox.try_iter().take(INBOX_LEN)) {
                 match input {
@@ -153,16 +167,19 @@ impl Driver {
                         }
                         coordinator.handle(started.elapsed(), event);
                     }
-                    Input::DiskFailed(error) => break 'run Ending::Failed(Error::Storage(error)),
+                    Input::DiskFailed(error) => break 'run Ending::Failed(Error::of_disk(error)),
                 }
             }
         };
+        let mut last = coordinator.status();
+        if let Ending::Failed(error) = &ending {
+            (last.state, last.failure, last.eta_seconds) = (State::Failed, Some(error.to_string()), None);
+        }
+        *handle.status.lock().unwrap_or_else(PoisonError::into_inner) = (last, None);
         drop((disk, inbox));
-        if let (Ending::Failed(error @ Error::Storage(_)), Ok(journal)) = (&ending, writer.join()) {
-            let mut status = coordinator.status();
-            (status.state, status.failure, status.eta_seconds) = (State::Failed, Some(error.to_string()), None);
+        if let (Ending::Failed(Error::Storage(_)), Ok(journal)) = (&ending, writer.join()) {
             // Best effort: the disk has just failed, and may fail again.
-            let _ = journal.save_status(&status);
+            let _ = journal.save_status(&handle.status());
         }
         (ending, coordinator.tables().to_vec())
     }
@@ -171,15 +188,15 @@ impl Driver {
 /// The disk thread: writes checkpoints and statuses until the channel closes. It stops at the first error, because a
 /// file's contents are unknown after a failed sync.
 fn write(mut journal: Journal, work: &flume::Receiver<DiskWork>, inbox: &flume::Sender<Input>) -> Journal {
-    let mut saved_progress = 0.0;
+    let mut saved = Status::default();
     let written = work.iter().try_for_each(|work| match work {
         DiskWork::Checkpoint(checkpoint) => {
-            saved_progress = checkpoint.status.progress;
+            saved.clone_from(&checkpoint.status);
             journal.save(&checkpoint).map(|()| _ = inbox.send(Input::Event(Event::Saved)))
         }
         DiskWork::Status(mut status) => {
-            // This status may date from before the last checkpoint was written, so update its saved progress.
-            status.progress = saved_progress;
+            // This status may date from before the last checkpoint was written, so update what it says is saved.
+            (status.progress, status.saved_phases) = (saved.progress, saved.phases.clone());
             journal.save_status(&status)
         }
     });

@@ -5,6 +5,9 @@ pub enum Error {
     /// A checkpoint could not be written.
     #[error("{0}; the last checkpoint is intact, so mend that and resume")]
     Storage(#[from] mexwave_checkpoint::Error),
+    /// The directory is no longer this run's.
+    #[error(transparent)]
+    Evicted(mexwave_checkpoint::Error),
     /// A table could not grow.
     #[error(transparent)]
     Table(#[from] mexwave_games::Error),
@@ -45,4 +48,14 @@ pub enum Error {
     /// A thread or the gRPC server could not be started.
     #[error("cannot start the coordinator: {0}")]
     Start(#[from] std::io::Error),
+}
+
+impl Error {
+    pub(crate) fn of_disk(error: mexwave_checkpoint::Error) -> Error {
+        if matches!(error, mexwave_checkpoint::Error::Lost { .. }) {
+            Error::Evicted(error)
+        } else {
+            Error::Storage(error)
+        }
+    }
 }

@@ -72,13 +72,24 @@ impl Journal {
         for derived in [STATUS, OUTCOME, REPORT] {
             store.load_record::<String>(&job_file(id, derived))?;
         }
-        let refutations: Vec<Refutation> = store.load_twin_record(REFUTED)?.unwrap_or_default();
+        let mut refutations: Vec<Refutation> = store.load_twin_record(REFUTED)?.unwrap_or_default();
+        for name in archive.pending_files()? {
+            refutations.extend(store.load_record(&name)?);
+            store.save_twin_record(REFUTED, &refutations)?;
+            archive.storage().remove(&name)?;
+        }
         let (refutations, others): (Vec<_>, Vec<_>) = refutations.into_iter().partition(|found| found.spoils(&job));
         let refutations_left = (!refutations.is_empty()).then_some(others);
-        let needed = job.tables();
+        let (mut tables, mut segments) = (Vec::new(), Vec::new());
+        for (spec, len) in job.tables() {
+            let (table, log) = (store.load_table(&spec, len)?, store.load_log::<Segment>(&segments_file(&spec))?);
+            let digests: Vec<_> = log.iter().map(|segment| (segment.range.end, segment.digest)).collect();
+            tables.push(if store.salvage_table(&spec, &digests)? { store.load_table(&spec, len)? } else { table });
+            segments.push(log);
+        }
         let restored = Restored {
-            tables: needed.iter().map(|(spec, len)| store.load_table(spec, *len)).collect::<Result<_, _>>()?,
-            segments: needed.iter().map(|(spec, _)| store.load_log(&segments_file(spec))).collect::<Result<_, _>>()?,
+            tables,
+            segments,
             counts: store.load_log(&job_file(id, COUNTS))?,
             banned: store.load_log(BANS)?.into_iter().collect(),
             roster: store.load_record(&job_file(id, ROSTER))?.unwrap_or_default(),

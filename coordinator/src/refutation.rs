@@ -24,6 +24,11 @@ pub enum Refutation {
         /// Its first position.
         start: u64,
     },
+    /// Anything else in what a job found: a digest, the factors, the merged answer or the report.
+    Outcome {
+        /// The [`Job::id`].
+        job: u64,
+    },
 }
 
 impl Refutation {
@@ -38,8 +43,10 @@ impl Refutation {
     /// Whether a job's results depend on this wrong result.
     pub fn spoils(&self, job: &Job) -> bool {
         match self {
-            Refutation::Count { job: id, .. } => *id == job.id(),
-            _ => job.tables().iter().any(|(spec, len)| self.position_in(spec).is_some_and(|position| position < *len)),
+            Refutation::Count { job: id, .. } | Refutation::Outcome { job: id } => *id == job.id(),
+            Refutation::Entry { .. } => {
+                job.tables().iter().any(|(spec, len)| self.position_in(spec).is_some_and(|position| position < *len))
+            }
         }
     }
 }

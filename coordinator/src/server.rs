@@ -1,5 +1,6 @@
 //! The gRPC server. It only translates between the network and the [`Driver`](crate::Driver).
 
+use std::convert::Infallible;
 use std::io;
 use std::net::TcpListener;
 use std::pin::Pin;
@@ -7,16 +8,19 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use mexwave_proto::wire::coordinator_server::{self, CoordinatorServer};
-use mexwave_proto::{Credentials, FromWorker, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT, wire};
+use mexwave_proto::{Credentials, FromWorker, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT, ToWorker, wire};
 use tokio::runtime::Runtime;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinHandle;
 use tokio_stream::wrappers::ReceiverStream;
 use tokio_stream::{Stream, StreamExt};
-use tonic::transport::server::TcpIncoming;
+use tonic::service::interceptor::InterceptedService;
+use tonic::transport::server::TlsConnectInfo;
 use tonic::{Request, Response, Status, Streaming};
+use tonic_health::ServingStatus;
 
 use crate::driver::Input;
+use crate::gate::{Gate, Pass};
 use crate::{Event, Handle, LOCAL_SESSION};
 
 /// The most messages queued for one worker. The feed's window already bounds table data; this bounds the small messages
@@ -41,24 +45,36 @@ impl Server {
         let threads = std::thread::available_parallelism().map_or(1, |cores| (cores.get() / 2).clamp(1, MOST_THREADS));
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
         let _context = runtime.enter();
-        listener.set_nonblocking(true)?;
-        let incoming = TcpIncoming::from(tokio::net::TcpListener::from_std(listener)?).with_nodelay(Some(true));
+        let incoming = futures_util::stream::unfold(Gate::for_workers(listener)?, async |mut gate| {
+            Some((Ok::<_, Infallible>(gate.accept().await.0), gate))
+        });
         let (reporter, health) = tonic_health::server::health_reporter();
+        let service = Service { handle: handle.clone(), last_session: AtomicU64::new(LOCAL_SESSION) };
+        let service = CoordinatorServer::new(service);
         let router = tonic::transport::Server::builder()
             .tls_config(credentials.tls().timeout(HANDSHAKE_TIMEOUT))
             .map_err(io::Error::other)?
             .http2_keepalive_interval(Some(KEEPALIVE_INTERVAL))
             .http2_keepalive_timeout(Some(KEEPALIVE_TIMEOUT))
             .add_service(health)
-            .add_service(CoordinatorServer::with_interceptor(
-                Service { handle, last_session: AtomicU64::new(LOCAL_SESSION) },
-                move |request: Request<()>| credentials.admit(request.metadata()).map(|()| request),
-            ));
-        let (stop, stopped) = oneshot::channel();
-        let serving = runtime.spawn(async move {
-            reporter.set_serving::<CoordinatorServer<Service>>().await;
-            router.serve_with_incoming_shutdown(incoming, async { _ = stopped.await }).await
+            .add_service(InterceptedService::new(service, move |request: Request<()>| {
+                credentials.admit(request.metadata()).map(|()| request)
+            }));
+        runtime.spawn(async move {
+            let mut last_health = None;
+            loop {
+                let health = if handle.is_stuck() { ServingStatus::NotServing } else { ServingStatus::Serving };
+                if last_health.replace(health) != Some(health) {
+                    // The empty name stands for the whole server.
+                    for name in ["", coordinator_server::SERVICE_NAME] {
+                        reporter.set_service_status(name, health).await;
+                    }
+                }
+                tokio::time::sleep(Duration::from_secs(1)).await;
+            }
         });
+        let (stop, stopped) = oneshot::channel();
+        let serving = runtime.spawn(router.serve_with_incoming_shutdown(incoming, async { _ = stopped.await }));
         Ok(Server { runtime, stop, serving })
     }
 
@@ -75,6 +91,11 @@ struct Service {
     last_session: AtomicU64,
 }
 
+/// Exempts the connection of a request that had the secret from the gate's timeout, and says whether there was room.
+fn let_stay<T>(request: &Request<T>) -> bool {
+    request.extensions().get::<TlsConnectInfo<Pass>>().is_some_and(|info| info.get_ref().let_stay())
+}
+
 #[tonic::async_trait]
 impl coordinator_server::Coordinator for Service {
     type SessionStream = Pin<Box<dyn Stream<Item = Result<wire::ToWorker, Status>> + Send>>;
@@ -83,6 +104,15 @@ impl coordinator_server::Coordinator for Service {
         &self,
         request: Request<Streaming<wire::FromWorker>>,
     ) -> Result<Response<Self::SessionStream>, Status> {
+        if self.handle.has_finished() {
+            let done = wire::ToWorker::try_from(ToWorker::Done).map_err(|fault| Status::internal(fault.to_string()));
+            return Ok(Response::new(Box::pin(tokio_stream::once(done))));
+        }
+        if !let_stay(&request) {
+            return Err(Status::resource_exhausted(
+                "it has as many workers as its limit on open files allows; raise `ulimit -n` there",
+            ));
+        }
         let (session, inbox) = (self.last_session.fetch_add(1, Ordering::Relaxed) + 1, self.handle.inbox.clone());
         let (outbox, outgoing) = mpsc::channel(OUTBOX_LEN);
         let error_outbox = outbox.downgrade();
@@ -111,7 +141,11 @@ impl coordinator_server::Coordinator for Service {
         Ok(Response::new(Box::pin(ReceiverStream::new(outgoing))))
     }
 
-    async fn status(&self, _: Request<wire::StatusRequest>) -> Result<Response<wire::StatusReply>, Status> {
+    async fn status(&self, request: Request<wire::StatusRequest>) -> Result<Response<wire::StatusReply>, Status> {
+        let_stay(&request);
+        if self.handle.is_stuck() {
+            return Err(Status::unavailable("its scheduler is stuck"));
+        }
         let json = serde_json::to_string(&self.handle.status()).map_err(|error| Status::internal(error.to_string()))?;
         Ok(Response::new(wire::StatusReply { json }))
     }

@@ -43,6 +43,8 @@ spec:
             - --listen=0.0.0.0:7459
             - --advertise=mexwave-coordinator
             - --credentials=/keys/credentials
+            # A Secret cannot tell workers that the job is done, so those that missed the news must be able to ask.
+            - --linger=2m
           envFrom:
             - configMapRef: {name: mexwave-job}
           ports:

@@ -20,6 +20,12 @@ images:
   - name: mexwave
     newName: mexwave # where your nodes find the image of deploy/docker/Dockerfile
 
+replacements:
+  - source: {kind: Job, name: mexwave-worker, fieldPath: spec.parallelism}
+    targets:
+      - select: {kind: Job, name: mexwave-worker}
+        fieldPaths: [spec.completions]
+
 namespace: mexwave
 resources: [namespace.yaml, coordinator.yaml, worker.yaml, reader.yaml]
 secretGenerator:

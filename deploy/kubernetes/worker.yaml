@@ -1,26 +1,40 @@
-# With no `completions`, the Job is a work queue: once one worker has exited 0, none is replaced.
+# Each index is one worker, which fails on its own.
 apiVersion: batch/v1
 kind: Job
 metadata:
   name: mexwave-worker
 spec:
+  completionMode: Indexed
+  completions: 1
   parallelism: 1
-  backoffLimit: 100
+  backoffLimitPerIndex: 10
   podFailurePolicy:
     rules:
       - {action: Ignore, onPodConditions: [{type: DisruptionTarget}]}
+      # A worker that gave up, is banned or has too little memory would only do the same again.
+      - {action: FailIndex, onExitCodes: {operator: In, values: [1, 2]}}
   template:
     metadata:
       labels: {app.kubernetes.io/name: mexwave-worker}
     spec:
       restartPolicy: Never
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {app.kubernetes.io/name: mexwave-worker}
       containers:
         - name: worker
           image: mexwave
           imagePullPolicy: IfNotPresent
           args: [worker, --join=/join/join, --dir=/data, --give-up-after=30m]
+          env:
+            # A ban then names the node, and outlives the pod.
+            - {name: MEXWAVE_IDENTITY, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
           resources:
-            requests: {memory: 2Gi}
+            # Without a request for CPUs, the limit would be taken for one, and no smaller node would do.
+            requests: {cpu: 500m, memory: 2Gi}
             # A worker starts one thread for each CPU of its limit.
             limits: {cpu: 4}
           volumeMounts:

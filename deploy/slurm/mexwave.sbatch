@@ -25,9 +25,15 @@
 set -uo pipefail
 
 export MEXWAVE=${MEXWAVE:-mexwave} MEXWAVE_DIR=${MEXWAVE_DIR:-mexwave-run}
+# One task of an array has the array's own SLURM_JOB_ID, which would name all of them.
+job=${SLURM_ARRAY_TASK_ID:+${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID}
+job=${job:-$SLURM_JOB_ID}
+# Since Slurm 23.11, srun takes these for its own --cpus-per-task, and then ignores --whole.
+unset SLURM_CPUS_PER_TASK SLURM_TRES_PER_TASK SRUN_CPUS_PER_TASK
 
 # Runs on each node. `nproc` need not know the allocation, and a worker deletes its replica when the job is done.
 worker() {
+    [[ $SLURMD_NODENAME != "${MEXWAVE_BUSY_NODE:-}" ]] || exit 0
     local scratch=${MEXWAVE_SCRATCH:-${SLURM_TMPDIR:-${TMPDIR:-/tmp}}}/mexwave-$UID
     (umask 077 && mkdir -p "$scratch")
     [[ -O $scratch && ! -L $scratch ]] || { echo "$scratch is not yours; set MEXWAVE_SCRATCH" >&2 && exit 1; }
@@ -35,10 +41,18 @@ worker() {
         --name "$SLURMD_NODENAME-$SLURM_JOB_ID" --give-up-after "${MEXWAVE_PATIENCE:-1h}"
 }
 
+# Whether this node's memory holds a job's tables twice, for the coordinator and for a worker, with some to spare.
+fits_twice() {
+    local estimate
+    estimate=$("$MEXWAVE" coordinator "$@" --dir "$MEXWAVE_DIR" --dry-run --json 2>/dev/null)
+    [[ $estimate =~ \"memory_bytes\":([0-9]+),\"memory_available_bytes\":([0-9]+) ]] || return 0
+    ((3 * BASH_REMATCH[1] < BASH_REMATCH[2]))
+}
+
 # TERM sent to srun would kill the workers before they checkpoint, so it goes through Slurm.
 stop() {
     [[ -z $coordinator ]] || kill -TERM "$coordinator" 2>/dev/null
-    scancel --signal=TERM "$SLURM_JOB_ID" 2>/dev/null
+    scancel --signal=TERM "$job" 2>/dev/null
 }
 
 # `wait` returns early at every trapped signal.
@@ -53,6 +67,11 @@ trap 'echo "the time limit is near: stopping, to be requeued" >&2; out_of_time=1
 trap stop TERM
 
 if [[ -z ${SLURM_ARRAY_TASK_ID:-} ]]; then
+    if ! fits_twice "$@"; then
+        echo "memory is short, so on $SLURMD_NODENAME the coordinator computes, and no worker runs" >&2
+        export MEXWAVE_BUSY_NODE=$SLURMD_NODENAME
+        [[ $* == *--threads* ]] || set -- "$@" --threads "$SLURM_CPUS_ON_NODE"
+    fi
     "$MEXWAVE" coordinator "$@" --dir "$MEXWAVE_DIR" --listen "0.0.0.0:${MEXWAVE_PORT:-0}" \
         ${MEXWAVE_ADVERTISE:+--advertise "$MEXWAVE_ADVERTISE"} &
     coordinator=$!
@@ -66,12 +85,12 @@ wait_for "${coordinator:-$workers}"
 status=$?
 # Workers leave a finished job by themselves. After a failure they would wait for a coordinator that will not return.
 while ((status)) && kill -0 "$workers" 2>/dev/null; do
-    scancel --signal=TERM "$SLURM_JOB_ID" 2>/dev/null
+    scancel --signal=TERM "$job" 2>/dev/null
     sleep 2
 done
 wait_for "$workers"
 
 if ((status)) && [[ -n $out_of_time ]]; then
-    scontrol requeue "$SLURM_JOB_ID"
+    scontrol requeue "$job"
 fi
 exit "$status"

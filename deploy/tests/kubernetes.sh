@@ -58,11 +58,13 @@ expect "the join file's address" "$(sed -n 's/^address //p' recipe/keys/join)" \
     "$(kubectl get service mexwave-coordinator --output=jsonpath='{.metadata.name}:{.spec.ports[0].port}')"
 say "every reference resolves"
 
+expect "a worker's request for CPUs" "$(pod worker '.containers[0].resources.requests.cpu')" '"500m"'
+
 composed() {
     python3 -c 'import json, sys, yaml; json.dump(yaml.safe_load(sys.stdin), sys.stdout)' \
         <"$repository/deploy/docker/compose.yaml" | jq -c ".services | $1"
 }
-expect "the coordinator's command" "$(pod coordinator '.containers[0].args | del(.[1])')" \
+expect "the coordinator's command" "$(pod coordinator '.containers[0].args - ["--linger=2m"] | del(.[1])')" \
     "$(composed '.coordinator.command | del(.[1])')"
 expect "the probe" "$(pod coordinator '.containers[0].readinessProbe.exec.command')" \
     "$(composed '.coordinator.healthcheck.test[1:]')"

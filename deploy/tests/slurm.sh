@@ -96,3 +96,22 @@ expect "the threads on whole nodes" "$(status_has '[.workers[].threads] | add')"
 scancel "$job"
 eventually "a cancelled job stays cancelled" is "$job" CANCELLED
 saved 0 || fail "the cancelled job cannot be resumed"
+
+# These workers wait for a coordinator. The array's last task has the array's own job id.
+array=$(sbatch --parsable --array=1-3 --cpus-per-task=1 "$recipe")
+for task in 1 2 3; do eventually "task $task waits" grep 'cannot reach the coordinator' "slurm-${array}_$task.out"; done
+scancel "${array}_3"
+eventually "the last task is cancelled" is "${array}_3" CANCELLED
+sleep 3
+expect "the tasks that still run" "$(squeue --noheader --array --states=running --jobs="$array" | wc -l)" 2
+scancel "$array"
+
+# A stand-in for a node with little memory: it changes only what --dry-run reports.
+cat >short-of-memory <<'SCRIPT'
+#!/bin/sh
+case $* in *--dry-run*) echo '{"memory_bytes":2,"memory_available_bytes":3}' ;; *) exec mexwave "$@" ;; esac
+SCRIPT
+chmod +x short-of-memory
+job=$(MEXWAVE=$PWD/short-of-memory sbatch --parsable --nodelist=n1,n2 --nodes=2 --cpus-per-task=1 "$recipe" 1e8)
+eventually "the coordinator computes in place of its node's worker" at_work '["lo", "n2"]'
+scancel "$job"

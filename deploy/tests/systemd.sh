@@ -14,7 +14,7 @@ say "systemd-analyze accepts both units"
 # start HOST UID UNIT VARIABLE=VALUE...
 start() {
     local line
-    line=$(sed -n 's/%I/1e6/; s/^ExecStart=//p' "$units/$3")
+    line=$(sed -n 's/^ExecStart=//p' "$units/$3")
     on "$1" setpriv --reuid="$2" --regid="$2" --clear-groups env --ignore-environment --chdir=/ "${@:4}" \
         /bin/sh -c "exec $line" >"$1.log" 2>&1
 }
@@ -23,7 +23,7 @@ add_host first 1
 add_host second 2
 install -d -o 61001 state
 install -d -o 61002 cache credentials
-start first 61001 mexwave-coordinator@.service STATE_DIRECTORY="$scratch/state" &
+start first 61001 mexwave-coordinator@.service STATE_DIRECTORY="$scratch/state" JOB='--board 1e6 --stones 1e6' &
 coordinator=$!
 eventually "the coordinator has written its join file" test -s state/join
 install -o 61002 -m 400 state/join credentials/join

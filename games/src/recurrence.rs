@@ -35,6 +35,17 @@ pub(crate) trait Recurrence {
         2.0 * len as f64 + 8.0 * moves.about_how_many(len)
     }
 
+    /// Roughly how much address space such a table reserves beyond that.
+    fn about_spare_bytes(&self, _moves: &MoveSet, _len: u64) -> f64 {
+        0.0
+    }
+
+    /// The first position whose value is known, from the moves alone, to need more than 16 bits.
+    fn first_overflow(&self, moves: &MoveSet) -> Option<u64> {
+        // With every move, a heap's nim-value is its size, and a strip's value is the Gray code of its length.
+        moves.has_all_up_to(1 << 16).then_some(1 << 16)
+    }
+
     /// Roughly how many bytes `len` entries take when they are encoded.
     fn about_stored_bytes(&self, _moves: &MoveSet, len: u64) -> f64 {
         2.0 * len as f64
@@ -62,6 +73,16 @@ impl TableSpec {
     /// Roughly how much memory a table of `len` entries takes while it is being computed.
     pub fn about_bytes(&self, len: u64) -> f64 {
         of(self).about_bytes(&self.moves, len)
+    }
+
+    /// Roughly how much address space such a table reserves beyond [`TableSpec::about_bytes`].
+    pub fn about_spare_bytes(&self, len: u64) -> f64 {
+        of(self).about_spare_bytes(&self.moves, len)
+    }
+
+    /// The first position whose value is known, from the moves alone, to need more than 16 bits.
+    pub fn first_overflow(&self) -> Option<u64> {
+        of(self).first_overflow(&self.moves)
     }
 
     /// Roughly how many bytes the first `len` entries take when they are encoded, as on disk.

@@ -34,12 +34,16 @@ pub struct Status {
     pub seconds: f64,
     /// The time left at the recent rate, if there is one.
     pub eta_seconds: Option<f64>,
-    /// Whether there is work and nobody to do it.
+    /// Whether there is work and nobody to do it: no worker is connected, or all are silent.
     pub waiting_for_workers: bool,
     /// Why it failed.
     pub failure: Option<String>,
     /// The tables, then counting and checking.
     pub phases: Vec<Phase>,
+    /// In a status that was stored between checkpoints, the phases as of the last checkpoint.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub saved_phases: Vec<Phase>,
     /// Everyone who has taken part.
     pub workers: Vec<WorkerStatus>,
 }
@@ -86,4 +90,11 @@ pub struct WorkerStatus {
     pub check_shards: u64,
     /// The time since it was last heard from, if that was since the coordinator started.
     pub last_contact_seconds: Option<f64>,
+}
+
+impl WorkerStatus {
+    /// Whether it is connected, but has missed so many heartbeats that it must be frozen or cut off.
+    pub fn is_silent(&self) -> bool {
+        self.connected && self.last_contact_seconds.is_some_and(|seconds| seconds > 3.0)
+    }
 }

@@ -1,6 +1,6 @@
 //! The report's page, served while its job runs. It is read-only and holds no secret.
 
-use std::net::TcpListener;
+use std::net::{SocketAddr, TcpListener};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -9,8 +9,10 @@ use anyhow::Context;
 use axum::Router;
 use axum::extract::State;
 use axum::http::header;
-use axum::response::Html;
+use axum::middleware::map_response;
+use axum::response::{Html, Response};
 use axum::routing::get;
+use mexwave_coordinator::{Connection, Gate};
 use mexwave_games::Table;
 use mexwave_games::figures::{NimValues, Stones};
 use mexwave_proto::Status;
@@ -55,6 +57,21 @@ struct Figures {
     fresh_until: Option<Instant>,
 }
 
+struct Viewers(Gate);
+
+impl axum::serve::Listener for Viewers {
+    type Io = Connection;
+    type Addr = SocketAddr;
+
+    async fn accept(&mut self) -> (Connection, SocketAddr) {
+        self.0.accept().await
+    }
+
+    fn local_addr(&self) -> std::io::Result<SocketAddr> {
+        self.0.local_addr()
+    }
+}
+
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -69,14 +86,15 @@ impl Live {
             ))
         })?;
         let url = format!("http://{}/", listener.local_addr()?);
-        listener.set_nonblocking(true)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
+        let listener = Viewers(runtime.block_on(async { Gate::for_viewers(listener) })?);
         let shared = Arc::new(Shared::default());
         let script = ([(header::CONTENT_TYPE, "text/javascript")], include_str!("../render/html/live.js"));
         let routes = Router::new()
             .route("/", get(async |State(shared): State<Arc<Shared>>| Html(shared.page())))
             .route("/live.js", get(script))
+            // A connection that was kept open would be closed by the gate, perhaps in mid-request.
+            .layer(map_response(async |response: Response| ([(header::CONNECTION, "close")], response)))
             .with_state(shared.clone());
         let serve = move || runtime.block_on(axum::serve(listener, routes).into_future());
         thread::Builder::new().name("live page".into()).spawn(serve).context("cannot start the live page")?;

@@ -4,10 +4,12 @@ mod args;
 mod commands;
 mod failure;
 mod input;
+mod limits;
 mod live;
 mod output;
 mod progress;
 mod signals;
+mod stderr;
 
 use std::process::ExitCode;
 
@@ -17,12 +19,16 @@ use args::{Cli, Command};
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
+    limits::share_one_heap();
+    limits::raise_open_files();
     let arguments: Vec<_> = std::env::args_os().collect();
     let Err(error) = Cli::read(&arguments).and_then(|cli| cli.map_or(Ok(()), dispatch)) else {
+        stderr::flush();
         return ExitCode::SUCCESS;
     };
     // Looked for by hand, since it must also be honoured when the arguments do not parse.
     output::report_failure(&error, arguments.iter().any(|argument| argument == "--json"));
+    stderr::flush();
     ExitCode::from(failure::exit_status(&error))
 }
 

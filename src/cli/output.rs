@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::cli::failure::Failure;
+use crate::cli::stderr;
 use crate::render::units::printable;
 use crate::render::versioned;
 
@@ -16,6 +17,8 @@ pub fn print(text: impl Display) -> Result<()> {
     if !text.ends_with('\n') {
         text.push('\n');
     }
+    // On a terminal, a result must not overtake the notes.
+    stderr::flush();
     let mut stdout = io::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
@@ -30,7 +33,13 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
 
 /// Prints some lines on stderr, without anything that could steer a terminal.
 pub fn note(text: impl Display) {
-    let lines: String = text.to_string().split('\n').map(|line| printable(line) + "\n").collect();
+    let text = text.to_string();
+    stderr::submit(move || write_note(&text));
+}
+
+/// The same, for code that [`stderr::submit`] runs.
+pub fn write_note(text: &str) {
+    let lines: String = text.split('\n').map(|line| printable(line) + "\n").collect();
     // There is nowhere left to report that stderr failed.
     let _ = io::stderr().write_all(lines.as_bytes());
 }

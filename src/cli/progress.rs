@@ -11,19 +11,39 @@ use rustix::termios::{LocalModes, OptionalActions, tcgetattr, tcgetpgrp, tcsetat
 
 use crate::Event;
 use crate::cli::live::Live;
-use crate::cli::output;
+use crate::cli::{output, stderr as background};
 use crate::command_line::quoted;
 use crate::render::units::{duration, percent, printable};
 
 const LOG_EVERY: Duration = Duration::from_secs(3);
 const BAR_STEPS: f64 = 1000.0;
 
-/// Shows the events of one call of the library. Its bars go when it is dropped.
+/// Shows the events of one call of the library.
 pub struct Progress {
     /// Made when there is first progress to show, if stderr is a terminal.
     bars: OnceCell<Option<Bars>>,
     logged: Instant,
     phase_started: Instant,
+}
+
+/// A [`Progress`] that is only touched where stderr is written. Its bars go when this is dropped.
+struct Shown(Arc<Mutex<Progress>>);
+
+impl Shown {
+    fn update(&self, change: impl FnOnce(&mut Progress) + Send + 'static) {
+        let progress = self.0.clone();
+        background::submit(move || change(&mut progress.lock().unwrap_or_else(PoisonError::into_inner)));
+    }
+
+    fn note(&self, text: String) {
+        self.update(move |progress| progress.note(&text));
+    }
+}
+
+impl Drop for Shown {
+    fn drop(&mut self) {
+        self.update(|progress| progress.bars = OnceCell::new());
+    }
 }
 
 struct Bars {
@@ -55,7 +75,7 @@ fn style(template: &str) -> ProgressStyle {
 
 /// The whole run in a few words.
 pub fn summary(status: &Status) -> String {
-    let workers = status.workers.iter().filter(|worker| worker.connected).count();
+    let workers = status.workers.iter().filter(|worker| worker.connected && !worker.is_silent()).count();
     let outlook = match status.eta_seconds {
         _ if status.waiting_for_workers => "waiting for workers".to_owned(),
         Some(seconds) => format!("ETA {}", duration(seconds)),
@@ -68,20 +88,10 @@ pub fn summary(status: &Status) -> String {
 impl Progress {
     /// A listener for a run directory. It also keeps the `live` page up to date.
     pub fn listener(live: Option<Arc<Live>>) -> impl Fn(Event) + Send + Sync {
-        let progress =
-            Mutex::new(Progress { bars: OnceCell::new(), logged: Instant::now(), phase_started: Instant::now() });
-        move |event| {
-            if let (Event::Solving { status, tables }, Some(live)) = (event, &live) {
-                live.show_status(status);
-                live.show_tables(tables);
-            }
-            progress.lock().unwrap_or_else(PoisonError::into_inner).show(event);
-        }
-    }
-
-    fn show(&mut self, event: Event) {
-        match event {
-            Event::Note(text) => self.note(&printable(text)),
+        let progress = Progress { bars: OnceCell::new(), logged: Instant::now(), phase_started: Instant::now() };
+        let shown = Shown(Arc::new(Mutex::new(progress)));
+        move |event| match event {
+            Event::Note(text) => shown.note(printable(text)),
             Event::Listening { bound, address, join_file } => {
                 let file = quoted(join_file);
                 let advice = if bound.ip().is_loopback() {
@@ -89,35 +99,55 @@ impl Progress {
                 } else {
                     format!("Copy the join file to other machines, which will dial {address}.")
                 };
-                self.note(&format!(
+                shown.note(format!(
                     "Listening on {bound}. Start each worker with:\n  mexwave worker --join {file}\n{advice}"
                 ));
             }
-            Event::Solving { status, .. } if status.state == State::Running => {
-                let phases: Vec<_> = status.phases.iter().map(|phase| (phase.name.as_str(), phase.progress)).collect();
-                let shares: Vec<_> = phases.iter().map(|(name, share)| format!("{name} {}", percent(*share))).collect();
-                self.advance(&phases, summary(status), format!("{} ({})", summary(status), shares.join(", ")));
-            }
-            Event::Solving { .. } => {}
-            Event::Verifying { phase, share: 0.0 } => {
-                (self.phase_started, self.logged) = (Instant::now(), Instant::now());
-                if self.bars.get_or_init(Bars::new).is_none() {
-                    output::note(format_args!("verifying {phase}"));
+            Event::Solving { status, tables } => {
+                if let Some(live) = &live {
+                    live.show_status(status);
+                    live.show_tables(tables);
+                }
+                // While stderr is behind, newer progress will come.
+                if status.state == State::Running && background::waiting() == 0 {
+                    let status = status.clone();
+                    shown.update(move |progress| progress.solving(&status));
                 }
             }
-            Event::Verifying { share: 1.0, .. } => self.bars = OnceCell::new(),
             Event::Verifying { phase, share } => {
-                let left = duration(self.phase_started.elapsed().as_secs_f64() * (1.0 - share) / share);
-                let line = format!("verifying {phase}: {}, {left} left", percent(share));
-                self.advance(&[(phase, share)], format!("verifying, {left} left"), line);
+                let phase = phase.to_owned();
+                if share == 0.0 || share == 1.0 || background::waiting() == 0 {
+                    shown.update(move |progress| progress.verifying(&phase, share));
+                }
             }
+        }
+    }
+
+    fn solving(&mut self, status: &Status) {
+        let phases: Vec<_> = status.phases.iter().map(|phase| (phase.name.as_str(), phase.progress)).collect();
+        let shares: Vec<_> = phases.iter().map(|(name, share)| format!("{name} {}", percent(*share))).collect();
+        self.advance(&phases, summary(status), format!("{} ({})", summary(status), shares.join(", ")));
+    }
+
+    fn verifying(&mut self, phase: &str, share: f64) {
+        if share == 0.0 {
+            (self.phase_started, self.logged) = (Instant::now(), Instant::now());
+            if self.bars.get_or_init(Bars::new).is_none() {
+                output::write_note(&format!("verifying {phase}"));
+            }
+        } else if share == 1.0 {
+            self.bars = OnceCell::new();
+        } else {
+            let left = duration(self.phase_started.elapsed().as_secs_f64() * (1.0 - share) / share);
+            let line = format!("verifying {phase}: {}, {left} left", percent(share));
+            self.advance(&[(phase, share)], format!("verifying, {left} left"), line);
         }
     }
 
     fn note(&self, text: &str) {
         match self.bars.get() {
-            Some(Some(bars)) => bars.all.suspend(|| output::note(text)),
-            _ => output::note(text),
+            Some(Some(bars)) => bars.all.suspend(|| output::write_note(text)),
+            _ => output::write_note(text),
         }
     }
 
@@ -133,7 +163,7 @@ impl Progress {
             bars.summary.set_message(summary);
         } else if self.logged.elapsed() >= LOG_EVERY {
             self.logged = Instant::now();
-            output::note(line);
+            output::write_note(&line);
         }
     }
 }

@@ -1,34 +1,53 @@
-//! Ctrl-C and SIGTERM ask for a clean stop. A second one changes nothing, since Slurm sends two.
+//! Signals that ask for a clean stop. A second one changes nothing, since Slurm sends two.
 
 use std::sync::{Arc, OnceLock};
-use std::thread;
+use std::time::Duration;
+use std::{fs, thread};
 
 use anyhow::{Context, Result};
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
 use signal_hook::iterator::Signals;
 
 use crate::cli::failure::Failure;
 
+/// Once a signal has come and the work is saved, the process ends within this time even if stdout is blocked.
+const LAST_WORDS: Duration = Duration::from_secs(4);
+
 /// Signals that are caught from now on, and kept until something can act on them.
 pub struct Trap(Signals);
 
-/// The first signal, once it has come.
-pub struct Caught(Arc<OnceLock<u8>>);
+/// What the work and the thread that waits for signals tell each other.
+#[derive(Clone, Default)]
+pub struct Caught {
+    first: Arc<OnceLock<u8>>,
+    work_is_over: Arc<OnceLock<()>>,
+}
+
+/// Whether a hangup would end the process. Under `nohup` it would not, and where the system does not say it is left so.
+fn heeds_hangup() -> bool {
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    ignored.is_some_and(|mask| mask >> (SIGHUP - 1) & 1 == 0)
+}
 
 impl Trap {
     pub fn set() -> Result<Trap> {
-        Ok(Trap(Signals::new([SIGINT, SIGTERM]).context("cannot catch signals")?))
+        // Schedulers warn of a time limit with the last three.
+        let signals = [SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU].into_iter().chain(heeds_hangup().then_some(SIGHUP));
+        Ok(Trap(Signals::new(signals).context("cannot catch signals")?))
     }
 
-    /// Calls `stop` for each signal.
-    pub fn on_signal(mut self, stop: impl Fn() + Send + 'static) -> Result<Caught> {
-        let first = Arc::new(OnceLock::new());
-        let caught = Caught(first.clone());
+    /// Calls `stop` at the first signal.
+    pub fn on_signal(mut self, stop: impl FnOnce() + Send + 'static) -> Result<Caught> {
+        let caught = Caught::default();
+        let Caught { first, work_is_over } = caught.clone();
         let watch = move || {
-            for signal in self.0.forever() {
-                first.get_or_init(|| signal as u8);
-                stop();
-            }
+            let Some(signal) = self.0.forever().next() else { return };
+            first.get_or_init(|| signal as u8);
+            stop();
+            work_is_over.wait();
+            thread::sleep(LAST_WORDS);
+            std::process::exit(128 + signal);
         };
         thread::Builder::new().name("signals".to_owned()).spawn(watch).context("cannot start a thread")?;
         Ok(caught)
@@ -36,8 +55,13 @@ impl Trap {
 }
 
 impl Caught {
+    /// Says that only printing is left, which a signal may cut short.
+    pub fn end_work(&self) {
+        self.work_is_over.get_or_init(|| ());
+    }
+
     /// The failure that exits with the signal's status.
     pub fn failure(&self, message: String) -> anyhow::Error {
-        Failure::Stopped { signal: self.0.get().copied().unwrap_or(SIGTERM as u8), message }.into()
+        Failure::Stopped { signal: self.first.get().copied().unwrap_or(SIGTERM as u8), message }.into()
     }
 }

@@ -20,9 +20,15 @@ pub fn memory() -> Option<(u64, &'static str)> {
     let bounds = [
         (free, "available on this machine"),
         (room_in_cgroups(Path::new("/sys/fs/cgroup"), &groups), "left under this process's cgroup limit"),
-        (getrlimit(Resource::As).current, "allowed by this process's address-space limit (ulimit -v)"),
     ];
     bounds.into_iter().filter_map(|(bytes, reason)| Some((bytes?, reason))).min()
+}
+
+/// How much more address space this process may reserve, if that is limited.
+pub fn address_space() -> Option<u64> {
+    let limit = getrlimit(Resource::As).current?;
+    let used = field(&fs::read_to_string("/proc/self/status").unwrap_or_default(), "VmSize:").unwrap_or(0);
+    Some(limit.saturating_sub(used << 10))
 }
 
 /// The free bytes of the file system that `dir` is on, or will be on once it is made.

@@ -1,6 +1,7 @@
 //! What a job will take, before it starts. Nothing here changes the disk.
 
 pub mod machine;
+mod memory;
 mod pace;
 pub mod time;
 
@@ -12,13 +13,10 @@ use serde::Serialize;
 
 use crate::render::units::bytes;
 use crate::{Error, Options, Result, RunDirectory};
+use memory::Memory;
 use pace::Pace;
 use time::TableWork;
 
-/// The memory of a process with empty tables.
-const BASE_MEMORY: f64 = 12e6;
-/// The seen-sets and segments of one thread.
-const MEMORY_PER_THREAD: f64 = 4e6;
 /// The catalog, the outcome and the reports.
 const BASE_DISK: f64 = 100e3;
 
@@ -56,27 +54,40 @@ pub struct Space {
 }
 
 impl Space {
-    fn new(needs: &[Need], dir: &Path, threads: usize) -> Space {
-        let tables: f64 = needs.iter().map(|need| need.spec.about_bytes(need.len)).sum();
-        let memory = BASE_MEMORY + MEMORY_PER_THREAD * threads as f64 + tables;
+    fn new(needs: &[Need], dir: &Path, threads: u32) -> Space {
+        let tables: Vec<_> = needs.iter().map(|need| (need.spec.clone(), need.len)).collect();
+        let memory = Memory::new(&tables, threads);
         let growth = |need: &Need| need.spec.about_stored_bytes(need.len) - need.spec.about_stored_bytes(need.stored);
         let disk = BASE_DISK + needs.iter().map(growth).sum::<f64>();
-        let (memory_at_hand, disk_at_hand) = (machine::memory(), machine::disk(dir));
-        let short_of_memory = memory_at_hand.filter(|&(free, _)| memory > free as f64).map(|(free, bound)| {
-            format!("this job needs about {} of memory, but only {} is {bound}", bytes(memory), bytes(free as f64))
-        });
+        let disk_at_hand = machine::disk(dir);
         let short_of_disk = disk_at_hand.filter(|&free| disk > free as f64).map(|free| {
             let (disk, free, dir) = (bytes(disk), bytes(free as f64), dir.display());
             format!("this job needs about {disk} more disk space in {dir}, but only {free} is free there")
         });
         Space {
-            memory_bytes: memory as u64,
-            memory_available_bytes: memory_at_hand.map(|(free, _)| free),
+            memory_bytes: memory.needed as u64,
+            memory_available_bytes: memory.at_hand,
             disk_bytes: disk as u64,
             disk_available_bytes: disk_at_hand,
-            refusal: short_of_memory.or(short_of_disk),
+            refusal: overflow_refusal(&tables).or(memory.refusal).or(short_of_disk),
         }
     }
+}
+
+/// Why a job cannot finish on any machine, if a value is known to need more than 16 bits.
+pub(crate) fn overflow_refusal(tables: &[(TableSpec, u64)]) -> Option<String> {
+    tables.iter().find_map(|(spec, len)| {
+        let position = spec.first_overflow().filter(|position| position < len)?;
+        Some(format!(
+            "the value at position {position} of the {spec} does not fit in 16 bits, so a job must end before it"
+        ))
+    })
+}
+
+/// Why a worker with this many threads cannot hold a job's tables here, if so.
+#[cfg(feature = "cli")]
+pub(crate) fn memory_refusal(job: &Job, threads: u32) -> Option<String> {
+    Memory::new(&job.tables(), threads).refusal
 }
 
 impl RunDirectory {
@@ -87,12 +98,12 @@ impl RunDirectory {
         job.validate().map_err(Error::invalid)?;
         let cores = cores.or(options.threads).filter(|&cores| cores > 0).unwrap_or_else(machine::cores);
         let kernel = options.chosen_kernel()?.unwrap_or_else(Kernel::best);
-        Estimate::new(job, self.path(), kernel, cores, options.double_check)
+        Estimate::new(job, self.path(), kernel, cores, options)
     }
 
     /// Fails, saying why, if the job's tables cannot fit in the memory or on the disk at hand.
-    pub(crate) fn refuse_if_too_large(&self, job: &Job) -> Result<()> {
-        Space::new(&needs(job, &self.archive), self.path(), 1)
+    pub(crate) fn refuse_if_too_large(&self, job: &Job, threads: u32) -> Result<()> {
+        Space::new(&needs(job, &self.archive), self.path(), threads)
             .refusal
             .map_or(Ok(()), |reason| Err(Error::Invalid(reason)))
     }
@@ -124,7 +135,7 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    fn new(job: &Job, dir: &Path, kernel: Kernel, cores: u32, double_check: bool) -> Result<Estimate> {
+    fn new(job: &Job, dir: &Path, kernel: Kernel, cores: u32, options: &Options) -> Result<Estimate> {
         let archive = Archive::in_directory(dir);
         let needs = needs(job, &archive);
         let is_counted =
@@ -151,12 +162,11 @@ impl Estimate {
         let outcome = archive.outcome(job).ok().flatten();
         let progress = archive.status(job).ok().flatten().map_or(0.0, |status| status.progress);
         let counts_left = if outcome.is_some() { 0.0 } else { all_counts.min(all * (1.0 - progress)) };
-        let unchecked = double_check && !outcome.is_some_and(|outcome| outcome.double_checked);
+        let unchecked = options.double_check && !outcome.is_some_and(|outcome| outcome.double_checked);
         let parallel = counts_left + if unchecked { all } else { 0.0 };
         let left = tables.iter().map(|table| table.resolving).sum::<f64>() + counts_left;
 
-        let threads = machine::cores().min(cores) as usize;
-        let space = Space::new(&needs, dir, threads);
+        let space = Space::new(&needs, dir, options.threads.unwrap_or(machine::cores().min(cores)));
         let seconds = time::seconds(&tables, parallel, cores);
         Ok(Estimate {
             job: job.to_string(),

@@ -39,7 +39,10 @@ impl Sequence {
     }
 
     fn layout(&self, form: Form, first_index: Option<i64>) -> Layout {
-        Layout { form, table: self.table, first_index: first_index.unwrap_or(self.table.first_position() as i64) }
+        let first_index = first_index.unwrap_or(self.table.first_position() as i64);
+        let quote = if self.table == ExportTable::W { "\"" } else { "" };
+        let json_end = format!("{quote},\"game\":{}}}\n", serde_json::json!(self.game));
+        Layout { form, table: self.table, first_index, json_end }
     }
 }
 
@@ -47,14 +50,16 @@ struct Layout {
     form: Form,
     table: ExportTable,
     first_index: i64,
+    /// What follows the value in a line of JSON.
+    json_end: String,
 }
 
 impl Layout {
     /// What stands before a term's index, between that and its value, and after it.
-    fn punctuation(&self) -> [&'static str; 3] {
+    fn punctuation(&self) -> [&str; 3] {
         match (self.form, self.table) {
-            (Form::JsonLines, ExportTable::W) => [r#"{"format":1,"index":"#, r#","value":""#, "\"}\n"],
-            (Form::JsonLines, _) => [r#"{"format":1,"index":"#, r#","value":"#, "}\n"],
+            (Form::JsonLines, ExportTable::W) => [r#"{"format":1,"index":"#, r#","value":""#, &self.json_end],
+            (Form::JsonLines, _) => [r#"{"format":1,"index":"#, r#","value":"#, &self.json_end],
             (Form::Csv, _) => ["", ",", "\n"],
             _ => ["", " ", "\n"],
         }
@@ -143,7 +148,8 @@ mod tests {
     #[test]
     fn the_size_of_one_digit_terms_is_exact() {
         for (first_index, count) in [(0, 0), (0, 10), (1, 1000), (-120, 300), (-1000, 5), (i64::MAX, 3)] {
-            let layout = Layout { form: Form::Bfile, table: ExportTable::Outcomes, first_index };
+            let layout =
+                Layout { json_end: "}\n".into(), form: Form::Bfile, table: ExportTable::Outcomes, first_index };
             let size = (i128::from(first_index)..).take(count).map(|index| format!("{index} 1\n").len() as u64).sum();
             assert_eq!(layout.size_bounds(count as u64, 1), (size, size), "from {first_index}");
         }

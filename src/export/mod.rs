@@ -42,6 +42,14 @@ impl RunDirectory {
         let last = match extent {
             Extent::Terms(terms) => {
                 let found = sequence.count_up_to(terms)?;
+                let most =
+                    if found < terms && sequence.is_complete(found)? { Some(found) } else { table.most_terms(job) };
+                if let Some(most) = most.filter(|&most| most < terms) {
+                    let (game, plural) = (&sequence.game, if most == 1 { "" } else { "s" });
+                    return Err(Error::Invalid(format!(
+                        "{name} has at most {most} term{plural} for {game}, however large the run"
+                    )));
+                }
                 if found < terms {
                     let why = format!("{reached}, which gives {found} of the {terms} terms");
                     return Err(lacks(&why, table.last_for(terms, found, stored)));

@@ -19,6 +19,8 @@ pub struct Sequence {
     /// The terms come from the heaps or sides below this.
     pub(super) end: u64,
     most_terms: u64,
+    /// The flags that name its move sets.
+    pub(crate) game: String,
 }
 
 impl Sequence {
@@ -40,12 +42,32 @@ impl Sequence {
             sources,
             end: ends.into_iter().min().unwrap_or(0),
             most_terms: u64::MAX,
+            game: table.game_in(job),
         })
     }
 
     /// Whether only some positions give a term.
     fn is_sparse(&self) -> bool {
         matches!(self.table, ExportTable::Cold | ExportTable::FirstOccurrences)
+    }
+
+    /// Whether it is certain that no larger table has more than the `found` terms that are stored.
+    pub(super) fn is_complete(&self, found: u64) -> Result<bool> {
+        /// How many entries are searched for a repeat.
+        const SEARCHED: u64 = 1 << 22;
+        let Some((spec, stored)) = self.sources.first().filter(|_| self.table == ExportTable::FirstOccurrences) else {
+            return Ok(false);
+        };
+        let Some(runs) = spec.moves.runs() else { return Ok(false) };
+        // Once as many values in a row as the longest move have occurred twice, all that follow are repeats.
+        let window = runs.last().map_or(1, |run| run.1);
+        if found == 0 || window >= self.end.min(SEARCHED) {
+            return Ok(false);
+        }
+        let table = stored.load(self.end.min(SEARCHED)).map_err(self.run.in_table(spec))?;
+        let mut windows = table.values().windows(window as usize).rev();
+        let last = windows.next();
+        Ok(windows.any(|earlier| Some(earlier) == last))
     }
 
     /// Drops all but the first `terms` terms.

@@ -70,6 +70,14 @@ impl ExportTable {
         }
     }
 
+    /// The flags that name the move sets of this table in a job.
+    pub(crate) fn game_in(self, job: &Job) -> String {
+        let take = self.heaps_in(job).filter(|_| self.axes().is_empty());
+        let take = take.map(|(heaps, _)| format!("--take {}", heaps.take.label()));
+        let side = |&axis: &Axis| Some(format!("--{}s {}", axis.name(), job.board.as_ref()?.table(axis).moves.label()));
+        take.into_iter().chain(self.axes().iter().filter_map(side)).collect::<Vec<_>>().join(" ")
+    }
+
     /// The job with the move sets of `rules` that computes just this table, up to `last`.
     pub(crate) fn resized(self, rules: &Job, last: u64) -> Job {
         let side = |axis| if self.axes().contains(&axis) { last.max(1) } else { 1 };
@@ -80,6 +88,20 @@ impl ExportTable {
             [] if self.needs_nim_values() => Job { nim_values: heaps, ..Job::default() },
             [] => Job { stones: heaps, ..Job::default() },
             _ => Job { board, ..Job::default() },
+        }
+    }
+
+    /// A bound on the number of terms that follows from the moves alone.
+    pub(crate) fn most_terms(self, job: &Job) -> Option<u64> {
+        let take = &self.heaps_in(job)?.0.take;
+        match self {
+            // A nim-value is at most the number of moves.
+            ExportTable::FirstOccurrences => {
+                take.runs().map(|_| (take.about_how_many(u64::MAX) as u64).saturating_add(1))
+            }
+            // Any other heap can be taken whole.
+            ExportTable::Cold => take.has_all_up_to(mexwave_games::MAX_HEAP).then_some(1),
+            _ => None,
         }
     }
 

@@ -4,7 +4,7 @@ mod checks;
 mod pool;
 
 use mexwave_checkpoint::StoredTable;
-use mexwave_coordinator::Outcome;
+use mexwave_coordinator::{Outcome, Refutation};
 use mexwave_games::{Job, Kernel, Table};
 
 use crate::{Error, Options, Report, Result, RunDirectory, command_line};
@@ -49,11 +49,22 @@ impl RunDirectory {
         }
         let mut report = Report::new(job, &outcome, &tables, command_line::to_reproduce(job))?;
         report.checking.record(kernel.name().to_owned(), mismatch.as_ref().map(|mismatch| mismatch.message.clone()));
-        let recorded = self.record(&report, mismatch.as_ref(), job, &outcome);
-        let recorded = recorded.inspect_err(|error| self.note(format!("The report was not updated: {error}"))).is_ok();
         if mismatch.is_none() && stored.is_some_and(|stored| !stored.agrees_with(&report)) {
             let message = "the tables and counts are right, but the stored report differed from them";
             mismatch = Some(Mismatch::new("report", message.to_owned()));
+        }
+        let refutation =
+            mismatch.as_ref().map(|found| found.refutation.clone().unwrap_or(Refutation::Outcome { job: job.id() }));
+        // A wrong report is repaired by storing the new one.
+        let left_to_repair =
+            refutation.clone().filter(|_| mismatch.as_ref().is_some_and(|found| found.kind != "report"));
+        let recorded = self.record(&report, left_to_repair, job, &outcome);
+        let recorded = recorded.inspect_err(|error| self.note(format!("The report was not updated: {error}"))).is_ok();
+        if let Some(refutation) = refutation.filter(|_| !recorded) {
+            match self.archive.leave_refutation(job, &refutation) {
+                Ok(()) => self.unpublish_if_withdrawn(),
+                Err(error) => self.note(format!("The fault is not on record, so readers will not know of it: {error}")),
+            }
         }
         let count_shards = outcome.flip.as_ref().map_or(0, |flip| flip.shards.len());
         Ok(Verification { mismatch, kernel, entries: tables.iter().map(Table::len).sum(), count_shards, recorded })
@@ -71,15 +82,12 @@ impl RunDirectory {
     }
 
     /// Stores the report with its verdict, unless a run has the directory or has changed the job's outcome meanwhile.
-    fn record(&self, report: &Report, mismatch: Option<&Mismatch>, job: &Job, outcome: &Outcome) -> Result<()> {
+    fn record(&self, report: &Report, refutation: Option<Refutation>, job: &Job, outcome: &Outcome) -> Result<()> {
         let _lock = self.lock()?;
         if self.archive.outcome(job)?.as_ref() != Some(outcome) {
             return Err(Error::invalid("the job was run again meanwhile"));
         }
-        let refutation = mismatch.and_then(|mismatch| mismatch.refutation.clone());
-        if mismatch.is_none() || refutation.is_some() {
-            self.archive.save_refutation(job, refutation)?;
-        }
+        self.archive.save_refutation(job, refutation)?;
         self.archive.save_report(job, report)?;
         if self.published_job().as_ref() == Some(&report.job) { self.publish(report) } else { Ok(()) }
     }

@@ -1,6 +1,6 @@
 //! A wrong entry with sound checksums, as a flipped bit in memory leaves it.
 
-use mexwave_checkpoint::{Store, read_record, write_record};
+use mexwave_checkpoint::{DirectoryLock, Store, read_record, write_record};
 use mexwave_coordinator::Archive;
 use mexwave_games::{Axis, Board, Kernel, Slice, Table, TableKind, reference};
 
@@ -106,4 +106,43 @@ fn a_query_does_not_repeat_a_refuted_count() {
     assert_eq!(sandbox.json("query flip --board 1e4")["winning_move_count"], W_1E4);
     assert_eq!(w(&sandbox.json("resume")), W_1E4);
     sandbox.json("verify");
+}
+
+/// Changes a JSON record of the first job, and keeps its checksums valid.
+fn tamper(sandbox: &Sandbox, record: &str, pointer: &str, value: serde_json::Value) {
+    let archive = Archive::in_directory(&sandbox.path("mexwave-run"));
+    let (storage, name) = (&**archive.storage(), format!("job-{:016x}.{record}", archive.jobs().unwrap()[0].job.id()));
+    let mut json: serde_json::Value =
+        serde_json::from_str(&read_record::<String>(storage, &name).unwrap().unwrap()).unwrap();
+    *json.pointer_mut(pointer).unwrap() = value;
+    write_record(storage, &name, &json.to_string()).unwrap();
+}
+
+#[test]
+fn every_kind_of_mismatch_stops_every_reader_even_if_the_directory_was_in_use() {
+    let faults = [
+        ("outcome", "/flip/winning_move_count", 1.into()),
+        ("outcome", "/flip/board_value", 1.into()),
+        ("outcome", "/digests/0", serde_json::json!(vec![0; 32])),
+        ("report", "/flip/winning_move_count", "1".into()),
+    ];
+    for ((record, pointer, value), is_in_use) in faults.iter().flat_map(|fault| [(fault, false), (fault, true)]) {
+        let sandbox = Sandbox::new();
+        sandbox.json("run --board 1e4");
+        tamper(&sandbox, record, pointer, value.clone());
+        let lock = is_in_use.then(|| DirectoryLock::acquire(&sandbox.path("mexwave-run")).unwrap());
+        sandbox.run("verify").expect(3, "");
+        drop(lock);
+        assert_eq!(sandbox.json("query flip --board 1e4")["winning_move_count"], W_1E4);
+        // With the lock, `verify` repairs a wrong report itself.
+        if *record == "outcome" || is_in_use {
+            sandbox.run("report").expect(3, "found a fault");
+            assert_eq!(sandbox.status()["state"], "failed");
+            let published = std::fs::read_to_string(sandbox.path("mexwave-run/report.txt"));
+            assert!(published.ok().is_none_or(|text| text.contains("Do not trust")));
+            sandbox.json("resume");
+        }
+        assert_eq!(w(&sandbox.json("report")), W_1E4);
+        sandbox.json("verify");
+    }
 }

@@ -1,7 +1,9 @@
 //! Real processes of the real binary: answers, interruptions, damaged files, and the network.
 
+mod advice;
 mod answers;
 mod checking;
+mod connections;
 mod joining;
 mod kills;
 mod page;
@@ -10,3 +12,4 @@ mod resuming;
 mod storage;
 #[path = "../support/mod.rs"]
 mod support;
+mod surroundings;

@@ -87,8 +87,8 @@ fn the_live_page_is_read_only_and_keeps_secrets_and_names_stay_text() {
     wait_until("the page", || ask(&address, "GET /").contains("waiting for workers"));
     let waiting = ask(&address, "GET /");
     let join = fs::read_to_string(sandbox.path("mexwave-run/join")).unwrap();
-    let secret = join.split_whitespace().max_by_key(|word| word.len()).unwrap();
-    assert!(!waiting.contains(&secret[secret.len() - 16..]));
+    let secret = join.lines().find_map(|line| line.strip_prefix("secret ")).unwrap();
+    assert!(!waiting.contains(&secret[..16]) && !waiting.contains(&secret[secret.len() - 16..]));
     assert!(ask(&address, "POST /").starts_with("HTTP/1.1 405"));
     assert!(ask(&address, "GET /join").starts_with("HTTP/1.1 404"));
 

@@ -136,3 +136,22 @@ fn a_full_or_read_only_disk_stops_a_run_which_resumes_once_it_is_mended() {
     }
     assert_eq!(w(&exit.json()), W_1E6);
 }
+
+#[test]
+fn a_damaged_page_costs_only_that_page() {
+    let sandbox = Sandbox::new();
+    let sound = sandbox.json("run --board 1e5 --stones 1e7 --nim-values 5e4");
+    let tables = files_in(&sandbox.path("mexwave-run/store"));
+    for (name, bytes) in tables.iter().filter(|(name, _)| name.extension().is_some_and(|end| end == "table")) {
+        let mut bytes = bytes.clone();
+        let header = if name.starts_with("nim-squares.table") { 3 } else { 20 };
+        [header, 1500, 9000].into_iter().for_each(|at| bytes[at] ^= 1);
+        fs::write(sandbox.path("mexwave-run/store").join(name), bytes).unwrap();
+    }
+    // A smaller job must not lose what only the larger one needs.
+    sandbox.run("run --board 10").expect(0, "100001 entries are kept");
+    let resumed = sandbox.run("resume --board 1e5 --stones 1e7 --nim-values 5e4 --json");
+    let report = resumed.expect(0, "kept 100").json();
+    assert_eq!((&report["tables"], w(&report)), (&sound["tables"], w(&sound)));
+    assert_eq!(report["run"]["workers"][0]["table_shards"], sound["run"]["workers"][0]["table_shards"]);
+}

@@ -57,7 +57,10 @@ fn every_table_in_every_form_matches_the_reference() {
         assert_eq!(text("--terms 0"), "");
 
         let summary = sandbox.json(&format!("export {table} --output a.npy"));
-        assert_eq!(summary, json!({ "format": 1, "table": table, "terms": expected.len(), "output": "a.npy" }));
+        assert_eq!(
+            summary,
+            json!({ "format": 1, "table": table, "game": written["game"], "terms": expected.len(), "output": "a.npy" })
+        );
         let array = fs::read(sandbox.path("a.npy")).unwrap();
         let (header, items) = array.split_at(128);
         assert!(String::from_utf8_lossy(header).contains(&format!("'shape': ({},)", expected.len())));

@@ -56,8 +56,13 @@ fn one_set_spelled_many_ways_has_one_table_and_one_job() {
 #[test]
 fn a_value_past_16_bits_stops_the_run_and_keeps_the_table() {
     let sandbox = Sandbox::new();
-    let ran = sandbox.run("run --nim-values 70000 --take all");
-    assert!(ran.code == Some(1) && ran.stderr.contains("position 65536") && ran.stderr.contains("16 bits"), "{ran:?}");
-    assert!(sandbox.export("nim-values") == wide(0..=u16::MAX));
+    for job in ["run --nim-values 65536 --take all", "run --board 65536x1 --widths 1-70000"] {
+        sandbox.run(job).expect(2, "position 65536");
+    }
+    assert!(!sandbox.path("mexwave-run").exists());
+    // Here heap n has the value n / 2, which is not known beforehand.
+    let ran = sandbox.run("run --nim-values 140000 --take 2-200000");
+    assert!(ran.code == Some(1) && ran.stderr.contains("position 131072") && ran.stderr.contains("16 bits"), "{ran:?}");
+    assert!(sandbox.export("nim-values") == wide((0..=u16::MAX).flat_map(|value| [value; 2])));
     assert_eq!(sandbox.status()["state"], "failed");
 }

@@ -22,6 +22,8 @@ const LONGEST_PAUSE_FOR_A_FILE: Duration = Duration::from_millis(200);
 const REFUSAL_TIMEOUT: Duration = Duration::from_secs(3);
 /// A worker that starts with the join file of a finished job waits this long for the coordinator of another.
 const FINISHED_JOB_TIMEOUT: Duration = Duration::from_secs(15);
+/// A session in which a worker was admitted for this long was sound, even if there was no work for it.
+const IDLE_SESSION: Duration = Duration::from_secs(60);
 /// At shutdown, how long to wait for the last messages to reach the coordinator.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
 
@@ -79,8 +81,13 @@ pub struct Dialer {
 
 /// Why an attempt at a session failed or ended.
 enum NoSession {
-    /// A session was open, and ended for this reason.
-    Lost(String),
+    /// A session was open, and ended.
+    Lost {
+        cause: String,
+        /// How long the worker had been admitted, and whether any entries or counts changed hands.
+        admitted_for: Duration,
+        made_progress: bool,
+    },
     NoFile,
     /// The join file says that the job is finished, and nobody answers.
     Finished,
@@ -116,8 +123,13 @@ impl Dialer {
             job_was_open |= !matches!(reason, NoSession::Finished);
             refused_since = matches!(reason, NoSession::Refused(_)).then(|| refused_since.unwrap_or_else(Instant::now));
             let (cause, ending_on_timeout) = match reason {
-                NoSession::Lost(cause) => {
-                    (since, pause) = (Instant::now(), FIRST_PAUSE);
+                NoSession::Lost { cause, admitted_for, made_progress } => {
+                    // Sessions that fail again and again must not keep the worker from giving up.
+                    if made_progress || admitted_for >= IDLE_SESSION {
+                        (since, pause) = (Instant::now(), FIRST_PAUSE);
+                    } else {
+                        since += admitted_for;
+                    }
                     (format!("lost the coordinator: {cause}"), None)
                 }
                 NoSession::NoFile => {
@@ -180,16 +192,23 @@ impl Dialer {
         in_session.store(true, Ordering::Relaxed);
         worker.send(Input::Note(format!("connected to {}", join.address)));
         worker.connect(Box::new(move |message: FromWorker| _ = outbox.send(wire::FromWorker::from(message))));
+        let (mut admitted_at, mut made_progress) = (None, false);
         let cause = loop {
             match incoming.message().await.map(|message| message.map(ToWorker::try_from)) {
-                Ok(Some(Ok(message))) => worker.deliver(message),
+                Ok(Some(Ok(message))) => {
+                    made_progress |= matches!(message, ToWorker::Feed { .. } | ToWorker::Settled(_));
+                    if !matches!(message, ToWorker::Welcome { .. }) {
+                        admitted_at.get_or_insert_with(Instant::now);
+                    }
+                    worker.deliver(message);
+                }
                 Ok(Some(Err(malformed))) => break malformed.to_string(),
                 Ok(None) => break "it closed the session".to_owned(),
-                Err(_) => break "the connection broke".to_owned(),
+                Err(status) => break format!("the connection broke: {}", ConnectError::from(status)),
             }
         };
         in_session.store(false, Ordering::Relaxed);
         worker.send(Input::Event(Event::Disconnected));
-        NoSession::Lost(cause)
+        NoSession::Lost { cause, admitted_for: admitted_at.map_or(Duration::ZERO, |at| at.elapsed()), made_progress }
     }
 }

@@ -37,6 +37,9 @@ pub enum Error {
     /// The coordinator sent the worker away.
     #[error("the coordinator dismissed this worker: {0}")]
     Dismissed(String),
+    /// The coordinator's job does not fit on this machine.
+    #[error("{0}")]
+    TooLarge(String),
     /// No coordinator was found in time.
     #[error("gave up after {seconds:.0} s without a coordinator: {cause}")]
     GaveUp {

@@ -23,6 +23,11 @@ pub struct Home {
 }
 
 impl Home {
+    /// The id of a worker that is known by this name, whatever its folder and host.
+    pub fn id_of(name: &str) -> WorkerId {
+        WorkerId(blake3::hash(name.as_bytes()).as_bytes()[..8].iter().fold(0, |id, &byte| id << 8 | u64::from(byte)))
+    }
+
     /// Takes the first free folder, so that a restarted worker finds a replica.
     pub fn take(directory: &Path) -> Result<Home, Error> {
         let host = gethostname::gethostname().to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
@@ -39,7 +44,7 @@ impl Home {
                 lock => break (path, lock?),
             }
         };
-        let shelf = WorkerStore::open(Arc::new(Disk::new(&path)), rand::random())?;
+        let shelf = WorkerStore::open(Arc::new(Disk::new(&path).under(&lock)), rand::random())?;
         // Hash in the host name, so that copies of one directory on several machines get different ids.
         let mut hasher = blake3::Hasher::new();
         hasher.update(&shelf.identity().to_le_bytes()).update(host.as_bytes());

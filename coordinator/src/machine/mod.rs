@@ -114,6 +114,8 @@ pub struct Coordinator {
     chores: ChoreTasks,
     sampler: Sampler,
     open_audits: usize,
+    /// How many of those are hashing a table.
+    memory_audits: usize,
     /// How many wrong results the worker in this process has returned.
     local_faults: u32,
     sessions: BTreeMap<SessionId, Session>,
@@ -156,6 +158,7 @@ impl Coordinator {
             roster,
             chores: ChoreTasks::default(),
             open_audits: 0,
+            memory_audits: 0,
             local_faults: 0,
             sessions: BTreeMap::new(),
             contacts: BTreeMap::new(),

@@ -111,10 +111,10 @@ impl Coordinator {
         status.computed = self.computed();
         status.progress = self.saved_progress.min(status.computed);
         status.seconds = self.roster.seconds + self.now.as_secs_f64();
-        status.waiting_for_workers = is_running && self.sessions.is_empty();
-        status.eta_seconds =
-            self.history.seconds_left(self.now, status.computed, is_running && !self.sessions.is_empty());
         (status.phases, status.workers) = (self.phases(), self.workers());
+        let has_workers = status.workers.iter().any(|worker| worker.connected && !worker.is_silent());
+        status.waiting_for_workers = is_running && !has_workers;
+        status.eta_seconds = self.history.seconds_left(self.now, status.computed, has_workers);
         status
     }
 }

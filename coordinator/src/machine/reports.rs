@@ -200,7 +200,7 @@ impl Coordinator {
         self.audit(table, Question::Entries { positions: vec![position], author, challenger });
     }
 
-    fn audit(&mut self, table: usize, question: Question) {
+    pub(super) fn audit(&mut self, table: usize, question: Question) {
         self.open_audits += 1;
         self.actions.push(Action::Audit(Audit { table, entries: self.tables[table].clone(), question }));
     }

@@ -63,7 +63,7 @@ impl Coordinator {
                 self.note(format!("worker {} could not do a shard: {reason}", self.roster.name(worker)));
                 self.scheduler.fail(now, worker, lease);
                 // A replica that fails its digest may be due to a flipped bit here, so check this side's tables.
-                self.memory_is_sound();
+                self.audit_memory();
             }
             (FromWorker::Report(report), _) => {
                 let lease = report.lease;

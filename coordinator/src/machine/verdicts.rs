@@ -7,17 +7,20 @@ use mexwave_proto::{Prefix, ToWorker};
 
 use super::sessions::BANNED;
 use super::{Coordinator, Ending, LOCAL_SESSION};
+use crate::audit::Question;
 use crate::{Error, Refutation, Verdict};
 
 /// Under double-checking, the worker in this process gets a new id after a wrong result. The run fails at this many.
 const MOST_LOCAL_FAULTS: u32 = 3;
 
 impl Coordinator {
-    pub(super) fn apply_verdict(&mut self, Verdict { faults, wrong_entry, overflow, confirmed }: Verdict) {
+    pub(super) fn apply_verdict(&mut self, verdict: Verdict) {
+        let Verdict { faults, wrong_entry, overflow, confirmed, has_digests } = verdict;
+        self.memory_audits -= usize::from(has_digests.is_some()).min(self.memory_audits);
         self.open_audits = self.open_audits.saturating_sub(1);
         self.roster.spot_checks += confirmed;
         // The reference code read this process's tables, so rule out a flipped bit here before blaming a worker.
-        if !faults.is_empty() && !self.memory_is_sound() {
+        if (!faults.is_empty() || has_digests == Some(false)) && !self.memory_is_sound() {
             return;
         }
         if let Some(prefix) = overflow.filter(|prefix| prefix.is_in(&self.tables)) {
@@ -72,6 +75,17 @@ impl Coordinator {
             }
         }
         self.repair(None);
+    }
+
+    /// Has the tables hashed afresh on the auditor's thread, since that takes seconds for large ones.
+    pub(super) fn audit_memory(&mut self) {
+        if self.memory_audits == 0 {
+            self.memory_audits = self.tables.len();
+            for table in 0..self.tables.len() {
+                let digests = self.segments[table].iter().map(|segment| (segment.range.end, segment.digest)).collect();
+                self.audit(table, Question::Memory { digests });
+            }
+        }
     }
 
     /// Hashes the tables afresh. If a bit has flipped in one since it was reported, it is cut and the run fails.

@@ -1,6 +1,7 @@
 //! Move sets: which numbers of stones may be taken, or which side lengths flipped.
 
 mod family;
+mod listed;
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 pub use family::Family;
+use listed::Listed;
 
 /// A set of positive move lengths. Equal sets compare equal, however they were written.
 ///
@@ -22,9 +24,16 @@ pub use family::Family;
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "Members", into = "Members")]
-pub struct MoveSet(Members);
+pub struct MoveSet(Kept);
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Kept {
+    Family(Family),
+    Listed(Arc<Listed>),
+}
+
+/// A set as it is stored.
+#[derive(Serialize, Deserialize)]
 enum Members {
     Family(Family),
     /// First and last move of each run: ascending, with a gap between any two.
@@ -33,9 +42,9 @@ enum Members {
 
 impl MoveSet {
     /// The moves of Stone Game IV, and the widths of the Flipping Game.
-    pub const SQUARES: MoveSet = MoveSet(Members::Family(Family::Squares));
+    pub const SQUARES: MoveSet = MoveSet(Kept::Family(Family::Squares));
     /// The heights of the Flipping Game.
-    pub const TRIANGULAR: MoveSet = MoveSet(Members::Family(Family::Triangular));
+    pub const TRIANGULAR: MoveSet = MoveSet(Kept::Family(Family::Triangular));
 
     /// The finite set of these moves, in any order and with any repeats. A move of 0 is refused.
     pub fn from_moves(moves: impl IntoIterator<Item = u64>) -> Result<MoveSet, Error> {
@@ -56,44 +65,47 @@ impl MoveSet {
             }
             touches
         });
-        Ok(MoveSet(Members::Runs(runs.into())))
+        Ok(MoveSet(Kept::Listed(Arc::new(Listed::new(runs.into())))))
     }
 
     /// The family, if this is a named set.
     pub fn family(&self) -> Option<Family> {
         match self.0 {
-            Members::Family(family) => Some(family),
-            Members::Runs(_) => None,
+            Kept::Family(family) => Some(family),
+            Kept::Listed(_) => None,
         }
     }
 
     /// The first and last move of each maximal run, ascending, if this is a finite set.
     pub fn runs(&self) -> Option<&[(u64, u64)]> {
         match &self.0 {
-            Members::Family(_) => None,
-            Members::Runs(runs) => Some(runs),
+            Kept::Family(_) => None,
+            Kept::Listed(listed) => Some(&listed.runs),
         }
     }
 
     /// The moves of at most `limit`, ascending.
     pub fn up_to(&self, limit: u64) -> Box<dyn Iterator<Item = u64> + '_> {
         match &self.0 {
-            Members::Family(family) => family.up_to(limit),
-            Members::Runs(runs) => {
-                Box::new(runs.iter().flat_map(|&(first, last)| first..=last).take_while(move |&length| length <= limit))
-            }
+            Kept::Family(family) => family.up_to(limit),
+            Kept::Listed(listed) => Box::new(
+                listed.runs.iter().flat_map(|&(first, last)| first..=last).take_while(move |&length| length <= limit),
+            ),
         }
     }
 
     /// Roughly how many moves are at most `limit`, without listing them. It is exact for a finite set.
     pub fn about_how_many(&self, limit: u64) -> f64 {
         match &self.0 {
-            Members::Family(family) => family.about_how_many(limit),
-            Members::Runs(runs) => {
-                let legal = runs.iter().take_while(|run| run.0 <= limit);
-                legal.map(|&(first, last)| last.min(limit) - first + 1).sum::<u64>() as f64
-            }
+            Kept::Family(family) => family.about_how_many(limit),
+            Kept::Listed(listed) => listed.how_many(limit) as f64,
         }
+    }
+
+    /// Whether every move from 1 to `limit` is allowed. Of the families, only `all` counts.
+    pub fn has_all_up_to(&self, limit: u64) -> bool {
+        self.family() == Some(Family::All)
+            || self.runs().and_then(<[_]>::first).is_some_and(|run| run.0 == 1 && run.1 >= limit)
     }
 
     /// The set as [`Display`](fmt::Display) writes it, or if that is long, its start and a fingerprint.
@@ -101,7 +113,7 @@ impl MoveSet {
         const SHOWN_RUNS: usize = 6;
         match self.runs() {
             Some(runs) if runs.len() > 2 * SHOWN_RUNS => {
-                let start = MoveSet(Members::Runs(runs[..SHOWN_RUNS].into()));
+                let start = Listed::new(runs[..SHOWN_RUNS].into()).text().to_owned();
                 format!("{start},... ({} moves, set {})", self.about_how_many(u64::MAX), &self.fingerprint()[..8])
             }
             _ => self.to_string(),
@@ -110,13 +122,17 @@ impl MoveSet {
 
     /// Sixteen hexadecimal digits that identify the set.
     pub fn fingerprint(&self) -> String {
-        blake3::hash(self.to_string().as_bytes()).to_hex()[..16].to_owned()
+        let hash = match &self.0 {
+            Kept::Family(family) => blake3::hash(family.name().as_bytes()),
+            Kept::Listed(listed) => listed.hash_of_text(),
+        };
+        hash.to_hex()[..16].to_owned()
     }
 }
 
 impl From<Family> for MoveSet {
     fn from(family: Family) -> MoveSet {
-        MoveSet(Members::Family(family))
+        MoveSet(Kept::Family(family))
     }
 }
 
@@ -133,7 +149,10 @@ impl TryFrom<Members> for MoveSet {
 
 impl From<MoveSet> for Members {
     fn from(set: MoveSet) -> Members {
-        set.0
+        match set.0 {
+            Kept::Family(family) => Members::Family(family),
+            Kept::Listed(listed) => Members::Runs(listed.runs.clone()),
+        }
     }
 }
 
@@ -141,12 +160,8 @@ impl From<MoveSet> for Members {
 impl fmt::Display for MoveSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Members::Family(family) => f.write_str(family.name()),
-            Members::Runs(runs) if runs.is_empty() => f.write_str("none"),
-            Members::Runs(runs) => runs.iter().enumerate().try_for_each(|(index, (first, last))| {
-                write!(f, "{}{first}", if index == 0 { "" } else { "," })?;
-                if first == last { Ok(()) } else { write!(f, "-{last}") }
-            }),
+            Kept::Family(family) => f.write_str(family.name()),
+            Kept::Listed(listed) => f.write_str(listed.text()),
         }
     }
 }
@@ -178,6 +193,12 @@ mod tests {
             let ratio = set.about_how_many(1_000_000) / set.up_to(1_000_000).count() as f64;
             assert!((0.8..1.25).contains(&ratio), "{family:?}: {ratio}");
         }
+    }
+
+    #[test]
+    fn a_finite_set_is_counted_exactly() {
+        let set = MoveSet::from_runs([2..=4, 7..=7, 9..=12, 20..=u64::MAX]).unwrap();
+        assert!((0..30).all(|limit| set.about_how_many(limit) == set.up_to(limit).count() as f64));
     }
 
     #[test]

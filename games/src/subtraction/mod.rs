@@ -54,6 +54,14 @@ impl Recurrence for ColdHeaps {
         ColdSet::about_bytes(count, len) + Indexes::about_bytes(moves, len, count)
     }
 
+    fn about_spare_bytes(&self, moves: &MoveSet, len: u64) -> f64 {
+        ColdSet::about_spare_bytes(about_how_many_cold(moves, len), len)
+    }
+
+    fn first_overflow(&self, _: &MoveSet) -> Option<u64> {
+        None
+    }
+
     fn about_stored_bytes(&self, moves: &MoveSet, len: u64) -> f64 {
         let share = about_how_many_cold(moves, len) / len.max(1) as f64;
         // A cold heap is stored as the gap before it, 7 bits to a byte, unless a bitmap of all heaps is smaller.

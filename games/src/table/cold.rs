@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::buffer::AppendBuffer;
 use crate::Error;
@@ -18,7 +18,9 @@ pub(crate) struct ColdSet {
     /// Every heap, ascending, until `dense` is set.
     list: AppendBuffer<u64>,
     /// A bit for every heap from 0 on, once `dense` is set. It has whole words only.
-    words: AppendBuffer<u64>,
+    words: OnceLock<AppendBuffer<u64>>,
+    most_words: u64,
+    most_listed: u64,
     /// The incomplete word that follows `words`. Its lock is held while `words` grows.
     last_word: Mutex<u64>,
     dense: AtomicBool,
@@ -28,13 +30,33 @@ pub(crate) struct ColdSet {
 impl ColdSet {
     pub(crate) fn new(capacity: u64) -> Result<ColdSet, Error> {
         let words = (capacity / 64).min(MOST_WORDS);
+        let most_listed = ColdSet::most_listed(capacity);
         Ok(ColdSet {
-            list: AppendBuffer::with_capacity(words.max(SHORT_LIST))?,
-            words: AppendBuffer::with_capacity(words)?,
+            list: AppendBuffer::with_capacity(most_listed)?,
+            words: OnceLock::new(),
+            most_words: words,
+            most_listed,
             last_word: Mutex::new(0),
             dense: AtomicBool::new(false),
             count: AtomicU64::new(0),
         })
+    }
+
+    /// How many heaps the list reserves address space for. Under `ulimit -v` it takes at most a third of the limit.
+    fn most_listed(capacity: u64) -> u64 {
+        #[cfg(unix)]
+        let limit = rustix::process::getrlimit(rustix::process::Resource::As).current;
+        #[cfg(not(unix))]
+        let limit = None::<u64>;
+        (capacity / 64).min(limit.map_or(MOST_WORDS, |bytes| MOST_WORDS.min(bytes / 3 / 8))).max(SHORT_LIST)
+    }
+
+    /// Roughly how much address space a set of `count` among `len` heaps reserves and does not fill.
+    pub(crate) fn about_spare_bytes(count: f64, len: u64) -> f64 {
+        let list = ColdSet::most_listed(len) as f64;
+        // A set that comes near to one cold heap in 64 is likely to have passed that early on, and become a bitmap.
+        let is_bitmap = count > list || count > SHORT_LIST as f64 && count > len as f64 / 256.0;
+        8.0 * list + if is_bitmap { len as f64 / 8.0 } else { 0.0 } - ColdSet::about_bytes(count, len)
     }
 
     /// Roughly how much memory a set of `count` among `len` heaps takes.
@@ -47,7 +69,7 @@ impl ColdSet {
         let count = self.count() + heaps.len() as u64;
         if self.is_dense() {
             self.append_bits(range, &[], heaps)?;
-        } else if count <= SHORT_LIST.max(range.end / 64) {
+        } else if count <= SHORT_LIST.max(range.end / 64).min(self.most_listed) {
             self.list.extend(heaps)?;
         } else {
             self.append_bits(0..range.end, self.list.as_slice(), heaps)?;
@@ -66,7 +88,11 @@ impl ColdSet {
         }
         let mut last_word = self.last_word.lock().unwrap_or_else(PoisonError::into_inner);
         words[0] |= *last_word;
-        self.words.extend(&words[..whole])?;
+        let bitmap = match self.words.get() {
+            Some(bitmap) => bitmap,
+            None => AppendBuffer::with_capacity(self.most_words).map(|new| self.words.get_or_init(|| new))?,
+        };
+        bitmap.extend(&words[..whole])?;
         *last_word = words[whole];
         Ok(())
     }
@@ -83,7 +109,7 @@ impl ColdSet {
     /// Bit i says whether heap `64 * index + i` is cold. Only for a dense set.
     #[inline]
     pub(crate) fn word(&self, index: u64) -> u64 {
-        let whole = || self.words.as_slice().get(index as usize).copied();
+        let whole = || self.words.get()?.as_slice().get(index as usize).copied();
         whole().unwrap_or_else(|| {
             let last_word = self.last_word.lock().unwrap_or_else(PoisonError::into_inner);
             whole().unwrap_or(*last_word)

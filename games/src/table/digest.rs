@@ -22,6 +22,15 @@ impl fmt::Display for Digest {
 #[derive(Debug, Default)]
 pub(super) struct Chain(Mutex<Vec<Digest>>);
 
+impl Table {
+    /// Whether the entries have each of these digests at its length. They are hashed afresh, without holding up
+    /// [`Table::digest`] on other threads.
+    pub fn has_digests(&self, digests: &[(u64, Digest)]) -> bool {
+        let chain = Chain::default();
+        digests.iter().all(|&(len, digest)| len <= self.len() && chain.digest(self, len) == digest)
+    }
+}
+
 impl Chain {
     pub(super) fn forget(&self) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).clear();

@@ -38,7 +38,7 @@ pub struct StonesArgs {
     /// Take each heap as a position of its own
     #[arg(long)]
     pub each: bool,
-    #[arg(long, value_name = "SET", help = TAKE_HELP)]
+    #[arg(long, value_name = "SET", help = format!("{TAKE_HELP} [default: squares]"))]
     pub take: Option<SetArg>,
     /// List at most this many winning moves; 0 only says who wins [default: all]
     #[arg(long, value_name = "K", value_parser = input::number)]

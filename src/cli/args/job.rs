@@ -12,7 +12,7 @@ use crate::cli::input::{self, SetArg};
 const DEFAULT_SIZE: u64 = 1_000_000;
 
 pub(super) const TAKE_HELP: &str = "How many stones a move may take: a list such as 1-5,9, @FILE, or squares, \
-    triangular, cubes, pentagonal, powers-of-2, fibonacci, factorials, primes, primes-minus-one, all [default: squares]";
+    triangular, cubes, pentagonal, powers-of-2, fibonacci, factorials, primes, primes-minus-one, all";
 
 /// The sizes and move sets of a job, as typed.
 #[derive(Clone, Debug, Default, Args)]
@@ -30,12 +30,12 @@ pub struct JobArgs {
     /// Find the nim-value of every heap from 0 to N
     #[arg(long, value_name = "N", value_parser = input::number)]
     pub nim_values: Option<u64>,
-    #[arg(long, value_name = "SET", help = TAKE_HELP)]
+    #[arg(long, value_name = "SET", help = format!("{TAKE_HELP} [default: squares; with no size, that of the latest job]"))]
     pub take: Option<SetArg>,
-    /// The widths that a flipped rectangle may have, written as for --take [default: squares]
+    /// The widths that a flipped rectangle may have, written as for --take [default: squares; with no size, as for --take]
     #[arg(long, value_name = "SET")]
     pub widths: Option<SetArg>,
-    /// The heights that a flipped rectangle may have, written as for --take [default: triangular]
+    /// The heights that a flipped rectangle may have, written as for --take [default: triangular; with no size, as for --take]
     #[arg(long, value_name = "SET")]
     pub heights: Option<SetArg>,
 }

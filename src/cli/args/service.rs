@@ -74,6 +74,9 @@ pub struct NetworkArgs {
     /// Use the key file that `mexwave credentials` made
     #[arg(long, value_name = "FILE")]
     pub credentials: Option<PathBuf>,
+    /// When the job is done, go on telling that to workers that were away for this long, such as 2m
+    #[arg(long, value_name = "DURATION", value_parser = input::duration)]
+    pub linger: Option<Duration>,
 }
 
 /// The flags of `worker`.
@@ -89,7 +92,7 @@ pub struct WorkerArgs {
     #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub name: Option<String>,
     /// Fail once the coordinator has been out of reach for this long, such as 90s or 2h [default: 1h]
-    #[arg(long, value_name = "DURATION", value_parser = input::duration)]
+    #[arg(long, value_name = "DURATION", value_parser = input::duration, overrides_with = "give_up_after")]
     pub give_up_after: Option<Duration>,
     #[command(flatten)]
     pub compute: ComputeArgs,

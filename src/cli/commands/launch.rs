@@ -9,9 +9,9 @@ use mexwave_games::Job;
 use super::dry_run;
 use crate::cli::args::{Common, LaunchArgs, NetworkArgs};
 use crate::cli::live::Live;
-use crate::cli::output;
 use crate::cli::progress::Progress;
 use crate::cli::signals::Trap;
+use crate::cli::{output, stderr};
 use crate::{Error, Options, RunDirectory, render};
 
 pub fn run(common: &Common, args: &LaunchArgs) -> Result<()> {
@@ -36,7 +36,8 @@ pub fn resume(common: &Common, args: &LaunchArgs, network: &NetworkArgs) -> Resu
 
 /// `options`, with the flags that were given in place of its own.
 fn with_flags(options: Options, launch: &LaunchArgs, network: &NetworkArgs) -> Options {
-    let (NetworkArgs { listen, advertise, credentials }, options) = (network.clone(), launch.compute.over(options));
+    let (NetworkArgs { listen, advertise, credentials, linger }, options) =
+        (network.clone(), launch.compute.over(options));
     let wants_workers = listen.is_some() || advertise.is_some() || credentials.is_some() || options.threads == Some(0);
     Options {
         serves: options.serves || wants_workers,
@@ -45,6 +46,7 @@ fn with_flags(options: Options, launch: &LaunchArgs, network: &NetworkArgs) -> O
         listen: listen.or(options.listen),
         advertise: advertise.or(options.advertise),
         credentials: credentials.map(|path| std::path::absolute(&path).unwrap_or(path)).or(options.credentials),
+        linger: linger.or(options.linger),
         ..options
     }
 }
@@ -55,12 +57,14 @@ fn launch(common: &Common, args: &LaunchArgs, run: RunDirectory, job: &Job, opti
         return if common.json { output::print_json(&estimate) } else { output::print(dry_run::text(&estimate)) };
     }
     run.refuse_if_held()?;
+    stderr::write_in_background()?;
     let live = options.http.as_deref().map(Live::bind).transpose()?.map(Arc::new);
     live.iter().for_each(|live| output::note(format_args!("The live page is at {}", live.url())));
     let cancel = Arc::new(AtomicBool::new(false));
     let run = run.on_event(Progress::listener(live.clone())).cancelled_by(cancel.clone());
     let caught = Trap::set()?.on_signal(move || cancel.store(true, Ordering::Relaxed))?;
     let solved = run.solve(job, options);
+    caught.end_work();
     // The progress bars go with it.
     drop(run);
     let report = solved.map_err(|error| match error {

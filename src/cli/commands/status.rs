@@ -104,6 +104,7 @@ fn worker_line(worker: &WorkerStatus, state: State) -> String {
     let WorkerStatus { name, kernel, threads, rate, share, .. } = worker;
     let contact = match worker.last_contact_seconds {
         _ if worker.banned => "banned".to_owned(),
+        Some(seconds) if worker.is_silent() => format!("silent for {}", duration(seconds)),
         Some(seconds) if worker.connected => format!("{} ago", duration(seconds)),
         Some(seconds) if state == State::Running => format!("left {} ago", duration(seconds)),
         _ => "gone".to_owned(),

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::cli::args::{Common, VerifyArgs};
 use crate::cli::failure::Failure;
-use crate::cli::output;
+use crate::cli::{output, stderr};
 use crate::render::units::duration;
 use crate::{Mismatch, Options, Verification};
 
@@ -30,6 +30,7 @@ pub fn run(common: &Common, args: &VerifyArgs) -> Result<()> {
     let job = args.job.resolve(&run)?.ok_or_else(|| run.has_no_job())?;
     let options =
         Options { threads: args.threads, kernel: args.kernel.map(|kernel| kernel.to_string()), ..Options::default() };
+    stderr::write_in_background()?;
     let Verification { mismatch, kernel, entries, count_shards, recorded } = run.verify(&job, &options)?;
 
     let resume = run.commands.of("resume", &job);

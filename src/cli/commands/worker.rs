@@ -11,11 +11,14 @@ use crate::Options;
 use crate::address::host_and_port;
 use crate::cli::args::{Common, WorkerArgs};
 use crate::cli::failure::Failure;
-use crate::cli::output;
 use crate::cli::signals::Trap;
+use crate::cli::{output, stderr};
+use crate::estimate::memory_refusal;
 use crate::render::units::printable;
 
 const JOIN_VARIABLE: &str = "MEXWAVE_JOIN";
+/// Names a worker whose directory and host name do not last, so that a ban does.
+const IDENTITY_VARIABLE: &str = "MEXWAVE_IDENTITY";
 const GIVE_UP_AFTER: Duration = Duration::from_secs(3600);
 
 pub fn run(common: &Common, args: &WorkerArgs) -> Result<()> {
@@ -26,8 +29,12 @@ pub fn run(common: &Common, args: &WorkerArgs) -> Result<()> {
         source.read(None).map_err(failure)?;
     }
     let trap = Trap::set()?;
+    stderr::write_in_background()?;
     let Home { path, id, name, shelf, lock: _lock, .. } = Home::take(&common.worker_dir())?;
-    let settings = args.compute.over(Options::default()).worker_settings(id, args.name.clone().unwrap_or(name))?;
+    let id =
+        std::env::var(IDENTITY_VARIABLE).ok().filter(|text| !text.is_empty()).map_or(id, |text| Home::id_of(&text));
+    let mut settings = args.compute.over(Options::default()).worker_settings(id, args.name.clone().unwrap_or(name))?;
+    settings.refusal = Some(memory_refusal);
     let Settings { name, threads, kernel, .. } = settings.clone();
     let note = |text: &str| output::note(printable(text));
     note(&format!("Worker {name}: --threads {threads}, --kernel {kernel}, checkpoints in {}", path.display()));
@@ -36,7 +43,9 @@ pub fn run(common: &Common, args: &WorkerArgs) -> Result<()> {
     let handle = driver.handle();
     let caught = trap.on_signal(move || handle.stop())?;
     let dialer = Dialer { source, address, give_up_after: args.give_up_after.unwrap_or(GIVE_UP_AFTER) };
-    match dialer.serve(driver, &note)? {
+    let ending = dialer.serve(driver, &note);
+    caught.end_work();
+    match ending? {
         Ending::Done if common.json => output::print_json(&serde_json::json!({ "state": "finished", "name": name })),
         Ending::Done => {
             note("The job is done.");
@@ -61,7 +70,7 @@ pub fn join_source(file: Option<&Path>) -> Result<Option<JoinSource>> {
 /// A worker's error, with the exit status that suits it.
 pub fn failure(error: Error) -> anyhow::Error {
     match error {
-        Error::BadJoin { .. } => Failure::Usage(error.to_string()).into(),
+        Error::BadJoin { .. } | Error::TooLarge(_) => Failure::Usage(error.to_string()).into(),
         _ => anyhow::anyhow!("{error}"),
     }
 }

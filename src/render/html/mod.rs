@@ -47,6 +47,7 @@ pub fn live_page(status: &Status, stones: Option<&Stones>, nim_values: Option<&N
         (header(&status.job, state))
         p #gone .warning hidden { "The run has ended or cannot be reached. If it finished, its directory has report.html." }
         @if let Some(failure) = &status.failure { p.warning role="alert" { (printable(failure)) } }
+        @if status.waiting_for_workers { p.warning role="alert" { "No worker is at work, so the run stands still." } }
         div.cards {
             (card("Computed", &percent(status.computed), &format!("{} is safely on disk", percent(status.progress))))
             (card(
@@ -124,6 +125,11 @@ fn checking(report: &Report) -> Markup {
 }
 
 fn workers(workers: &[WorkerStatus], live: bool) -> Markup {
+    let trouble = |worker: &WorkerStatus| {
+        let troubles =
+            [(worker.banned, "banned"), (live && !worker.connected, "gone"), (live && worker.is_silent(), "silent")];
+        troubles.into_iter().find_map(|(holds, word)| holds.then_some(word))
+    };
     html! {
         div.scroll { table {
             tr {
@@ -133,7 +139,7 @@ fn workers(workers: &[WorkerStatus], live: bool) -> Markup {
             }
             @for worker in workers {
                 tr {
-                    td.text { (printable(&worker.name)) @if worker.banned { " " span.badge { "banned" } } }
+                    td.text { (printable(&worker.name)) @if let Some(trouble) = trouble(worker) { " " span.badge { (trouble) } } }
                     td.text { (printable(&worker.kernel)) }
                     td { (worker.threads) }
                     td { (worker.table_shards) } td { (worker.count_shards) } td { (worker.check_shards) }

@@ -32,13 +32,15 @@ pub struct Settings {
     pub kernel: Kernel,
     /// The most finished work that a crash may lose.
     pub checkpoint_every: Duration,
+    /// Given a job and the threads, says why this machine cannot take it on, if so.
+    pub refusal: Option<fn(&Job, u32) -> Option<String>>,
 }
 
 impl Settings {
     /// One thread of the best kernel.
     pub fn new(id: WorkerId, name: String) -> Settings {
         let checkpoint_every = Duration::from_secs(5);
-        Settings { id, boot: rand::random(), name, threads: 1, kernel: Kernel::best(), checkpoint_every }
+        Settings { id, boot: rand::random(), name, threads: 1, kernel: Kernel::best(), checkpoint_every, refusal: None }
     }
 }
 
@@ -169,7 +171,7 @@ impl Worker {
                 self.drop_session();
                 // Drop the messages queued for the previous session, so that this one starts with `Hello`.
                 self.actions.retain(|action| !matches!(action, Action::Send(_) | Action::HangUp));
-                self.session = SessionState::Greeting;
+                (self.session, self.next_heartbeat) = (SessionState::Greeting, now + HEARTBEAT_EVERY);
                 let Settings { id, boot, ref name, threads, kernel, .. } = self.settings;
                 self.send(FromWorker::Hello(Hello {
                     id,
@@ -192,10 +194,12 @@ impl Worker {
         self.now = now;
         if self.session == SessionState::Ready {
             self.fill_threads();
-            if now >= self.next_heartbeat {
-                self.next_heartbeat = now + HEARTBEAT_EVERY;
-                self.send(FromWorker::Heartbeat(self.leases.iter().map(|(&id, active)| (id, active.steps)).collect()));
-            }
+        }
+        // Also while a long job is arriving: a coordinator that heard nothing would send a ping, which would wait behind
+        // the job and time out.
+        if self.session != SessionState::Down && now >= self.next_heartbeat {
+            self.next_heartbeat = now + HEARTBEAT_EVERY;
+            self.send(FromWorker::Heartbeat(self.leases.iter().map(|(&id, active)| (id, active.steps)).collect()));
         }
         if !self.is_saving && now >= self.next_save {
             self.save();

@@ -10,6 +10,11 @@ use crate::{Error, Restored};
 /// on.
 const FIRST_STEP_BACK: u64 = 1 << 10;
 
+/// Bounds the half-done counts in `Ready` to about 2 MB. A target takes up to 3 bytes, and the rest of a task about as
+/// much as 40 targets.
+const MOST_OFFERED_TARGETS: usize = 700_000;
+const TASK_IN_TARGETS: usize = 40;
+
 impl Worker {
     pub(super) fn receive(&mut self, message: ToWorker) {
         match (message, self.session) {
@@ -48,7 +53,10 @@ impl Worker {
         self.note(format!("working on {job}"));
         (self.job, self.session) = (None, SessionState::Loading(job.id()));
         (self.tables, self.counts, self.unsaved_cuts) = Default::default();
-        self.actions.push(Action::Load(job));
+        match self.settings.refusal.and_then(|refusal| refusal(&job, self.settings.threads)) {
+            Some(reason) => self.end(Ending::Failed(Error::TooLarge(reason))),
+            None => self.actions.push(Action::Load(job)),
+        }
     }
 
     pub(super) fn loaded(&mut self, Restored { job, tables, counts, notes }: Restored) {
@@ -79,7 +87,12 @@ impl Worker {
         let prefixes = prefixes.collect();
         // No more can be resumed than there are threads; the latest are the likeliest to be wanted.
         let begun = self.counts.iter().rev().filter(|count| !count.is_finished).take(self.settings.threads as usize);
-        let begun: Vec<_> = begun.map(|count| count.task.clone()).collect();
+        let mut targets = 0;
+        let fitting = begun.take_while(|count| {
+            targets += count.task.targets.len() + TASK_IN_TARGETS;
+            targets <= MOST_OFFERED_TARGETS
+        });
+        let begun: Vec<_> = fitting.map(|count| count.task.clone()).collect();
         self.counts.retain(|count| count.is_finished || begun.contains(&count.task));
         self.session = SessionState::Ready;
         self.send(FromWorker::Ready { prefixes, begun });
@@ -123,5 +136,28 @@ impl Worker {
     pub(super) fn drop_session(&mut self) {
         self.session = SessionState::Down;
         self.leases.keys().copied().collect::<Vec<_>>().into_iter().for_each(|lease| _ = self.release(lease));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use mexwave_games::Axis;
+    use mexwave_proto::{CountTask, WorkerId};
+
+    use super::*;
+    use crate::Settings;
+    use crate::store::Count;
+
+    #[test]
+    fn ready_stays_within_the_size_that_any_coordinator_accepts() {
+        let mut worker = Worker::new(Settings { threads: 64, ..Settings::new(WorkerId(1), "a".into()) });
+        let (prefix, targets) = (Prefix { table: 0, len: 99, digest: Default::default() }, (1..=u16::MAX).collect());
+        let task = CountTask { axis: Axis::Width, start: 0, prefix, targets, recheck_of: None };
+        let begun = |task| Count { task, subtotals: Vec::new(), is_finished: false, busy: Default::default() };
+        worker.counts = (0..64).map(|start| begun(CountTask { start, ..task.clone() })).collect();
+        worker.get_ready();
+        let [Action::Send(FromWorker::Ready { begun, .. })] = &worker.actions[..] else { panic!("no Ready") };
+        let bytes: usize = begun.iter().map(|task| 3 * task.targets.len()).sum();
+        assert!((1..4 << 20).contains(&bytes), "{bytes}");
     }
 }

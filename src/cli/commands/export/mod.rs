@@ -31,13 +31,21 @@ pub fn run(common: &Common, args: &ExportArgs) -> Result<()> {
             return Err(Failure::Usage(format!("this export needs at least {size}, but only {room} is {bound}")).into());
         }
     }
-    let Some(path) = &args.output else { return to_stdout(|out| write(out).map(drop)) };
+    let (name, game) = (args.table.name(), &sequence.game);
+    let Some(path) = &args.output else {
+        return to_stdout(|out| {
+            write(out)?;
+            out.flush()?;
+            output::note(format_args!("wrote {name} for {game}"));
+            Ok(())
+        });
+    };
     let Some(terms) = destination.write(path, write)? else { return Ok(()) };
-    let (name, path) = (args.table.name(), path.to_string_lossy());
+    let path = path.to_string_lossy();
     if common.json {
-        return output::print_json(&serde_json::json!({ "table": name, "terms": terms, "output": path }));
+        return output::print_json(&serde_json::json!({ "table": name, "game": game, "terms": terms, "output": path }));
     }
-    output::note(format_args!("wrote {terms} terms of {name} to {path}"));
+    output::note(format_args!("wrote {terms} terms of {name} for {game} to {path}"));
     Ok(())
 }
 
@@ -74,7 +82,16 @@ fn job(args: &ExportArgs, run: &RunDirectory) -> Result<Job> {
     if unused {
         return Err(Failure::Usage(format!("{game} no effect on {}", table.name())).into());
     }
-    if let Some(latest) = flags.latest(run.jobs()?.into_iter().filter(|job| table.last_in(job).is_some()))? {
+    let jobs: Vec<Job> = run.jobs()?.into_iter().filter(|job| table.last_in(job).is_some()).collect();
+    if let Some(latest) = flags.latest(jobs.iter().cloned())? {
+        let chosen = table.game_in(&latest);
+        let fits = |job: &&Job| flags.latest([Job::clone(job)].into_iter()).is_ok_and(|job| job.is_some());
+        if let Some(other) = jobs.iter().rev().filter(fits).map(|job| table.game_in(job)).find(|game| *game != chosen) {
+            output::note(format_args!(
+                "warning: this directory has {} for several games. This is the latest, {chosen}; another is {other}",
+                table.name()
+            ));
+        }
         return Ok(latest);
     }
     let (widths, heights) = (load_or(&flags.widths, MoveSet::SQUARES)?, load_or(&flags.heights, MoveSet::TRIANGULAR)?);
