@@ -31,13 +31,19 @@ impl CommandLine {
 
     /// `mexwave VERB JOB`.
     pub(crate) fn of(&self, verb: &str, job: &Job) -> String {
-        let spell = |set: &MoveSet| {
-            let given = self.set_files.iter().find(|(other, _)| other == set && set.label() != set.to_string());
-            let kept = || file_of(set).map(|name| self.directory.join(name)).filter(|path| path.exists());
-            let file = given.map(|(_, path)| path.clone()).or_else(kept);
-            file.map_or_else(|| set.to_string(), |path| format!("@{}", quoted(&path)))
-        };
-        self.bare(&format!("{verb} {}", job.options(spell)))
+        self.bare(&format!("{verb} {}", job.options(|set| self.spell(set))))
+    }
+
+    /// `mexwave WORDS --take SET`.
+    pub(crate) fn with_take(&self, words: &str, take: &MoveSet) -> String {
+        self.bare(&format!("{words} --take {}", self.spell(take)))
+    }
+
+    fn spell(&self, set: &MoveSet) -> String {
+        let given = self.set_files.iter().find(|(other, _)| other == set && set.label() != set.to_string());
+        let kept = || file_of(set).map(|name| self.directory.join(name)).filter(|path| path.exists());
+        let file = given.map(|(_, path)| path.clone()).or_else(kept);
+        file.map_or_else(|| set.to_string(), |path| format!("@{}", quoted(&path)))
     }
 }
 

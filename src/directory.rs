@@ -43,9 +43,18 @@ pub enum Event<'a> {
         /// The share of that phase that is done: 0 at its start, and 1 at its end.
         share: f64,
     },
+    /// How far a search for a period, or a survey, has come.
+    Searching {
+        /// What is being done, such as `surveying`.
+        verb: &'a str,
+        /// The rest of that sentence.
+        phase: &'a str,
+        /// The share of this call's work that is done: 0 at its start, and 1 at its end.
+        share: f64,
+    },
 }
 
-/// The directory in which jobs keep their tables, checkpoints and reports. Only solving and verifying write in it.
+/// The directory in which jobs keep their tables, checkpoints and reports. Only solving, verifying and surveying write in it.
 ///
 /// ```
 /// use std::sync::Arc;

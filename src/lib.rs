@@ -3,7 +3,7 @@
 //! A [`RunDirectory`] does all that the `mexwave` command does with one. Nothing here prints.
 //!
 //! ```
-//! use mexwave::games::{Board, Heaps, Job, MoveSet};
+//! use mexwave::games::{Board, Heaps, Job, MoveSet, Play};
 //! use mexwave::{ExportTable, Extent, Options, RunDirectory};
 //!
 //! # let scratch = tempfile::tempdir()?;
@@ -16,8 +16,8 @@
 //! assert_eq!(report.flip.unwrap().winning_move_count.0, 31_395);
 //! assert!(run.verify(&job, &Options::default())?.mismatch.is_none());
 //!
-//! let answer = run.heap_solver(MoveSet::SQUARES).solve(&[4, 7], usize::MAX)?;
-//! assert_eq!((answer.value, answer.moves[0].stones), (2, 4));
+//! let answer = run.heap_solver(MoveSet::SQUARES).solve(&[4, 7], Play::Normal, usize::MAX)?;
+//! assert_eq!((answer.nim_value, answer.moves[0].stones), (Some(2), 4));
 //! assert_eq!(run.export(ExportTable::Cold, &job, Extent::Terms(4))?.to_vec()?, [0, 2, 5, 7]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -40,22 +40,25 @@ mod export;
 mod keys;
 mod listener;
 mod options;
+mod period;
 mod publish;
 mod query;
 pub mod render;
 mod solve;
 mod status;
+mod survey;
 mod verify;
 
 pub use directory::{Event, RunDirectory};
 pub use error::Error;
 pub use estimate::{Estimate, Space};
-pub use export::{ExportTable, Extent, Form, Sequence};
+pub use export::{ExportTable, Extent, Form, Selection, Sequence};
 pub use mexwave_coordinator::report::{self, Report};
 pub use mexwave_games as games;
 pub use mexwave_proto::{State, Status};
 pub use options::Options;
 pub use query::HeapSolver;
+pub use survey::{SetFamily, Survey, SurveyEstimate, SurveySummary};
 pub use verify::{Mismatch, Verification};
 
 /// A result with this library's [`Error`].

@@ -76,6 +76,13 @@ pub fn all(quick: bool) -> Result<Vec<Row>> {
         against_yardstick("nim-values", nim_values, run(1), &[1.8, 3.0]),
         row("fibonacci", Case::Fibonacci(fibonacci), run(1), Goal::NanosecondsEach(fibonacci, 100.0)),
         row("queries", Case::Stones(1_000_000), Way::Queries(side(1_000_000)), Goal::Seconds(5.0)),
+        row("periodic-query", Case::Command("query stones 1e18 --take 2,5,7"), Way::Alone, Goal::Seconds(0.05)),
+        row("survey-rows", Case::Command("survey --moves 3 --largest-up-to 25"), Way::Alone, Goal::Seconds(0.5)),
+        against_yardstick("survey-longest", Case::Survey(if quick { 20 } else { 24 }), Way::Alone, &[5.0]),
+        Row {
+            memory: Some(20e6),
+            ..row("period", Case::Command("period --take 2,16,61,75,77"), Way::Alone, Goal::Seconds(0.5))
+        },
         two_workers("workers-stones", Case::Stones(heaps(1 << 31)), &[1.7]),
         two_workers("workers-row", Case::Row(side(10_000_000)), &[1.2]),
         two_workers("workers-board", large, &[1.7]),

@@ -8,7 +8,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use mexwave_coordinator::Archive;
-use mexwave_games::{Board, Family, Heaps, Job};
+use mexwave_games::{Board, Family, Heaps, Job, Kernel};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use serde_json::Value;
@@ -28,12 +28,18 @@ pub enum Case {
     Stones(u64),
     NimValues(u64),
     Fibonacci(u64),
+    /// The longest outcome period among the sets with this largest move.
+    Survey(u64),
+    /// Any other command that needs no run.
+    Command(&'static str),
 }
 
 /// How it is computed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Way {
     Yardstick,
+    /// One process, which the case describes in full.
+    Alone,
     Run {
         threads: u32,
         kernel: &'static str,
@@ -67,6 +73,7 @@ impl Case {
             Case::Stones(heap) => (None, Some(Heaps::squares(heap)), None),
             Case::NimValues(heap) => (None, None, Some(Heaps::squares(heap))),
             Case::Fibonacci(max_heap) => (None, None, Some(Heaps { max_heap, take: Family::Fibonacci.into() })),
+            Case::Survey(_) | Case::Command(_) => (None, None, None),
         };
         Job { board, stones, nim_values }
     }
@@ -85,6 +92,8 @@ impl fmt::Display for Case {
             Case::Stones(heap) => write!(f, "--stones {}", size(heap)),
             Case::NimValues(heap) => write!(f, "--nim-values {}", size(heap)),
             Case::Fibonacci(heap) => write!(f, "--nim-values {} --take fibonacci", size(heap)),
+            Case::Survey(largest) => write!(f, "survey --largest {largest} --outcomes --longest"),
+            Case::Command(words) => f.write_str(words),
         }
     }
 }
@@ -94,6 +103,7 @@ impl fmt::Display for Way {
         let plural = |count: u32| if count == 1 { "" } else { "s" };
         match *self {
             Way::Yardstick => write!(f, "the yardstick"),
+            Way::Alone => write!(f, "1 thread"),
             Way::Run { threads, kernel: "auto" } => write!(f, "{threads} thread{}", plural(threads)),
             Way::Run { threads, kernel } => write!(f, "{threads} thread{}, {kernel}", plural(threads)),
             Way::Workers(workers) => write!(f, "{workers} worker{}", plural(workers)),
@@ -127,6 +137,7 @@ impl Bench {
         };
         let usage = match way {
             Way::Yardstick => return self.yardstick(case, directory),
+            Way::Alone => return self.alone(case, directory),
             Way::Run { threads, kernel } => solve(&["--threads", &threads.to_string(), "--kernel", kernel])?,
             Way::Workers(workers) => {
                 Cluster::start(&|arguments, run| self.mexwave(arguments, run), &case.arguments(), directory, workers)?
@@ -145,8 +156,23 @@ impl Bench {
             Case::NimValues(_) | Case::Fibonacci(_) => {
                 format!("{} {}", report["nim_values"]["largest"], sum(case, &run)?)
             }
+            Case::Survey(_) | Case::Command(_) => anyhow::bail!("{case} is no job"),
         };
         Ok(Sample { usage, answer: answer.replace('"', ""), digests: Some(report["tables"].to_string()) })
+    }
+
+    /// Surveys get one thread, and AVX2 where the processor has it. The answer is the last row's period, or the whole row.
+    fn alone(&self, case: Case, directory: &Path) -> Result<Sample> {
+        let words = case.arguments();
+        let mut command = self.mexwave(&words.iter().map(String::as_str).collect::<Vec<_>>(), &directory.join("run"));
+        if words[0] == "survey" {
+            command.args(["--threads", "1", "--kernel", "avx2".parse().unwrap_or(Kernel::best()).name()]);
+        }
+        let mut process = Process::start(&mut command, directory, "alone")?;
+        let (usage, output) = (process.wait()?, fs::read_to_string(&process.output)?);
+        let last = output.lines().last().context("it printed nothing")?;
+        let period = last.rsplit(',').nth(1).filter(|_| words[0] == "survey");
+        Ok(Sample { usage, answer: period.unwrap_or(last).to_owned(), digests: None })
     }
 
     fn yardstick(&self, case: Case, directory: &Path) -> Result<Sample> {
@@ -154,7 +180,8 @@ impl Bench {
             Case::Both(side) | Case::Board(side) => ("flip", side),
             Case::Stones(heap) => ("cold", heap),
             Case::NimValues(heap) => ("nim", heap),
-            Case::Row(_) | Case::Fibonacci(_) => anyhow::bail!("the yardstick cannot solve {case}"),
+            Case::Survey(largest) => ("survey", largest),
+            Case::Row(_) | Case::Fibonacci(_) | Case::Command(_) => anyhow::bail!("the yardstick cannot solve {case}"),
         };
         let mut process =
             Process::start(Command::new(&self.yardstick).arg(game).arg(size.to_string()), directory, game)?;

@@ -1,10 +1,10 @@
 //! Read access to the jobs, tables and results stored in a run directory.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use mexwave_checkpoint::{
-    DirectoryLock, Disk, Error, Storage, Store, StoredTable, read_record, read_twin_record, table_file_name,
+    DirectoryLock, Disk, Error, Storage, Store, StoredTable, read_record, read_twin_record, table_file_name, unseal,
     write_record,
 };
 use mexwave_games::{Job, TableSpec};
@@ -33,7 +33,12 @@ pub struct CatalogEntry {
 #[derive(Clone)]
 pub struct Archive {
     storage: Arc<dyn Storage>,
+    /// The catalog as it was last read. Decoding it again is slow if a job has a million moves.
+    catalog: Arc<Mutex<Option<ReadCatalog>>>,
 }
+
+/// The bytes of the catalog's first copy, and its entries.
+type ReadCatalog = (Vec<u8>, Vec<CatalogEntry>);
 
 pub(crate) fn job_file(job: u64, extension: &str) -> String {
     format!("job-{job:016x}.{extension}")
@@ -52,7 +57,7 @@ impl Archive {
 
     /// The archive in any storage.
     pub fn new(storage: Arc<dyn Storage>) -> Archive {
-        Archive { storage }
+        Archive { storage, catalog: Arc::default() }
     }
 
     /// The storage underneath.
@@ -62,6 +67,16 @@ impl Archive {
 
     /// Every job that was ever launched here, the latest last.
     pub fn jobs(&self) -> Result<Vec<CatalogEntry>, Error> {
+        let mut cache = self.catalog.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(bytes) = self.storage.read(CATALOG).ok().flatten() {
+            *cache = cache
+                .take()
+                .filter(|(read, _)| *read == bytes)
+                .or_else(|| unseal(CATALOG, &bytes).ok().map(|entries| (bytes, entries)));
+            if let Some((_, entries)) = &*cache {
+                return Ok(entries.clone());
+            }
+        }
         Ok(read_twin_record(&*self.storage, CATALOG)?.unwrap_or_default())
     }
 

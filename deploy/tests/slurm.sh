@@ -115,3 +115,7 @@ chmod +x short-of-memory
 job=$(MEXWAVE=$PWD/short-of-memory sbatch --parsable --nodelist=n1,n2 --nodes=2 --cpus-per-task=1 "$recipe" 1e8)
 eventually "the coordinator computes in place of its node's worker" at_work '["lo", "n2"]'
 scancel "$job"
+
+sbatch --wait --array=1-3 --cpus-per-task=1 "$repository/deploy/slurm/survey.sbatch" --moves 3 --largest-up-to 12
+expect "the rows of a survey's parts" "$(tail --quiet --lines=+2 survey/[123].csv)" \
+    "$(mexwave survey --moves 3 --largest-up-to 12 | tail --lines=+2)"

@@ -16,6 +16,8 @@
 //! [`winning_first_moves`] about a large all-white board, and [`WinningMoveCounts`] about all square all-white boards
 //! at once. [`search`] solves tiny positions with no table, by searching the game tree.
 //!
+//! A game with finitely many moves has a [`Period`], so [`Periodic`] knows any heap without a table.
+//!
 //! This crate does no I/O and starts no threads.
 
 mod cost;
@@ -52,5 +54,8 @@ pub use nimber::Nimber;
 pub use solve::{extend_table, solve_table, winner_square_game, winning_move_count};
 pub use solver::{RangeSolver, first_wrong_entry};
 pub use subtraction::figures;
+pub use subtraction::lost::{MAX_COUNTED_HEAPS, lost_position_count};
+pub use subtraction::period::{MAX_PERIOD_MOVE, Measure, Period, Periodic, outcome_periods};
+pub use subtraction::play::{HeapValues, Play, Solution};
 pub use subtraction::sum::{HeapsAnswer, Take, solve_heaps};
 pub use table::{Digest, Slice, Table, TableKind, TableSpec};

@@ -43,6 +43,8 @@ fn dispatch(Cli { common, command }: Cli) -> Result<()> {
         Command::Report(args) => commands::report::run(&common, &args),
         Command::Verify(args) => commands::verify::run(&common, &args),
         Command::Query(question) => commands::query::run(&common, &question),
+        Command::Period(args) => commands::period::run(&common, &args),
+        Command::Survey(args) => commands::survey::run(&common, &args),
         Command::Export(args) => commands::export::run(&common, &args),
         Command::Completions { shell } => commands::completions::run(shell),
     }

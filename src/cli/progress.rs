@@ -35,6 +35,13 @@ impl Shown {
         background::submit(move || change(&mut progress.lock().unwrap_or_else(PoisonError::into_inner)));
     }
 
+    fn step(&self, verb: &str, phase: &str, share: f64) {
+        let (verb, phase) = (verb.to_owned(), phase.to_owned());
+        if share == 0.0 || share == 1.0 || background::waiting() == 0 {
+            self.update(move |progress| progress.step(&verb, &phase, share));
+        }
+    }
+
     fn note(&self, text: String) {
         self.update(move |progress| progress.note(&text));
     }
@@ -114,12 +121,8 @@ impl Progress {
                     shown.update(move |progress| progress.solving(&status));
                 }
             }
-            Event::Verifying { phase, share } => {
-                let phase = phase.to_owned();
-                if share == 0.0 || share == 1.0 || background::waiting() == 0 {
-                    shown.update(move |progress| progress.verifying(&phase, share));
-                }
-            }
+            Event::Verifying { phase, share } => shown.step("verifying", phase, share),
+            Event::Searching { verb, phase, share } => shown.step(verb, phase, share),
         }
     }
 
@@ -129,18 +132,18 @@ impl Progress {
         self.advance(&phases, summary(status), format!("{} ({})", summary(status), shares.join(", ")));
     }
 
-    fn verifying(&mut self, phase: &str, share: f64) {
+    fn step(&mut self, verb: &str, phase: &str, share: f64) {
         if share == 0.0 {
             (self.phase_started, self.logged) = (Instant::now(), Instant::now());
             if self.bars.get_or_init(Bars::new).is_none() {
-                output::write_note(&format!("verifying {phase}"));
+                output::write_note(&format!("{verb} {phase}"));
             }
         } else if share == 1.0 {
             self.bars = OnceCell::new();
         } else {
             let left = duration(self.phase_started.elapsed().as_secs_f64() * (1.0 - share) / share);
-            let line = format!("verifying {phase}: {}, {left} left", percent(share));
-            self.advance(&[(phase, share)], format!("verifying, {left} left"), line);
+            let line = format!("{verb} {phase}: {}, {left} left", percent(share));
+            self.advance(&[(phase, share)], format!("{verb}, {left} left"), line);
         }
     }
 

@@ -98,14 +98,20 @@ impl RunDirectory {
         job.validate().map_err(Error::invalid)?;
         let cores = cores.or(options.threads).filter(|&cores| cores > 0).unwrap_or_else(machine::cores);
         let kernel = options.chosen_kernel()?.unwrap_or_else(Kernel::best);
-        Estimate::new(job, self.path(), kernel, cores, options)
+        let mut estimate = Estimate::new(job, self.path(), kernel, cores, options)?;
+        estimate.space.refusal = estimate.space.refusal.take().map(|reason| self.with_advice(reason, job));
+        Ok(estimate)
+    }
+
+    fn with_advice(&self, refusal: String, job: &Job) -> String {
+        self.periodic_advice(job).into_iter().fold(refusal, |refusal, advice| format!("{refusal}. {advice}"))
     }
 
     /// Fails, saying why, if the job's tables cannot fit in the memory or on the disk at hand.
     pub(crate) fn refuse_if_too_large(&self, job: &Job, threads: u32) -> Result<()> {
         Space::new(&needs(job, &self.archive), self.path(), threads)
             .refusal
-            .map_or(Ok(()), |reason| Err(Error::Invalid(reason)))
+            .map_or(Ok(()), |reason| Err(Error::Invalid(self.with_advice(reason, job))))
     }
 }
 

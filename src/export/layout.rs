@@ -39,7 +39,7 @@ impl Sequence {
     }
 
     fn layout(&self, form: Form, first_index: Option<i64>) -> Layout {
-        let first_index = first_index.unwrap_or(self.table.first_position() as i64);
+        let first_index = i128::from(first_index.unwrap_or(self.table.first_position() as i64)) + i128::from(self.skip);
         let quote = if self.table == ExportTable::W { "\"" } else { "" };
         let json_end = format!("{quote},\"game\":{}}}\n", serde_json::json!(self.game));
         Layout { form, table: self.table, first_index, json_end }
@@ -49,7 +49,7 @@ impl Sequence {
 struct Layout {
     form: Form,
     table: ExportTable,
-    first_index: i64,
+    first_index: i128,
     /// What follows the value in a line of JSON.
     json_end: String,
 }
@@ -91,12 +91,14 @@ impl Layout {
     /// The least and the most bytes that `count` terms take, if none is above `largest`.
     fn size_bounds(&self, count: u64, largest: u128) -> (u64, u64) {
         let header = self.header(count).len() as u64;
+        // No disk holds more, and the sums below must not overflow.
+        let count = count.min(1 << 50);
         if self.form == Form::Npy {
             let size = header.saturating_add(count.saturating_mul(self.item_len() as u64));
             return (size, size);
         }
         // Each index has one character, one more for a minus sign, and one more for each power of ten that it reaches.
-        let (first, end) = (i128::from(self.first_index), i128::from(self.first_index) + i128::from(count));
+        let (first, end) = (self.first_index, self.first_index + i128::from(count));
         let below = |bound: i128| (bound.clamp(first, end) - first) as u64;
         let powers = (1..=20).map(|exponent| 10_i128.pow(exponent));
         let indices = count + below(0) + powers.map(|power| below(1 - power) + count - below(power)).sum::<u64>();
@@ -108,7 +110,7 @@ impl Layout {
     fn write(&self, sequence: &Sequence, count: Option<u64>, out: &mut dyn Write) -> Result<u64> {
         let mut buffer = self.header(count.unwrap_or(0));
         let ([before, between, after], item_len) = (self.punctuation(), self.item_len());
-        let (mut index, mut digits) = (i128::from(self.first_index), itoa::Buffer::new());
+        let (mut index, mut digits) = (self.first_index, itoa::Buffer::new());
         let terms = sequence.for_each(|term| {
             if self.form == Form::Npy {
                 if term > u64::MAX.into() {
@@ -148,8 +150,12 @@ mod tests {
     #[test]
     fn the_size_of_one_digit_terms_is_exact() {
         for (first_index, count) in [(0, 0), (0, 10), (1, 1000), (-120, 300), (-1000, 5), (i64::MAX, 3)] {
-            let layout =
-                Layout { json_end: "}\n".into(), form: Form::Bfile, table: ExportTable::Outcomes, first_index };
+            let layout = Layout {
+                json_end: "}\n".into(),
+                form: Form::Bfile,
+                table: ExportTable::Outcomes,
+                first_index: first_index.into(),
+            };
             let size = (i128::from(first_index)..).take(count).map(|index| format!("{index} 1\n").len() as u64).sum();
             assert_eq!(layout.size_bounds(count as u64, 1), (size, size), "from {first_index}");
         }

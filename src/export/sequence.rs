@@ -1,12 +1,17 @@
 //! The terms of each exported sequence, streamed from the pages of stored tables.
 
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::Range;
 
 use mexwave_checkpoint::StoredTable;
-use mexwave_games::{Job, Slice, Table, TableSpec, WinningMoveCounts};
+use mexwave_games::{Job, MAX_HEAP, Measure, Play, Slice, Table, TableSpec, WinningMoveCounts};
 
+use super::Selection;
+use super::origin::Origin;
 use super::table::ExportTable;
 use crate::estimate::machine;
+use crate::period::quick_period;
+use crate::query::{PATIENCE, Source};
 use crate::render::units::bytes;
 use crate::{Error, Result, RunDirectory};
 
@@ -14,8 +19,13 @@ use crate::{Error, Result, RunDirectory};
 pub struct Sequence {
     run: RunDirectory,
     pub(super) table: ExportTable,
-    /// The tables that it comes from, as far as they exist.
-    sources: Vec<(TableSpec, StoredTable)>,
+    /// The tables that it comes from, and those of them that exist.
+    specs: Vec<TableSpec>,
+    sources: Vec<(TableSpec, Origin)>,
+    /// How many terms are left out at the start. `most_terms` counts them too.
+    pub(super) skip: u64,
+    /// In misère play, each heap is like the normal one that is smaller by this, the shortest move. Otherwise it is 0.
+    shift: u64,
     /// The terms come from the heaps or sides below this.
     pub(super) end: u64,
     most_terms: u64,
@@ -25,20 +35,24 @@ pub struct Sequence {
 
 impl Sequence {
     /// All that is stored of a table, for the move sets of `job`.
-    pub(super) fn open(run: &RunDirectory, table: ExportTable, job: &Job) -> Result<Sequence> {
+    pub(super) fn open(run: &RunDirectory, table: ExportTable, job: &Job, selection: Selection) -> Result<Sequence> {
         let specs: Vec<TableSpec> = match table.axes() {
             [] => table.heaps_in(job).map(|(heaps, kind)| heaps.table(kind)).into_iter().collect(),
             axes => axes.iter().filter_map(|&axis| Some(job.board.as_ref()?.table(axis))).collect(),
         };
         let (mut sources, mut ends) = (Vec::new(), Vec::new());
-        for spec in specs {
+        for spec in specs.iter().cloned() {
             let stored = run.archive.table(&spec).map_err(run.in_table(&spec))?;
             ends.push(stored.as_ref().map_or(Ok(0), StoredTable::positions).map_err(run.in_table(&spec))?);
-            sources.extend(stored.map(|stored| (spec, stored)));
+            sources.extend(stored.map(|stored| (spec, Origin::Stored(stored))));
         }
+        let shortest = || specs.first().and_then(|spec| spec.moves.up_to(u64::MAX).next()).unwrap_or(u64::MAX);
         Ok(Sequence {
             run: run.clone(),
             table,
+            shift: if selection.play == Play::Normal { 0 } else { shortest() },
+            skip: selection.skip,
+            specs,
             sources,
             end: ends.into_iter().min().unwrap_or(0),
             most_terms: u64::MAX,
@@ -51,23 +65,46 @@ impl Sequence {
         matches!(self.table, ExportTable::Cold | ExportTable::FirstOccurrences)
     }
 
-    /// Whether it is certain that no larger table has more than the `found` terms that are stored.
-    pub(super) fn is_complete(&self, found: u64) -> Result<bool> {
-        /// How many entries are searched for a repeat.
-        const SEARCHED: u64 = 1 << 22;
-        let Some((spec, stored)) = self.sources.first().filter(|_| self.table == ExportTable::FirstOccurrences) else {
-            return Ok(false);
-        };
-        let Some(runs) = spec.moves.runs() else { return Ok(false) };
-        // Once as many values in a row as the longest move have occurred twice, all that follow are repeats.
-        let window = runs.last().map_or(1, |run| run.1);
-        if found == 0 || window >= self.end.min(SEARCHED) {
+    /// Whether it comes from a period, and so has all the terms that there are.
+    pub(super) fn is_periodic(&self) -> bool {
+        matches!(self.sources.first(), Some((_, Origin::Periodic(_))))
+    }
+
+    /// Makes it reach the heap or side `last`, if that takes only seconds, and returns whether it did. With
+    /// `is_a_guess`, a period is worth more than a table, which might have to grow again.
+    pub(super) fn extend_to(&mut self, last: u64, is_a_guess: bool) -> Result<bool> {
+        let len = last.saturating_add(1);
+        let sources: Vec<Source> =
+            self.specs.iter().map(|spec| Source::find(&self.run, spec.clone())).collect::<Result<_>>()?;
+        let is_possible =
+            len <= MAX_HEAP && self.specs.iter().all(|spec| spec.first_overflow().is_none_or(|at| at >= len));
+        let seconds = if is_possible { sources.iter().map(|source| source.seconds(len)).sum() } else { f64::INFINITY };
+        let measure = if self.table.needs_nim_values() { Measure::NimValues } else { Measure::Outcomes };
+        if let ([], [spec]) = (self.table.axes(), &self.specs[..])
+            && let Some(game) =
+                quick_period(&spec.moves, measure, seconds.clamp(if is_a_guess { 0.2 } else { 0.0 }, PATIENCE))
+        {
+            let shortest = spec.moves.up_to(u64::MAX).next().unwrap_or(1);
+            // Only one run of moves has values past 16 bits, and there they rise by one for each shortest move.
+            let fitting = if game.largest() > u16::MAX.into() { shortest.saturating_mul(1 << 16) } else { u64::MAX };
+            self.end = match self.table {
+                ExportTable::NimValues => fitting,
+                ExportTable::FirstOccurrences if fitting < len => return Ok(false),
+                ExportTable::FirstOccurrences => game.first_repeat().min(fitting),
+                // With no repeat, only the heaps below the shortest move are cold.
+                ExportTable::Cold if game.first_repeat() == u64::MAX => shortest.saturating_add(self.shift),
+                _ => u64::MAX,
+            };
+            self.sources = vec![(spec.clone(), Origin::Periodic(game))];
+        } else if seconds <= PATIENCE {
+            let computed = sources
+                .iter()
+                .map(|source| source.load(len).map(|table| (table.spec().clone(), Origin::Computed(table))));
+            (self.sources, self.end) = (computed.collect::<Result<_>>()?, len);
+        } else {
             return Ok(false);
         }
-        let table = stored.load(self.end.min(SEARCHED)).map_err(self.run.in_table(spec))?;
-        let mut windows = table.values().windows(window as usize).rev();
-        let last = windows.next();
-        Ok(windows.any(|earlier| Some(earlier) == last))
+        Ok(true)
     }
 
     /// Drops all but the first `terms` terms.
@@ -80,7 +117,8 @@ impl Sequence {
 
     /// The number of terms. For the cold heaps and the first occurrences, that takes a pass over the table.
     pub fn count(&self) -> Result<u64> {
-        if self.most_terms < u64::MAX { Ok(self.most_terms) } else { self.count_up_to(u64::MAX) }
+        let all = if self.most_terms < u64::MAX { self.most_terms } else { self.count_up_to(u64::MAX)? };
+        Ok(all.saturating_sub(self.skip))
     }
 
     /// All the terms.
@@ -93,11 +131,12 @@ impl Sequence {
         Ok(terms)
     }
 
+    /// The number of terms, with those that are skipped, but no more than `most`.
     pub(super) fn count_up_to(&self, most: u64) -> Result<u64> {
         if !self.is_sparse() {
             return Ok(self.end.saturating_sub(self.table.first_position()).min(most));
         }
-        self.first_terms(most, |_| Ok(()))
+        self.terms(0..most, |_| Ok(()))
     }
 
     /// No term is larger.
@@ -112,31 +151,41 @@ impl Sequence {
 
     /// Visits the terms in order, and returns their number.
     pub fn for_each(&self, visit: impl FnMut(u128) -> Result<()>) -> Result<u64> {
-        self.first_terms(self.most_terms, visit)
+        self.terms(self.skip..self.most_terms, visit)
     }
 
-    fn first_terms(&self, most: u64, mut visit: impl FnMut(u128) -> Result<()>) -> Result<u64> {
-        let mut count = 0;
+    /// Visits the terms with these numbers, counted from 0, and returns how many there were.
+    fn terms(&self, wanted: Range<u64>, mut visit: impl FnMut(u128) -> Result<()>) -> Result<u64> {
+        // Where each heap gives a term of its own, those that are skipped need not be read.
+        let start = if matches!(self.table, ExportTable::Outcomes | ExportTable::NimValues) { wanted.start } else { 0 };
+        let (mut next, lift) = (start, if self.table == ExportTable::Cold { self.shift.into() } else { 0 });
         let mut emit = |term: u128| {
-            count += 1;
-            match visit(term) {
-                Ok(()) if count < most => Continue(()),
+            next += 1;
+            match if next > wanted.start { visit(term + lift) } else { Ok(()) } {
+                Ok(()) if next < wanted.end => Continue(()),
                 result => Break(result),
             }
         };
         let flow = match &self.sources[..] {
-            _ if most == 0 || self.end == 0 => Continue(()),
+            _ if wanted.is_empty() || self.end <= start => Continue(()),
             [across, up] if self.table == ExportTable::W => self.counts(across, up)?.try_for_each(emit),
-            [(spec, stored), ..] => {
-                let mut state = 0;
-                stored.slices(0..self.end).try_for_each(|page| match page {
-                    Ok(page) => self.terms_of(spec.kind.holds_values(), &page, &mut state, &mut emit),
-                    Err(error) => Break(Err(self.run.in_table(spec)(error))),
-                })
+            [(spec, origin), ..] => {
+                // In misère play, the heaps that have no move are won.
+                let mut unmovable =
+                    start..if self.table == ExportTable::Outcomes { self.shift.min(self.end) } else { 0 };
+                let heaps = start.saturating_sub(self.shift)..self.end.saturating_sub(self.shift);
+                let (holds_values, mut state) = (spec.kind.holds_values() || self.is_periodic(), 0);
+                match unmovable.try_for_each(|_| emit(1)) {
+                    Continue(()) if !heaps.is_empty() => origin.slices(heaps).try_for_each(|page| match page {
+                        Ok(page) => self.terms_of(holds_values, &page, &mut state, &mut emit),
+                        Err(error) => Break(Err(self.run.in_table(spec)(error))),
+                    }),
+                    flow => flow,
+                }
             }
             [] => Continue(()),
         };
-        flow.break_value().unwrap_or(Ok(())).map(|()| count)
+        flow.break_value().unwrap_or(Ok(())).map(|()| next.saturating_sub(wanted.start))
     }
 
     /// Emits the terms of one page. `state` carries the next new nim-value, or the previous strip value.
@@ -173,7 +222,7 @@ impl Sequence {
         }
     }
 
-    fn counts(&self, across: &(TableSpec, StoredTable), up: &(TableSpec, StoredTable)) -> Result<WinningMoveCounts> {
+    fn counts(&self, across: &(TableSpec, Origin), up: &(TableSpec, Origin)) -> Result<WinningMoveCounts> {
         let needed = across.0.about_bytes(self.end) + up.0.about_bytes(self.end);
         if let Some((free, bound)) = machine::memory().filter(|&(free, _)| needed > free as f64) {
             let (needed, free) = (bytes(needed), bytes(free as f64));
@@ -181,8 +230,12 @@ impl Sequence {
                 "this export needs about {needed} of memory, but only {free} is {bound}"
             )));
         }
-        let load = |(spec, stored): &(TableSpec, StoredTable)| -> Result<Table> {
-            stored.load(self.end).map_err(self.run.in_table(spec))
+        let load = |(spec, origin): &(TableSpec, Origin)| -> Result<Table> {
+            let table = Table::new(spec.clone(), self.end)?;
+            origin
+                .slices(0..self.end)
+                .try_for_each(|slice| Ok::<_, Error>(table.append(&slice.map_err(self.run.in_table(spec))?)?))?;
+            Ok(table)
         };
         Ok(WinningMoveCounts::new(load(across)?, load(up)?))
     }

@@ -111,7 +111,7 @@ impl ExportTable {
         let (exponent, usual_factor, limit) = match self {
             ExportTable::Cold => (1.0 / 0.69, 0.9, mexwave_games::MAX_HEAP),
             ExportTable::FirstOccurrences => (1.0 / 0.33, 1.5, mexwave_games::MAX_NIM_HEAP),
-            _ => return terms - 1 + self.first_position(),
+            _ => return (terms - 1).saturating_add(self.first_position()),
         };
         let (found, stored) = if found > 0 { (found as f64, stored as f64) } else { (usual_factor, 1.0) };
         ((1.2 * stored * (terms as f64 / found).powf(exponent)).ceil() as u64).min(limit)

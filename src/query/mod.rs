@@ -5,3 +5,4 @@ mod heaps;
 mod reader;
 
 pub use heaps::HeapSolver;
+pub(crate) use reader::{PATIENCE, Source};

@@ -110,6 +110,19 @@ impl Reader {
         position < self.source.len.max(self.memory.table().len())
     }
 
+    /// For each value from 0 on, how many of the first `len` entries have it.
+    pub fn histogram(&self, len: u64) -> Result<Vec<u128>> {
+        let mut counts = vec![0_u64; 1 << 16];
+        let mut add = |values: &[u16]| values.iter().for_each(|&value| counts[usize::from(value)] += 1);
+        let held = self.memory.table().len().min(len);
+        add(&self.memory.table().values()[..held as usize]);
+        for page in self.source.stored.iter().filter(|_| held < len).flat_map(|stored| stored.slices(held..len)) {
+            add(page.map_err(self.source.run.in_table(&self.source.spec))?.values());
+        }
+        let used = counts.iter().rposition(|&count| count > 0).map_or(0, |largest| largest + 1);
+        Ok(counts[..used].iter().map(|&count| count.into()).collect())
+    }
+
     /// A table in memory with at least the first `len` entries.
     pub fn whole(&mut self, len: u64) -> Result<Table> {
         if self.memory.table().len() < len {

@@ -37,11 +37,13 @@ fn answers(report: &Report) -> Vec<String> {
         lines.push(format!("{}: heaps 0 to {}, take: {}", words::game(stones), stones.max_heap, stones.take_set));
         lines.push(format!("  heap {}: {}", stones.max_heap, words::winner(stones)));
         lines.push(format!("  cold heaps = {}, the last at {}", stones.cold_count, stones.last_cold));
+        lines.extend(stones.period.map(|found| format!("  {}", words::period(found))));
     }
     if let Some(nim) = &report.nim_values {
         lines.push(format!("Nim-values: heaps 0 to {}, take: {}", nim.max_heap, nim.take_set));
         lines.push(format!("  G({}) = {}", nim.max_heap, nim.last_value));
         lines.push(format!("  largest nim-value = {}, first at {}", nim.largest, nim.largest_first_at));
+        lines.extend(nim.period.map(|found| format!("  {}", words::period(found))));
     }
     lines
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use mexwave_coordinator::report::{Checking, Confirmation, Count, Factor, FlipReport, ShardReport};
-use mexwave_games::MoveSet;
 use mexwave_games::figures::Stones;
+use mexwave_games::{MoveSet, Period};
 use mexwave_proto::State;
 
 /// With more shards than this, the report shows totals per worker instead of one row per shard.
@@ -126,4 +126,9 @@ pub fn state(state: State) -> &'static str {
 pub fn sequence(first: &[impl ToString], len: u64) -> String {
     let terms: Vec<String> = first.iter().map(ToString::to_string).collect();
     terms.join(" ") + if len > first.len() as u64 { " ..." } else { "" }
+}
+
+/// A proved period.
+pub fn period(found: Period) -> String {
+    format!("period = {}, preperiod = {}", found.period, found.preperiod)
 }

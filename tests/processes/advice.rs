@@ -28,8 +28,7 @@ fn suggested_commands_work_in_a_directory_with_an_odd_name() {
         format!("report --stones 100 --take {}", odd_moves(20)),
         "verify --board 30x20 --widths cubes".to_owned(),
         "status --nim-values 9000 --take '@long set.txt'".to_owned(),
-        "export cold --terms 500 --take cubes".to_owned(),
-        "export w --to 50 --heights 1,2".to_owned(),
+        "report --stones 500 --take cubes".to_owned(),
     ] {
         follow_advice(&sandbox, &format!("mexwave {command} {dir}"), 4);
     }

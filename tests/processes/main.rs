@@ -7,6 +7,7 @@ mod connections;
 mod joining;
 mod kills;
 mod page;
+mod periods;
 mod readme;
 mod resuming;
 mod storage;

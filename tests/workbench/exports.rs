@@ -57,9 +57,15 @@ fn every_table_in_every_form_matches_the_reference() {
         assert_eq!(text("--terms 0"), "");
 
         let summary = sandbox.json(&format!("export {table} --output a.npy"));
+        let game = match table {
+            "width-values" => "--widths squares",
+            "height-values" => "--heights triangular",
+            "w" => "--widths squares --heights triangular",
+            _ => "--take squares",
+        };
         assert_eq!(
             summary,
-            json!({ "format": 1, "table": table, "game": written["game"], "terms": expected.len(), "output": "a.npy" })
+            json!({ "format": 1, "table": table, "game": game, "terms": expected.len(), "output": "a.npy" })
         );
         let array = fs::read(sandbox.path("a.npy")).unwrap();
         let (header, items) = array.split_at(128);
@@ -69,7 +75,10 @@ fn every_table_in_every_form_matches_the_reference() {
         );
     }
     let last = sandbox.run("export w --to 5 --json").ok().json_lines().pop();
-    assert_eq!(last, Some(json!({ "format": 1, "index": 5, "value": "8" })));
+    assert_eq!(
+        last,
+        Some(json!({ "format": 1, "index": 5, "value": "8", "game": "--widths squares --heights triangular" }))
+    );
 }
 
 #[test]
@@ -87,15 +96,17 @@ fn the_latest_job_that_has_the_table_is_meant() {
 }
 
 #[test]
-fn what_is_not_stored_names_the_run_that_stores_it() {
-    let sandbox = Sandbox::new();
-    for arguments in
-        ["cold --to 100", "cold --terms 300", "first-occurrences --terms 20", "w --to 9 --widths 1-3", "outcomes 9e4"]
-    {
-        let refusal = sandbox.run(&format!("export {arguments}")).refused(4, "`mexwave run --");
-        sandbox.shell(refusal.stderr.split('`').nth(1).unwrap()).ok();
-        assert!(!sandbox.export(arguments).is_empty());
+fn a_small_table_is_computed_and_a_large_one_names_the_run_that_stores_it() {
+    let small =
+        ["cold --to 100", "cold --terms 300", "first-occurrences --terms 20", "w --to 9 --widths 1-3", "outcomes 9e4"];
+    let (sandbox, stored) = (Sandbox::new(), Sandbox::after("--board 9 --widths 1-3 --stones 9e4 --nim-values 9e4"));
+    for arguments in small {
+        assert_eq!(sandbox.export(arguments), stored.export(arguments), "{arguments}");
     }
+    assert!(sandbox.snapshot().is_empty());
+    sandbox.run("export cold --to 1e11").refused(4, "`mexwave run --stones 100000000000`");
+    sandbox.run("export first-occurrences --terms 2000").refused(4, "`mexwave run --nim-values ");
+    sandbox.run("export w --to 1e8 --heights cubes").refused(4, "`mexwave run --board 100000000 --heights cubes`");
     sandbox.run("export outcomes --terms 1e19").refused(2, "at most 10^15");
 }
 
@@ -104,7 +115,7 @@ fn the_stored_prefix_is_exported_while_a_run_extends_it() {
     let sandbox = Sandbox::after("--nim-values 1000");
     let coordinator = sandbox.coordinator("--nim-values 2^26 --checkpoint-every 20ms");
     let worker = sandbox.worker("only");
-    wait_until("a checkpoint", || sandbox.run("export nim-values --to 1001").code == Some(0));
+    wait_until("a checkpoint", || sandbox.status()["progress"].as_f64() > Some(1e-4));
     // Without a worker the job stays unfinished, however fast the machine is.
     drop(worker);
     coordinator.wait_to_say("was lost");

@@ -45,9 +45,13 @@ fn stored_heaps_have_every_winning_move() {
 #[test]
 fn answers_about_heaps_read_as_sentences() {
     let text = |arguments| Sandbox::new().run(arguments).ok().stdout;
-    assert_eq!(text("query stones 6 7 --each"), "6: the first player wins; take 1 or 4\n7: the first player loses\n");
+    assert_eq!(
+        text("query stones 6 7 --each"),
+        "6: the first player wins (nim-value 1); take 1 or 4\n\
+         7: the first player loses (nim-value 0); taking 1 is answered by 1, 4 is answered by 1\n"
+    );
     assert_eq!(text("query stones 4 7"), "4 + 7: the first player wins (nim-value 2); take 4 from 4\n");
-    assert_eq!(text("query stones 6 --max-moves 0"), "6: the first player wins\n");
+    assert_eq!(text("query stones 6 --max-moves 0"), "6: the first player wins (nim-value 1)\n");
 }
 
 #[test]
@@ -57,14 +61,14 @@ fn each_line_is_answered_before_the_next_is_sent() {
     let mut input = query.input();
     for (line, answer) in [("2\n", "2: the first player loses"), ("11356\r\n", "11356: the first player loses")] {
         input.write_all(line.as_bytes()).unwrap();
-        wait_until(answer, || query.output().lines().last() == Some(answer));
+        wait_until(answer, || query.output().lines().last().is_some_and(|last| last.starts_with(answer)));
     }
 }
 
 #[test]
 fn a_stream_stops_at_a_bad_line_or_a_closed_pipe() {
-    let ran = Sandbox::new().shell(r"printf '2\n-5\n7\n' | mexwave query stones -");
-    assert_eq!((ran.code, &*ran.stdout), (Some(2), "2: the first player loses\n"));
+    let ran = Sandbox::new().shell(r"printf '2\n-5\n7\n' | mexwave query stones - --max-moves 0");
+    assert_eq!((ran.code, &*ran.stdout), (Some(2), "2: the first player loses (nim-value 0)\n"));
     assert!(ran.stderr.contains("line 2: '-5' is no heap"));
     assert_eq!(Sandbox::new().shell("mexwave query stones - < <(yes 2 2>&-) | head -n 1").ok().stderr, "");
 }
@@ -72,7 +76,7 @@ fn a_stream_stops_at_a_bad_line_or_a_closed_pipe() {
 #[test]
 fn a_long_computation_is_left_to_run() {
     let sandbox = Sandbox::new();
-    sandbox.write("my moves", (1..40).map(|n| format!("{}\n", n * n)).collect::<String>());
+    sandbox.write("my moves", (1..40_u64).map(|n| format!("{}\n", n.pow(7))).collect::<String>());
     for (arguments, command) in [
         ("stones 1e13", "--stones 10000000000000"),
         ("stones 1 1e10 --take cubes --dir 'a b'", "--nim-values 10000000000 --take cubes --dir 'a b'"),

@@ -112,7 +112,16 @@ impl Report {
                 report.nim_values.as_ref().map(|nim| (nim.largest, nim.first_occurrences.clone())),
             )
         };
-        self.tables == other.tables && answers(self) == answers(other)
+        let periods = |report: &Report| {
+            [
+                report.stones.as_ref().and_then(|stones| stones.period),
+                report.nim_values.as_ref().and_then(|nim| nim.period),
+            ]
+        };
+        // A report of release 0.1.0 states no period.
+        let periods_agree =
+            periods(self).into_iter().zip(periods(other)).all(|(ours, theirs)| ours.is_none() || ours == theirs);
+        self.tables == other.tables && answers(self) == answers(other) && periods_agree
     }
 }
 

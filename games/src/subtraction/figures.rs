@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fit::MOST_POINTS;
 pub use super::fit::PowerLaw;
-use crate::{Error, Table, TableKind};
+use crate::{Error, Period, Table, TableKind};
 
 /// How many of a table's first entries are shown.
 const FIRST_ENTRIES: usize = 24;
@@ -38,6 +38,9 @@ pub struct Stones {
     pub fit: Option<PowerLaw>,
     /// The cold heaps by their residues, for a few moduli.
     pub residues: Vec<Residues>,
+    /// The period of the outcomes, if these heaps prove one.
+    #[serde(flatten)]
+    pub period: Option<Period>,
 }
 
 /// How many cold heaps leave each remainder.
@@ -83,6 +86,7 @@ impl Stones {
             fit: PowerLaw::fit(&growth),
             growth,
             residues: residues.into(),
+            period: Period::in_table(table, max_heap + 1),
         })
     }
 }
@@ -114,6 +118,9 @@ pub struct NimValues {
     pub first_occurrences: Vec<u64>,
     /// A power law fitted to [`NimValues::records`], if there are enough of them.
     pub fit: Option<PowerLaw>,
+    /// The period of the values, if these heaps prove one.
+    #[serde(flatten)]
+    pub period: Option<Period>,
 }
 
 impl NimValues {
@@ -143,6 +150,7 @@ impl NimValues {
             first_values: values.iter().copied().take(FIRST_ENTRIES).collect(),
             first_occurrences,
             fit: None,
+            period: Period::in_table(table, max_heap + 1),
         };
         figures.fit = PowerLaw::fit(&figures.records());
         Ok(figures)

@@ -2,6 +2,9 @@
 
 pub mod figures;
 mod fit;
+pub(crate) mod lost;
+pub(crate) mod period;
+pub(crate) mod play;
 pub(crate) mod reference;
 mod sieve;
 pub(crate) mod sum;

@@ -17,7 +17,7 @@ pub enum Question {
   mexwave query stones 4 7 29 --each      three positions
   mexwave query stones - < heaps.txt      one position for each line
 
-With no stored run that reaches the heaps, it computes the table if that takes only seconds.")]
+With no stored run that reaches the heaps, it computes the table, or the period of a finite set, if that takes only seconds.")]
     Stones(StonesArgs),
     /// Who wins a position of the Flipping Game, and its winning moves
     #[command(after_help = "Examples:
@@ -27,6 +27,27 @@ With no stored run that reaches the heaps, it computes the table if that takes o
 
 A position is drawn top row first, with O, W or 1 for a white disk and ., B or 0 for a black one.")]
     Flip(FlipArgs),
+    /// How many positions of several heaps are lost, order ignored
+    #[command(after_help = "Examples:
+  mexwave query count --heaps 3 --to 1e5          Project Euler 310
+  mexwave query count --heaps 5 --to 1e18 --take 2,5,7")]
+    Count(CountArgs),
+}
+
+/// The flags of `query count`.
+#[derive(Clone, Debug, Args)]
+pub struct CountArgs {
+    /// How many heaps a position has
+    #[arg(long, value_name = "K", value_parser = input::number)]
+    pub heaps: u64,
+    /// Each heap has from 0 to N stones
+    #[arg(long, value_name = "N", value_parser = input::number)]
+    pub to: u64,
+    #[arg(long, value_name = "SET", help = format!("{TAKE_HELP} [default: squares]"))]
+    pub take: Option<SetArg>,
+    /// Whoever cannot move wins
+    #[arg(long)]
+    pub misere: bool,
 }
 
 /// The flags of `query stones`.
@@ -40,6 +61,9 @@ pub struct StonesArgs {
     pub each: bool,
     #[arg(long, value_name = "SET", help = format!("{TAKE_HELP} [default: squares]"))]
     pub take: Option<SetArg>,
+    /// Whoever cannot move wins
+    #[arg(long)]
+    pub misere: bool,
     /// List at most this many winning moves; 0 only says who wins [default: all]
     #[arg(long, value_name = "K", value_parser = input::number)]
     pub max_moves: Option<u64>,
@@ -81,6 +105,12 @@ pub struct ExportArgs {
     /// Write exactly this many terms
     #[arg(long, value_name = "K", value_parser = input::number)]
     pub terms: Option<u64>,
+    /// Begin at the term with this index, and skip those before it
+    #[arg(long, value_name = "I", value_parser = input::signed_number)]
+    pub from: Option<i64>,
+    /// Whoever cannot move wins; for cold and outcomes
+    #[arg(long)]
+    pub misere: bool,
     /// The index of the first term [default: 0; for width-values, height-values and w, 1]
     #[arg(long, value_name = "I", value_parser = input::signed_number)]
     pub offset: Option<i64>,

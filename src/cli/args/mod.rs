@@ -2,6 +2,7 @@
 
 mod ask;
 mod job;
+mod periods;
 mod service;
 
 use std::ffi::OsString;
@@ -18,6 +19,7 @@ use crate::cli::progress::Progress;
 use crate::command_line::USUAL_DIRECTORY;
 pub use ask::*;
 pub use job::*;
+pub use periods::{PeriodArgs, SurveyArgs};
 pub use service::*;
 
 /// Solves the Flipping Game and subtraction games exactly, on one machine or many
@@ -139,7 +141,17 @@ pub enum Command {
   mexwave query flip --board 5"
     )]
     Query(Question),
-    /// Write a stored table as an OEIS b-file, CSV or NumPy array
+    /// Prove the period of a game with finitely many moves
+    #[command(after_help = "Examples:
+  mexwave period --take 2,5,7
+  mexwave period --take 2,16,61,75,77 --outcomes")]
+    Period(PeriodArgs),
+    /// Find the periods of a whole family of games
+    #[command(after_help = "Examples:
+  mexwave survey --moves 3 --largest-up-to 25 --output three.csv
+  mexwave survey --largest 24 --outcomes --longest")]
+    Survey(SurveyArgs),
+    /// Write a table as an OEIS b-file, CSV or NumPy array
     #[command(after_help = "Examples:
   mexwave export cold --terms 10000 --output b030193.txt
   mexwave export nim-values --format npy --output nim.npy

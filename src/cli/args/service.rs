@@ -10,7 +10,7 @@ use super::job::JobArgs;
 use crate::Options;
 use crate::cli::input;
 
-const MAX_THREADS: u32 = 4096;
+pub(super) const MAX_THREADS: u32 = 4096;
 const MAX_CORES: u32 = 1_000_000;
 
 /// How this process computes.

@@ -140,7 +140,8 @@ impl Reader {
 
     /// The word that `text` begins with, which is empty if it begins with a blank or a quote.
     fn word<'a>(&self, text: &'a str) -> &'a str {
-        let ends = |c: char| " \t;|[]{}()\"$\u{feff}".contains(c);
+        let ends =
+            |c: char| matches!(c, ' ' | '\t' | ';' | '|' | '[' | ']' | '{' | '}' | '(' | ')' | '"' | '$' | '\u{feff}');
         let in_quotes = text.strip_prefix('"').and_then(|text| text.split_once('"'));
         if let Some((number, _)) = in_quotes.filter(|(number, _)| is_grouped(number, &[','])) {
             return &text[..number.len() + 2];
@@ -228,6 +229,16 @@ pub(super) fn read_file<'a, C: Cells>(
     // The line of a label that has had data, and whether that data is complete.
     let (mut has_begun, mut label, mut label_is_done) = (false, None, false);
     for (line, whole) in (1..).zip(text.lines()) {
+        // Nearly every line of a large file is one plain number.
+        if has_begun
+            && label.is_none()
+            && reader.open.is_empty()
+            && !whole.is_empty()
+            && whole.bytes().all(|byte| byte.is_ascii_digit())
+        {
+            take(Row { line, text: whole, cells: vec![whole], ..Row::default() })?;
+            continue;
+        }
         if whole.contains(['[', 'C']) && is_column_heading(whole) && (C::WRAPS || !has_begun) {
             continue;
         }

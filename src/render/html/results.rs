@@ -90,6 +90,7 @@ pub fn stones(stones: &Stones) -> Markup {
                     li.cold[!wins] { (heap) small { @if wins { "hot" } @else { "cold" } } }
                 }
             }
+            @if let Some(found) = stones.period { p { "These heaps prove: " (words::period(found)) "." } }
             p { "Cold heaps: " (sequence(&stones.first_cold, stones.cold_count)) }
             @if stones.growth.len() > 1 {
                 figure {
@@ -115,6 +116,7 @@ pub fn nim_values(nim: &NimValues) -> Markup {
                 "With moves from the set " code { (nim.take_set) } ", the largest value of the heaps 0 to " (nim.max_heap)
                 " is " (nim.largest) ", first at heap " (nim.largest_first_at) "."
             }
+            @if let Some(found) = nim.period { p { "These heaps prove: " (words::period(found)) "." } }
             p { "From heap 0: " (sequence(&nim.first_values, nim.max_heap.saturating_add(1))) }
             p {
                 "First heap with the value 0, 1, 2 and so on: "

@@ -1,6 +1,6 @@
 //! `mexwave export`: a stored table as a sequence of integers.
 
-mod destination;
+pub(super) mod destination;
 
 use std::io::{self, IsTerminal, Write};
 
@@ -8,17 +8,25 @@ use anyhow::Result;
 use clap::ValueEnum;
 use mexwave_games::{Board, Heaps, Job, MoveSet};
 
+use super::query::play;
 use crate::cli::args::{Common, ExportArgs, ExportFormat, load_or};
 use crate::cli::failure::Failure;
 use crate::cli::output::{self, to_stdout};
 use crate::render::units::bytes;
-use crate::{Extent, Form, RunDirectory};
+use crate::{Extent, Form, RunDirectory, Selection};
 use destination::Destination;
 
 pub fn run(common: &Common, args: &ExportArgs) -> Result<()> {
     let (form, run) = (form(common, args)?, common.directory(&args.job.sets())?);
     let extent = args.terms.map(Extent::Terms).or(args.to.map(Extent::UpTo)).unwrap_or(Extent::Whole);
-    let sequence = run.export(args.table, &job(args, &run)?, extent)?;
+    let first_index = args.offset.unwrap_or(args.table.first_position() as i64);
+    let skip = u64::try_from(i128::from(args.from.unwrap_or(first_index)) - i128::from(first_index))
+        .map_err(|_| Failure::Usage(format!("--from cannot be below the first index, which is {first_index}")))?;
+    let mut sequence =
+        run.export(args.table, &job(args, &run)?, Selection { extent, skip, play: play(args.misere) })?;
+    if args.misere {
+        sequence.game += " --misere";
+    }
     let write = |out: &mut dyn Write| Ok(sequence.write(form, args.offset, out)?);
 
     let destination = Destination::new(args.output.as_deref(), run.path())?;

@@ -1,17 +1,25 @@
 //! `mexwave query`: who wins a position, and with which moves.
 
+mod count;
 mod flip;
 mod picture;
 mod stones;
 
 use anyhow::Result;
+use mexwave_games::Play;
 
 use crate::cli::args::{Common, Question};
 use crate::cli::output::to_stdout;
 
+/// The ending that `--misere`, or its absence, asks for.
+pub fn play(misere: bool) -> Play {
+    if misere { Play::Misere } else { Play::Normal }
+}
+
 pub fn run(common: &Common, question: &Question) -> Result<()> {
     to_stdout(|out| match question {
         Question::Stones(args) => stones::run(common, args, out),
+        Question::Count(args) => count::run(common, args, out),
         Question::Flip(args) => flip::run(common, args, out),
     })
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use mexwave_games::{HeapsAnswer, MoveSet};
+use mexwave_games::{MoveSet, Solution};
 
 use crate::cli::args::{Common, StonesArgs, load_or};
 use crate::cli::input::{self, HeapLines};
@@ -16,15 +16,16 @@ pub fn run(common: &Common, args: &StonesArgs, out: &mut dyn Write) -> Result<()
     let mut solver = common.directory(&[&args.take])?.heap_solver(load_or(&args.take, MoveSet::SQUARES)?);
     let (most, mut line) =
         (args.max_moves.map_or(usize::MAX, |most| most.try_into().unwrap_or(usize::MAX)), Vec::new());
+    let play = super::play(args.misere);
     let mut answer_all = |heaps: &[u64], out: &mut dyn Write| -> Result<()> {
         if args.each {
             // One table for all of them, and no answer unless there is one for each.
-            solver.solve(&[heaps.iter().copied().max().unwrap_or(0)], 0)?;
+            solver.solve(&[heaps.iter().copied().max().unwrap_or(0)], play, 0)?;
         }
         for heaps in heaps.chunks(if args.each { 1 } else { heaps.len().max(1) }) {
-            let (answer, push) = (solver.solve(heaps, most)?, if common.json { push_json } else { push_text });
+            let (answer, push) = (solver.solve(heaps, play, most)?, if common.json { push_json } else { push_text });
             line.clear();
-            push(&mut line, heaps, &answer, heaps.iter().filter(|&&heap| heap > 0).count() > 1);
+            push(&mut line, heaps, &answer);
             out.write_all(&line)?;
         }
         Ok(())
@@ -47,14 +48,14 @@ fn push_number(line: &mut Vec<u8>, before: &str, number: u64) {
     line.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }
 
-fn push_json(line: &mut Vec<u8>, heaps: &[u64], answer: &HeapsAnswer, is_sum: bool) {
+fn push_json(line: &mut Vec<u8>, heaps: &[u64], answer: &Solution) {
     for (index, &heap) in heaps.iter().enumerate() {
         push_number(line, if index == 0 { r#"{"format":1,"heaps":["# } else { "," }, heap);
     }
     line.extend_from_slice(br#"],"first_player_wins":"#);
-    line.extend_from_slice(if answer.value == 0 { b"false" } else { b"true" });
-    if is_sum {
-        push_number(line, r#","nim_value":"#, answer.value.into());
+    line.extend_from_slice(if answer.first_player_wins { b"true" } else { b"false" });
+    if let Some(value) = answer.nim_value {
+        push_number(line, r#","nim_value":"#, value);
     }
     line.extend_from_slice(br#","moves":["#);
     for (index, take) in answer.moves.iter().enumerate() {
@@ -62,16 +63,28 @@ fn push_json(line: &mut Vec<u8>, heaps: &[u64], answer: &HeapsAnswer, is_sum: bo
         push_number(line, r#","take":"#, take.stones);
         line.push(b'}');
     }
+    for (index, &(take, reply)) in answer.replies.iter().enumerate() {
+        push_number(line, if index == 0 { r#"],"replies":[{"take":"# } else { r#",{"take":"# }, take);
+        match reply {
+            Some(reply) => push_number(line, r#","reply":"#, reply),
+            None => line.extend_from_slice(br#","reply":null"#),
+        }
+        line.push(b'}');
+    }
     line.extend_from_slice(b"]}\n");
 }
 
-fn push_text(line: &mut Vec<u8>, heaps: &[u64], answer: &HeapsAnswer, is_sum: bool) {
+fn push_text(line: &mut Vec<u8>, heaps: &[u64], answer: &Solution) {
     for (index, &heap) in heaps.iter().enumerate() {
         push_number(line, if index == 0 { "" } else { " + " }, heap);
     }
-    line.extend_from_slice(if answer.value == 0 { b": the first player loses" } else { b": the first player wins" });
-    if is_sum {
-        push_number(line, " (nim-value ", answer.value.into());
+    line.extend_from_slice(if answer.first_player_wins {
+        b": the first player wins"
+    } else {
+        b": the first player loses"
+    });
+    if let Some(value) = answer.nim_value {
+        push_number(line, " (nim-value ", value);
         line.push(b')');
     }
     for takes in answer.moves.chunk_by(|a, b| a.heap_index == b.heap_index) {
@@ -80,6 +93,13 @@ fn push_text(line: &mut Vec<u8>, heaps: &[u64], answer: &HeapsAnswer, is_sum: bo
         }
         if heaps.len() > 1 {
             push_number(line, " from ", heaps[takes[0].heap_index]);
+        }
+    }
+    for (index, &(take, reply)) in answer.replies.iter().enumerate() {
+        push_number(line, if index == 0 { "; taking " } else { ", " }, take);
+        match reply {
+            Some(reply) => push_number(line, " is answered by ", reply),
+            None => line.extend_from_slice(b" is the last move"),
         }
     }
     line.push(b'\n');

@@ -1,0 +1,61 @@
+//! How many positions of several heaps are lost, from how many heaps have each nim-value.
+//!
+//! A position is a multiset of k heaps, and is lost if their values XOR to 0. Give each value v the sign (−1)^(bits of
+//! v & s). If a heaps are then positive and b negative, the positions' signs add up to the coefficient of t^k in
+//! (1 − t)^−a (1 + t)^−b. The mean of that over all s counts the positions whose XOR is 0, and the Walsh–Hadamard
+//! transform gives a − b for all s at once.
+
+use std::collections::BTreeMap;
+
+use num_bigint::BigInt;
+
+use super::play::Play;
+use crate::Error;
+
+/// The most heaps in a position that is counted.
+pub const MAX_COUNTED_HEAPS: u64 = 1000;
+
+/// The number of lost positions of `heaps` heaps, order ignored, in decimal. `histogram[v]` heaps have the nim-value v.
+///
+/// ```
+/// use mexwave_games::{Play, lost_position_count};
+///
+/// // Nim with three heaps of at most 3: 0 0 0, 0 1 1, 0 2 2, 0 3 3 and 1 2 3.
+/// assert_eq!(lost_position_count(&[1, 1, 1, 1], 3, Play::Normal)?, "5");
+/// # Ok::<(), mexwave_games::Error>(())
+/// ```
+pub fn lost_position_count(histogram: &[u128], heaps: u64, play: Play) -> Result<String, Error> {
+    let total = histogram.iter().try_fold(0_i128, |total, &count| total.checked_add(count.try_into().ok()?));
+    let Some(total) = total.filter(|&total| total <= 1 << 64 && heaps <= MAX_COUNTED_HEAPS) else {
+        return Err(Error::InvalidJob("a counted position can have at most 1000 heaps, each below 2^64".into()));
+    };
+    let mut sums: Vec<i128> = histogram.iter().map(|&count| count as i128).collect();
+    sums.resize(sums.len().next_power_of_two().max(2), 0);
+    let (zeros, ones) = (sums[0], sums[1]);
+    for half in (0..sums.len().ilog2()).map(|bit| 1 << bit) {
+        for block in sums.chunks_mut(2 * half) {
+            let (low, high) = block.split_at_mut(half);
+            low.iter_mut().zip(high).for_each(|(low, high)| (*low, *high) = (*low + *high, *low - *high));
+        }
+    }
+    let mut repeats = BTreeMap::<i128, u64>::new();
+    sums.iter().for_each(|&sum| *repeats.entry(sum).or_default() += 1);
+    let lost = repeats.into_iter().map(|(sum, times)| signed_positions(total, sum, heaps) * times).sum::<BigInt>()
+        / sums.len();
+    Ok(match play {
+        Play::Normal => lost,
+        // Among the positions with no value above 1, those with an odd XOR are lost in place of those with an even one.
+        Play::Misere => lost - signed_positions(zeros + ones, zeros - ones, heaps),
+    }
+    .to_string())
+}
+
+/// The coefficient of t^`heaps` in (1 − t)^−a (1 + t)^−b, given a + b and a − b. The recurrence is from its derivative.
+fn signed_positions(sum: i128, difference: i128, heaps: u64) -> BigInt {
+    let (mut before, mut now) = (BigInt::ZERO, BigInt::from(1));
+    for k in 0..i128::from(heaps) {
+        let next = (&now * difference + before * (sum + k - 1)) / (k + 1);
+        (before, now) = (now, next);
+    }
+    now
+}

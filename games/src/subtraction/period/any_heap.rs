@@ -1,0 +1,143 @@
+//! A periodic game, in which the value of any heap is known at once.
+
+use super::stream::Stream;
+use super::{Measure, Period};
+use crate::{Error, Family, HeapValues, MoveSet};
+
+/// The most winning moves from one heap that are listed.
+const MOST_LISTED: usize = 10_000_000;
+
+/// The nim-values or the outcomes of all heaps that fit in 64 bits.
+#[derive(Clone, Debug)]
+pub struct Periodic(Shape);
+
+#[derive(Clone, Debug)]
+enum Shape {
+    /// Any number of stones from `first` to `last` may be taken. Heap n is worth (n mod (first + last)) / first.
+    Run { first: u64, last: u64 },
+    /// The entries of the preperiod and of one period.
+    Cycle { moves: MoveSet, period: Period, entries: Vec<u16> },
+}
+
+impl Periodic {
+    /// The nim-values of `all` or of a set such as `3-10`, which need no search.
+    pub fn of_one_run(moves: &MoveSet) -> Option<Periodic> {
+        match moves.runs() {
+            Some(&[(first, last)]) => Some(Periodic(Shape::Run { first, last })),
+            _ => (moves.family() == Some(Family::All)).then_some(Periodic(Shape::Run { first: 1, last: u64::MAX })),
+        }
+    }
+
+    /// The entries of a finite set, if [`Period::find`] proves their period. It keeps two bytes for each heap of the
+    /// preperiod and the period. One run of moves gives nim-values, whichever measure is asked for.
+    pub fn find(
+        moves: &MoveSet,
+        measure: Measure,
+        up_to: u64,
+        carry_on: impl FnMut(u64) -> bool,
+    ) -> Result<Option<Periodic>, Error> {
+        if measure == Measure::MisereOutcomes {
+            return Err(Error::InvalidJob("misère play is answered from the usual entries".into()));
+        }
+        if let Some(run) = Periodic::of_one_run(moves) {
+            return Ok(Some(run));
+        }
+        let Some(period) = Period::find(moves, measure, up_to, carry_on)? else { return Ok(None) };
+        let (mut stream, len) = (Stream::new(moves, measure), period.preperiod + period.period);
+        let (mut entries, window) = (Vec::with_capacity(len as usize), stream.window().len());
+        while stream.len() < len {
+            entries.extend(&stream.advance_at_most(len - stream.len())?[window..]);
+        }
+        Ok(Some(Periodic(Shape::Cycle { moves: moves.clone(), period, entries })))
+    }
+
+    /// The entry of a heap.
+    pub fn value(&self, heap: u64) -> u64 {
+        match &self.0 {
+            &Shape::Run { first, last } => first.checked_add(last).map_or(heap, |period| heap % period) / first,
+            Shape::Cycle { period: Period { period, preperiod }, entries, .. } => {
+                entries[heap.checked_sub(*preperiod).map_or(heap, |late| preperiod + late % period) as usize].into()
+            }
+        }
+    }
+
+    /// No heap has a larger entry.
+    pub fn largest(&self) -> u64 {
+        match &self.0 {
+            Shape::Run { first, last } => last.div_ceil(*first),
+            Shape::Cycle { entries, .. } => entries.iter().copied().max().unwrap_or(0).into(),
+        }
+    }
+
+    /// The first heap from which all are repeats of earlier ones, or `u64::MAX` if there is none.
+    pub fn first_repeat(&self) -> u64 {
+        match &self.0 {
+            Shape::Run { first, last } => first.saturating_add(*last),
+            Shape::Cycle { entries, .. } => entries.len() as u64,
+        }
+    }
+
+    /// The `most` shortest moves from a heap to one whose entry is `wanted`, ascending. Over 10^7 are an error.
+    pub fn moves_to(&self, heap: u64, wanted: u64, most: usize) -> Result<Vec<u64>, Error> {
+        let most = most.min(MOST_LISTED + 1);
+        let found: Vec<u64> = match &self.0 {
+            Shape::Cycle { moves, .. } => {
+                moves.up_to(heap).filter(|take| self.value(heap - take) == wanted).take(most).collect()
+            }
+            &Shape::Run { first, last } if wanted <= self.largest() => {
+                // Moves reach into the heap's own period and the one before. Each has one stretch with that value.
+                let [heap, first, last, wanted] = [heap, first, last, wanted].map(i128::from);
+                let period = first + last;
+                let takes = |start: i128| {
+                    let (low, high) = (start + wanted * first, start + ((wanted + 1) * first).min(period) - 1);
+                    (heap - high).max(first)..=(heap - low).min(last).min(heap)
+                };
+                let start = heap - heap % period;
+                takes(start).chain(takes(start - period)).take(most).map(|take| take as u64).collect()
+            }
+            Shape::Run { .. } => Vec::new(),
+        };
+        let too_many = || Error::InvalidJob("more than 10^7 moves win, so ask for fewer".into());
+        if found.len() > MOST_LISTED { Err(too_many()) } else { Ok(found) }
+    }
+
+    /// For each entry from 0 on, how many of the heaps `0..=last_heap` have it. Entries of 2^22 or more are an error.
+    pub fn histogram(&self, last_heap: u64) -> Result<Vec<u128>, Error> {
+        let len = u128::from(last_heap) + 1;
+        match &self.0 {
+            &Shape::Run { first, last } => {
+                let largest = self.largest().min(last_heap / first);
+                if largest >= 1 << 22 {
+                    return Err(Error::InvalidJob(
+                        "positions can be counted only while nim-values are below 2^22".into(),
+                    ));
+                }
+                let (first, period) = (u128::from(first), u128::from(first) + u128::from(last));
+                let below = |end: u128, value: u128| end.saturating_sub(value * first).min(first);
+                Ok((0..=largest.into())
+                    .map(|value| len / period * below(period, value) + below(len % period, value))
+                    .collect())
+            }
+            Shape::Cycle { period: Period { period, preperiod }, entries, .. } => {
+                let mut counts = vec![0; self.largest() as usize + 1];
+                for (heap, &entry) in (0..=last_heap).zip(entries) {
+                    counts[usize::from(entry)] +=
+                        1 + u128::from(if heap < *preperiod { 0 } else { (last_heap - heap) / period });
+                }
+                Ok(counts)
+            }
+        }
+    }
+}
+
+impl HeapValues for &Periodic {
+    type Error = Error;
+
+    fn value(&mut self, heap: u64) -> Result<u64, Error> {
+        Ok(Periodic::value(self, heap))
+    }
+
+    fn moves_to(&mut self, heap: u64, wanted: u64, most: usize) -> Result<Vec<u64>, Error> {
+        Periodic::moves_to(self, heap, wanted, most)
+    }
+}

@@ -1,0 +1,73 @@
+//! `mexwave survey`: the periods of a family of games.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Result, anyhow};
+
+use super::export::destination::Destination;
+use crate::cli::args::{Common, SurveyArgs};
+use crate::cli::signals::Trap;
+use crate::cli::{output, stderr};
+use crate::render::units::{bytes, duration};
+use crate::{Error, SetFamily, Survey, SurveyEstimate, SurveySummary};
+
+fn survey(common: &Common, args: &SurveyArgs) -> Survey {
+    let family = match args.moves.zip(args.largest_up_to) {
+        Some((count, largest)) => SetFamily::Moves { count, largest },
+        None => SetFamily::Largest(args.largest.unwrap_or(0)),
+    };
+    let usual = Survey::new(family);
+    Survey {
+        measure: args.measure.measure(),
+        longest: args.longest,
+        up_to: args.up_to.unwrap_or(usual.up_to),
+        part: args.part.unwrap_or(usual.part),
+        json: common.json,
+        threads: args.threads,
+        kernel: args.kernel,
+        ..usual
+    }
+}
+
+pub fn run(common: &Common, args: &SurveyArgs) -> Result<()> {
+    let survey = survey(common, args);
+    if args.dry_run {
+        let estimate @ SurveyEstimate { games, seconds, output_bytes } = survey.estimate()?;
+        let text = format!("{games} games: about {} here, and {} of rows", duration(seconds), bytes(output_bytes));
+        return if common.json { output::print_json(&estimate) } else { output::print(text) };
+    }
+    let cancel = Arc::new(AtomicBool::new(false));
+    let run = common.directory(&[])?.cancelled_by(cancel.clone());
+    let destination = Destination::new(args.output.as_deref(), run.path())?;
+    stderr::write_in_background()?;
+    let caught = Trap::set()?.on_signal(move || cancel.store(true, Ordering::Relaxed))?;
+    // A checkpoint takes a moment, and a blocked reader of the rows must not keep a signal from ending the process.
+    caught.end_work();
+    let mut summary = None;
+    let mut stream = |out: &mut dyn Write| Ok(run.survey(&survey, out).map(|done| summary = Some(done))?);
+    let ended = match (&destination, &args.output) {
+        (Destination::File(path), _) => {
+            run.survey_to_file(&survey, path).map(|done| summary = Some(done)).map_err(|error| match error {
+                Error::Write(cause) => anyhow!("cannot write {}: {cause}", path.display()),
+                error => error.into(),
+            })
+        }
+        (_, Some(name)) => destination.write(name, &mut stream).map(drop),
+        (_, None) => output::to_stdout(&mut stream),
+    };
+    ended.map_err(|error| match error.downcast_ref() {
+        Some(Error::Cancelled(message)) => caught.failure(message.clone()),
+        _ => error,
+    })?;
+    if let Some(SurveySummary { games, unsettled: unsettled @ 1.. }) = summary {
+        let effect =
+            if survey.longest { "the longest period is only a lower bound" } else { "their rows have no period" };
+        let up_to = survey.up_to;
+        output::note(format_args!(
+            "note: {unsettled} of {games} games are not settled by --up-to {up_to}, so {effect}"
+        ));
+    }
+    Ok(())
+}
