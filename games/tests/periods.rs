@@ -124,6 +124,16 @@ fn a_periodic_game_has_the_values_moves_and_histogram_of_its_table() {
             let expected: Vec<u64> =
                 moves.up_to(heap).filter(|take| values[(heap - take) as usize] == wanted).collect();
             assert_eq!(game.moves_to(heap, wanted, usize::MAX).unwrap(), expected, "{moves} {heap} {wanted}");
+            let mut cold = (0..500).filter(|&heap| values[heap as usize] == 0);
+            assert_eq!(game.cold_count(heap), cold.clone().filter(|&cold| cold < heap).count() as u64, "{moves}");
+            assert_eq!(
+                game.cold_heaps(heap / 4).next().filter(|&heap| heap < 500),
+                cold.nth(heap as usize / 4),
+                "{moves}"
+            );
+            let first = values.iter().position(|&value| value == wanted).map(|heap| heap as u64);
+            assert_eq!(game.first_with(wanted).filter(|&heap| heap < 500), first, "{moves}");
+            assert_eq!(game.value_count(heap), values[..heap as usize].iter().max().map_or(0, |largest| largest + 1));
             let count = values[..=heap as usize].iter().filter(|&&value| value == wanted).count() as u128;
             assert_eq!(
                 game.histogram(heap).unwrap().get(wanted as usize).copied().unwrap_or(0),

@@ -64,7 +64,8 @@ impl RunDirectory {
         };
         let last = match selection.extent {
             Extent::Terms(terms) => {
-                let (wanted, game) = (terms.saturating_add(selection.skip), sequence.game.clone());
+                let too_far = || Error::invalid("an export cannot reach past its 2^64-th term");
+                let (wanted, game) = (terms.checked_add(selection.skip).ok_or_else(too_far)?, sequence.game.clone());
                 let too_many = |most: u64| {
                     let plural = if most == 1 { "" } else { "s" };
                     Error::Invalid(format!("{name} has at most {most} term{plural} for {game}, however large the run"))

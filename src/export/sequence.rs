@@ -87,14 +87,7 @@ impl Sequence {
             let shortest = spec.moves.up_to(u64::MAX).next().unwrap_or(1);
             // Only one run of moves has values past 16 bits, and there they rise by one for each shortest move.
             let fitting = if game.largest() > u16::MAX.into() { shortest.saturating_mul(1 << 16) } else { u64::MAX };
-            self.end = match self.table {
-                ExportTable::NimValues => fitting,
-                ExportTable::FirstOccurrences if fitting < len => return Ok(false),
-                ExportTable::FirstOccurrences => game.first_repeat().min(fitting),
-                // With no repeat, only the heaps below the shortest move are cold.
-                ExportTable::Cold if game.first_repeat() == u64::MAX => shortest.saturating_add(self.shift),
-                _ => u64::MAX,
-            };
+            self.end = if self.table == ExportTable::NimValues { fitting } else { u64::MAX };
             self.sources = vec![(spec.clone(), Origin::Periodic(game))];
         } else if seconds <= PATIENCE {
             let computed = sources
@@ -136,7 +129,13 @@ impl Sequence {
         if !self.is_sparse() {
             return Ok(self.end.saturating_sub(self.table.first_position()).min(most));
         }
-        self.terms(0..most, |_| Ok(()))
+        match (&self.sources[..], self.table) {
+            ([(_, Origin::Periodic(game))], ExportTable::Cold) => {
+                Ok(game.cold_count(self.end.saturating_sub(self.shift)).min(most))
+            }
+            ([(_, Origin::Periodic(game))], _) => Ok(game.value_count(self.end).min(most)),
+            _ => self.terms(0..most, |_| Ok(())),
+        }
     }
 
     /// No term is larger.
@@ -156,8 +155,9 @@ impl Sequence {
 
     /// Visits the terms with these numbers, counted from 0, and returns how many there were.
     fn terms(&self, wanted: Range<u64>, mut visit: impl FnMut(u128) -> Result<()>) -> Result<u64> {
-        // Where each heap gives a term of its own, those that are skipped need not be read.
-        let start = if matches!(self.table, ExportTable::Outcomes | ExportTable::NimValues) { wanted.start } else { 0 };
+        // Where the place of a term is known, those that are skipped need not be read.
+        let can_skip = matches!(self.table, ExportTable::Outcomes | ExportTable::NimValues) || self.is_periodic();
+        let start = if can_skip { wanted.start } else { 0 };
         let (mut next, lift) = (start, if self.table == ExportTable::Cold { self.shift.into() } else { 0 });
         let mut emit = |term: u128| {
             next += 1;
@@ -169,6 +169,13 @@ impl Sequence {
         let flow = match &self.sources[..] {
             _ if wanted.is_empty() || self.end <= start => Continue(()),
             [across, up] if self.table == ExportTable::W => self.counts(across, up)?.try_for_each(emit),
+            [(_, Origin::Periodic(game))] if self.is_sparse() => {
+                let first_occurrences = || Box::new((start..=u64::MAX).map_while(|value| game.first_with(value)));
+                let heaps = if self.table == ExportTable::Cold { game.cold_heaps(start) } else { first_occurrences() };
+                heaps
+                    .take_while(|&heap| heap < self.end.saturating_sub(self.shift))
+                    .try_for_each(|heap| emit(heap.into()))
+            }
             [(spec, origin), ..] => {
                 // In misère play, the heaps that have no move are won.
                 let mut unmovable =

@@ -100,7 +100,7 @@ impl ExportTable {
                 take.runs().map(|_| (take.about_how_many(u64::MAX) as u64).saturating_add(1))
             }
             // Any other heap can be taken whole.
-            ExportTable::Cold => take.has_all_up_to(mexwave_games::MAX_HEAP).then_some(1),
+            ExportTable::Cold => take.has_all_up_to(u64::MAX).then_some(1),
             _ => None,
         }
     }

@@ -50,6 +50,9 @@ fn any_heap_of_a_finite_set_needs_no_run() {
         terms(&sandbox, "nim-values --take 2,5,7 --from 1e18 --terms 30"),
         terms(&sandbox, "nim-values --take 2,5,7 --to 41")[12..]
     );
+    assert_eq!(terms(&sandbox, "cold --take 1-1e15 --terms 2"), [0, 1_000_000_000_000_001]);
+    assert_eq!(terms(&sandbox, "cold --take 1,4 --from 1e12 --terms 2"), [2_500_000_000_000, 2_500_000_000_002]);
+    assert_eq!(terms(&sandbox, "first-occurrences --take all --from 70000 --terms 2"), [70_000, 70_001]);
     sandbox
         .run("run --stones 1e15 --take 2,5,7")
         .expect(2, "`mexwave query stones 1000000000000000 --take 2,5,7` needs no run");

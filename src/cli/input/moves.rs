@@ -198,6 +198,10 @@ pub(super) fn parse_file(text: &str) -> Result<Parsed<MoveSet>, String> {
     let text = text.strip_prefix(",0\n0,").map_or(text, |_| &text[2..]);
     let mut layout = Layout::default();
     let mut notes = syntax::read_file(text, &SetCells, |row| {
+        // A first cell that is neither an index nor a move is the fault, whatever the layout.
+        if run(row.cells[0]).is_err() && super::signed_number(row.cells[0]).is_err() {
+            Moves::default().add(&row.cells[..1], 0).map_err(|fault| format!("line {}: {fault}", row.line))?;
+        }
         layout.add(&row, row.cells.iter().filter_map(|cell| run(cell).ok()));
         Ok(())
     })?;

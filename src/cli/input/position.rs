@@ -40,11 +40,12 @@ fn is_row(line: &str) -> bool {
 /// The disk of a cell that is a value and not a drawing: `True`, `1.0`, or NumPy's `1.` beside other cells.
 fn value_of(cell: &str, row: &Row) -> Option<char> {
     let is_drawn = cell == "1." && (row.cells.len() == 1 && row.depth == 0 || row.text.contains(['"', '\'']));
-    let is_float = cell.starts_with("0.") || cell.starts_with("1.") && !is_drawn;
+    let mantissa = cell.trim_end_matches("e+00").trim_end_matches("E+00");
+    let is_float = matches!(mantissa.trim_end_matches('0'), "0." | "1.") || matches!(mantissa, "0" | "1");
     match cell {
         "True" | "true" | "TRUE" => Some('1'),
         "False" | "false" | "FALSE" => Some('0'),
-        _ if is_float && cell[2..].trim_start_matches('0').trim_start_matches("e+00").is_empty() => cell.chars().next(),
+        _ if is_float && !is_drawn => cell.chars().next(),
         _ => None,
     }
 }

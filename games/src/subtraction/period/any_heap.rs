@@ -69,11 +69,61 @@ impl Periodic {
         }
     }
 
-    /// The first heap from which all are repeats of earlier ones, or `u64::MAX` if there is none.
-    pub fn first_repeat(&self) -> u64 {
+    /// How many of the heaps below `end` are cold.
+    pub fn cold_count(&self, end: u64) -> u64 {
         match &self.0 {
-            Shape::Run { first, last } => first.saturating_add(*last),
-            Shape::Cycle { entries, .. } => entries.len() as u64,
+            &Shape::Run { first, last } => {
+                let (periods, rest) = first.checked_add(last).map_or((0, end), |period| (end / period, end % period));
+                periods * first + rest.min(first)
+            }
+            Shape::Cycle { period: Period { period, preperiod }, entries, .. } => {
+                let count = |entries: &[u16]| entries.iter().filter(|&&entry| entry == 0).count() as u64;
+                let periods = end.saturating_sub(*preperiod) / period;
+                periods * count(&entries[*preperiod as usize..]) + count(&entries[..(end - periods * period) as usize])
+            }
+        }
+    }
+
+    /// The cold heaps after the first `skip`, ascending.
+    pub fn cold_heaps(&self, skip: u64) -> Box<dyn Iterator<Item = u64> + '_> {
+        match self.0 {
+            Shape::Run { first, last } => Box::new((skip..=u64::MAX).map_while(move |index| {
+                let periods = index / first;
+                periods.checked_mul(first)?.checked_add(periods.checked_mul(last)?)?.checked_add(index % first)
+            })),
+            Shape::Cycle { period: Period { period, preperiod }, .. } => {
+                // Every period has a cold heap, since a heap whose options are all hot is cold.
+                let (early, through_one) = (self.cold_count(preperiod), self.cold_count(preperiod + period));
+                let periods = skip.saturating_sub(early) / (through_one - early);
+                let start = if periods == 0 {
+                    Some(0)
+                } else {
+                    periods.checked_mul(period).and_then(|far| far.checked_add(preperiod))
+                };
+                let rest = start.map_or(0, |start| skip - self.cold_count(start));
+                let heaps = start.into_iter().flat_map(|start| start..=u64::MAX);
+                Box::new(heaps.filter(|&heap| self.value(heap) == 0).skip(rest as usize))
+            }
+        }
+    }
+
+    /// The first heap with this entry, if any has it.
+    pub fn first_with(&self, value: u64) -> Option<u64> {
+        match &self.0 {
+            Shape::Run { first, .. } => value.checked_mul(*first).filter(|_| value <= self.largest()),
+            Shape::Cycle { entries, .. } => {
+                entries.iter().position(|&entry| u64::from(entry) == value).map(|heap| heap as u64)
+            }
+        }
+    }
+
+    /// How many different entries the heaps below `end` have.
+    pub fn value_count(&self, end: u64) -> u64 {
+        match &self.0 {
+            Shape::Run { first, .. } => end.div_ceil(*first).min(self.largest().saturating_add(1)),
+            Shape::Cycle { entries, .. } => {
+                entries.iter().take(end as usize).max().map_or(0, |&largest| u64::from(largest) + 1)
+            }
         }
     }
 
