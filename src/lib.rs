@@ -43,6 +43,7 @@ mod options;
 mod period;
 mod publish;
 mod query;
+mod remove;
 pub mod render;
 mod solve;
 mod status;

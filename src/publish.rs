@@ -40,8 +40,12 @@ impl RunDirectory {
         let is_withdrawn =
             |job| matches!(self.archive.outcome(job), Ok(None)) || matches!(self.archive.is_refuted(job), Ok(true));
         if jobs.peek().is_some() && jobs.all(is_withdrawn) {
-            // The failure that ended the run is the one to report.
-            FILES.iter().for_each(|(name, _)| _ = fs::remove_file(self.path().join(name)));
+            self.unpublish();
         }
+    }
+
+    /// Deletes the files, as far as it can. Results are never read from them.
+    pub(crate) fn unpublish(&self) {
+        FILES.iter().for_each(|(name, _)| _ = fs::remove_file(self.path().join(name)));
     }
 }

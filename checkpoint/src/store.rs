@@ -245,6 +245,14 @@ impl Store {
         self.commit()
     }
 
+    /// Deletes a log, a table's file or a record, and what was set aside from it.
+    pub fn remove(&mut self, name: &str) -> Result<(), Error> {
+        self.ends.remove(name);
+        self.unsynced.remove(name);
+        self.shorten(name, 0)?;
+        self.storage.remove(&format!("{name}{SET_ASIDE}"))
+    }
+
     /// Deletes every table file, and what was set aside from one, but for those of `kept`.
     pub fn remove_tables_except(&mut self, kept: &[TableSpec]) -> Result<(), Error> {
         let kept: Vec<String> = kept.iter().map(pages::file_name).collect();

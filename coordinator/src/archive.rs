@@ -89,7 +89,7 @@ impl Archive {
         StoredTable::open(&*self.storage, spec)
     }
 
-    fn refutations(&self) -> Result<Vec<Refutation>, Error> {
+    pub(crate) fn refutations(&self) -> Result<Vec<Refutation>, Error> {
         // The pending ones are read first, since a run stores them in the list before it removes their files.
         let pending = self.pending_files()?.into_iter().map(|name| read_record(&*self.storage, &name).transpose());
         let pending: Vec<Refutation> = pending.flatten().collect::<Result<_, _>>()?;

@@ -54,7 +54,7 @@ pub struct Journal {
     refutations_left: Option<Vec<Refutation>>,
 }
 
-fn segments_file(spec: &TableSpec) -> String {
+pub(crate) fn segments_file(spec: &TableSpec) -> String {
     format!("{}.log", spec.key())
 }
 

@@ -25,6 +25,7 @@ mod ledger;
 mod machine;
 mod outcome;
 mod refutation;
+mod removal;
 pub mod report;
 pub mod scheduler;
 mod server;

@@ -28,6 +28,8 @@ coordinator=$!
 eventually "the coordinator has written its join file" test -s state/join
 install -o 61002 -m 400 state/join credentials/join
 start second 61002 mexwave-worker.service CREDENTIALS_DIRECTORY="$scratch/credentials" \
-    CACHE_DIRECTORY="$scratch/cache" FLAGS='--threads=1 --give-up-after=1m' || fail "the worker exited $?"
+    CACHE_DIRECTORY="$scratch/cache" FLAGS='--threads=1 --give-up-after=10s' || true
+grep -q 'replicas are kept' second.log || fail "the worker did not stay: $(<second.log)"
+[[ -s cache/slot-1/strip-squares.table ]] || fail "the worker deleted its replica"
 wait "$coordinator" || fail "the coordinator exited $?"
 expect_published state/report.json

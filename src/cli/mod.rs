@@ -42,6 +42,7 @@ fn dispatch(Cli { common, command }: Cli) -> Result<()> {
         Command::Status(args) => commands::status::run(&common, &args),
         Command::Report(args) => commands::report::run(&common, &args),
         Command::Verify(args) => commands::verify::run(&common, &args),
+        Command::Remove(args) => commands::remove::run(&common, &args),
         Command::Query(question) => commands::query::run(&common, &question),
         Command::Period(args) => commands::period::run(&common, &args),
         Command::Survey(args) => commands::survey::run(&common, &args),

@@ -84,6 +84,12 @@ pub(crate) fn overflow_refusal(tables: &[(TableSpec, u64)]) -> Option<String> {
     })
 }
 
+/// The time that a whole job takes on one core, with nothing stored.
+pub(crate) fn core_seconds(job: &Job, kernel: Kernel) -> Result<f64> {
+    let empty = Archive::new(std::sync::Arc::new(mexwave_checkpoint::Memory::default()));
+    Ok(Estimate::new(job, &empty, Path::new("."), kernel, 1, &Options::default())?.core_seconds)
+}
+
 /// Why a worker with this many threads cannot hold a job's tables here, if so.
 #[cfg(feature = "cli")]
 pub(crate) fn memory_refusal(job: &Job, threads: u32) -> Option<String> {
@@ -98,7 +104,7 @@ impl RunDirectory {
         job.validate().map_err(Error::invalid)?;
         let cores = cores.or(options.threads).filter(|&cores| cores > 0).unwrap_or_else(machine::cores);
         let kernel = options.chosen_kernel()?.unwrap_or_else(Kernel::best);
-        let mut estimate = Estimate::new(job, self.path(), kernel, cores, options)?;
+        let mut estimate = Estimate::new(job, &self.archive, self.path(), kernel, cores, options)?;
         estimate.space.refusal = estimate.space.refusal.take().map(|reason| self.with_advice(reason, job));
         Ok(estimate)
     }
@@ -141,9 +147,15 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    fn new(job: &Job, dir: &Path, kernel: Kernel, cores: u32, options: &Options) -> Result<Estimate> {
-        let archive = Archive::in_directory(dir);
-        let needs = needs(job, &archive);
+    fn new(
+        job: &Job,
+        archive: &Archive,
+        dir: &Path,
+        kernel: Kernel,
+        cores: u32,
+        options: &Options,
+    ) -> Result<Estimate> {
+        let needs = needs(job, archive);
         let is_counted =
             |spec: &TableSpec| job.board.iter().any(|board| Axis::BOTH.iter().any(|&axis| board.table(axis) == *spec));
         let paces = needs.iter().map(|need| Pace::measure(kernel, &need.spec, need.len, is_counted(&need.spec)));

@@ -34,8 +34,9 @@ impl Mismatch {
         Mismatch { kind, message, within: None, position: None, refutation: None }
     }
 
-    fn of_entry(spec: &TableSpec, position: u64) -> Mismatch {
-        let message = format!("the first wrong entry in the table of {spec} is at position {position}");
+    fn of_entry(spec: &TableSpec, position: u64, is_first: bool) -> Mismatch {
+        let which = if is_first { "the first" } else { "a" };
+        let message = format!("{which} wrong entry in the table of {spec} is at position {position}");
         let refutation = Some(Refutation::Entry { table: spec.key(), position });
         Mismatch { kind: "entry", message, within: Some(spec.key()), position: Some(position), refutation }
     }
@@ -63,12 +64,14 @@ fn wrong_entry(pool: &Pool, kernel: Kernel, table: &Table) -> Option<Mismatch> {
     let cost = Cost::of_table(spec, len);
     // Very short ranges would read the whole table for a few entries.
     let shortest = spec.kind.longest_slice() / 16;
-    let after = |start: u64| (start < len).then(|| start..cost.end_of(start, PIECE).max(start + shortest).min(len));
+    // A sample needs enough pieces to come near its share.
+    let piece = pool.sample.map_or(PIECE, |share| PIECE.min(share * cost.work(0..len) / 20.0));
+    let after = |start: u64| (start < len).then(|| start..cost.end_of(start, piece).max(start + shortest).min(len));
     let pieces =
         std::iter::successors(after(0), |piece| after(piece.end)).map(|piece| (cost.work(piece.clone()), piece));
     let check = |piece: Range<u64>| first_wrong_entry(kernel, table, piece);
-    let position = pool.first_fault(&spec.to_string(), cost.work(0..len), pieces, check)?;
-    Some(Mismatch::of_entry(spec, position))
+    let position = pool.first_fault(&spec.to_string(), pieces, check)?;
+    Some(Mismatch::of_entry(spec, position, pool.sample.is_none()))
 }
 
 fn wrong_digest(outcome: &Outcome, tables: &[Table]) -> Option<Mismatch> {
@@ -107,7 +110,7 @@ fn wrong_count(
         let cost = Cost::of_counting(&table.spec().moves, values.len() as u64);
         let tasks = shards.iter().enumerate().map(|(index, shard)| (cost.work(shard.range.clone()), index));
         let check = |index: usize| is_wrong(shards[index]).then_some(index);
-        if let Some(index) = pool.first_fault(&format!("{name} counts"), cost.work(0..u64::MAX), tasks, check) {
+        if let Some(index) = pool.first_fault(&format!("{name} counts"), tasks, check) {
             let CountShard { range: Range { start, end }, worker, .. } = shards[index];
             let message = format!("the {name}'s count shard {start}-{} from worker {worker:?} is wrong", end - 1);
             return Some(Mismatch::of_count(job, axis, *start, message));

@@ -7,6 +7,7 @@ use mexwave_checkpoint::StoredTable;
 use mexwave_coordinator::{Outcome, Refutation};
 use mexwave_games::{Job, Kernel, Table};
 
+use crate::estimate::core_seconds;
 use crate::{Error, Options, Report, Result, RunDirectory, command_line};
 pub use checks::Mismatch;
 use pool::Pool;
@@ -25,6 +26,8 @@ pub struct Verification {
     pub count_shards: usize,
     /// Whether the stored report now has the verdict.
     pub recorded: bool,
+    /// The share of the work that was to be done again: 1, unless only a sample was checked.
+    pub share_checked: f64,
 }
 
 impl RunDirectory {
@@ -32,17 +35,43 @@ impl RunDirectory {
     ///
     /// Of the options it takes the threads and the kernel, which by default is one that the run did not use.
     pub fn verify(&self, job: &Job, options: &Options) -> Result<Verification> {
-        let outcome = self.outcome(job)?;
-        let stored: Option<Report> = self.archive.report(job).map_err(self.in_job(job))?;
-        let tables = self.load_tables(job)?;
+        self.check(job, options, None)
+    }
+
+    /// Derives a random `share` of a job's entries and counts again. A fault that it finds goes on record, but finding
+    /// none does not make the job verified: one wrong entry is found only with that chance.
+    pub fn verify_sample(&self, job: &Job, options: &Options, share: f64) -> Result<Verification> {
+        if !(share > 0.0 && share <= 1.0) {
+            return Err(Error::invalid("a sample's share must be above 0 and at most 1"));
+        }
+        if self.archive.is_refuted(job).map_err(self.in_job(job))? {
+            return Err(Error::Refuted(format!("{job}: {}", self.refutation_of(job))));
+        }
+        self.check(job, options, Some(share))
+    }
+
+    /// About how many seconds it takes to derive this share of a finished job again, once its tables are loaded.
+    pub fn estimate_verifying(&self, job: &Job, options: &Options, share: f64) -> Result<f64> {
+        let kernel = self.second_kernel(&self.outcome(job)?, options)?;
+        Ok(share * core_seconds(job, kernel)? / f64::from(options.thread_count().max(1)))
+    }
+
+    fn second_kernel(&self, outcome: &Outcome, options: &Options) -> Result<Kernel> {
         let unused = Kernel::available().into_iter().find(|kernel| !outcome.kernels.contains(kernel.name()));
         let kernel = options.chosen_kernel()?.or(unused.filter(|_| !outcome.kernels.is_empty()));
-        let kernel = kernel.unwrap_or_else(|| Kernel::other_than(""));
+        Ok(kernel.unwrap_or_else(|| Kernel::other_than("")))
+    }
+
+    fn check(&self, job: &Job, options: &Options, sample: Option<f64>) -> Result<Verification> {
+        let outcome = self.outcome(job)?;
+        let stored: Option<Report> = self.archive.report(job).map_err(self.in_job(job))?;
+        let (tables, kernel) = (self.load_tables(job)?, self.second_kernel(&outcome, options)?);
         if outcome.kernels.contains(kernel.name()) {
             self.note(format!("The run also used the {kernel} kernel; where it did, only the boundaries differ."));
         }
 
-        let pool = Pool { threads: options.thread_count().max(1) as usize, run: self };
+        let pool =
+            Pool { threads: options.thread_count().max(1) as usize, run: self, sample, work: Default::default() };
         let mut mismatch = checks::first_mismatch(job, &outcome, &tables, kernel, &pool);
         if self.is_cancelled() {
             return Err(Error::Cancelled("stopped before everything was verified".to_owned()));
@@ -58,8 +87,11 @@ impl RunDirectory {
         // A wrong report is repaired by storing the new one.
         let left_to_repair =
             refutation.clone().filter(|_| mismatch.as_ref().is_some_and(|found| found.kind != "report"));
-        let recorded = self.record(&report, left_to_repair, job, &outcome);
-        let recorded = recorded.inspect_err(|error| self.note(format!("The report was not updated: {error}"))).is_ok();
+        // A sample must not store a report that says "verified".
+        let recorded = (sample.is_none() || left_to_repair.is_some()) && {
+            let recorded = self.record(&report, left_to_repair, job, &outcome);
+            recorded.inspect_err(|error| self.note(format!("The report was not updated: {error}"))).is_ok()
+        };
         if let Some(refutation) = refutation.filter(|_| !recorded) {
             match self.archive.leave_refutation(job, &refutation) {
                 Ok(()) => self.unpublish_if_withdrawn(),
@@ -67,7 +99,9 @@ impl RunDirectory {
             }
         }
         let count_shards = outcome.flip.as_ref().map_or(0, |flip| flip.shards.len());
-        Ok(Verification { mismatch, kernel, entries: tables.iter().map(Table::len).sum(), count_shards, recorded })
+        let ((chosen, all), entries) = (pool.work.get(), tables.iter().map(Table::len).sum());
+        let share_checked = if sample.is_some() && all > 0.0 { chosen / all } else { 1.0 };
+        Ok(Verification { mismatch, kernel, entries, count_shards, recorded, share_checked })
     }
 
     fn load_tables(&self, job: &Job) -> Result<Vec<Table>> {

@@ -146,3 +146,12 @@ fn every_kind_of_mismatch_stops_every_reader_even_if_the_directory_was_in_use() 
         sandbox.json("verify");
     }
 }
+
+#[test]
+fn a_fault_that_a_sample_finds_goes_on_record() {
+    let sandbox = with_a_flipped_bit();
+    sandbox.json("run --board 1e4");
+    sandbox.run("verify --sample 100").expect(3, "position 3000");
+    sandbox.run("report").expect(3, "found a fault");
+    sandbox.run("verify --sample 1").expect(3, "found a fault");
+}

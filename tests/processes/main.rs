@@ -6,6 +6,7 @@ mod checking;
 mod connections;
 mod joining;
 mod kills;
+mod operating;
 mod page;
 mod periods;
 mod readme;

@@ -24,6 +24,8 @@ const REFUSAL_TIMEOUT: Duration = Duration::from_secs(3);
 const FINISHED_JOB_TIMEOUT: Duration = Duration::from_secs(15);
 /// A session in which a worker was admitted for this long was sound, even if there was no work for it.
 const IDLE_SESSION: Duration = Duration::from_secs(60);
+/// A wait that is longer than this is spoken of as having no end.
+const FOR_EVER: Duration = Duration::from_secs(365 * 86_400);
 /// At shutdown, how long to wait for the last messages to reach the coordinator.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
 
@@ -100,9 +102,9 @@ impl Dialer {
     pub fn serve(self, driver: crate::Driver, note: &dyn Fn(&str)) -> Result<Ending, Error> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let (handle, in_session) = (driver.handle(), Arc::new(AtomicBool::new(false)));
-        let flag = in_session.clone();
+        let (flag, stays) = (in_session.clone(), driver.stays);
         thread::Builder::new().name("network".to_owned()).spawn(move || {
-            let ending = runtime.block_on(self.keep_dialling(&handle, &flag));
+            let ending = runtime.block_on(self.keep_dialling(&handle, &flag, stays));
             handle.send(Input::Event(Event::End(ending)));
         })?;
         let ending = driver.run(note);
@@ -113,7 +115,7 @@ impl Dialer {
         Ok(ending)
     }
 
-    async fn keep_dialling(&self, worker: &Handle, in_session: &AtomicBool) -> Ending {
+    async fn keep_dialling(&self, worker: &Handle, in_session: &AtomicBool, stays: bool) -> Ending {
         let (mut since, mut pause) = (Instant::now(), FIRST_PAUSE);
         let (mut refused_since, mut last_note, mut job_was_open) = (None, String::new(), false);
         let mut stale_mark = None;
@@ -130,11 +132,15 @@ impl Dialer {
                     } else {
                         since += admitted_for;
                     }
-                    (format!("lost the coordinator: {cause}"), None)
+                    (cause, None)
                 }
                 NoSession::NoFile => {
                     longest_pause = LONGEST_PAUSE_FOR_A_FILE;
                     (format!("{} is not there", self.source), None)
+                }
+                NoSession::Finished if stays => {
+                    longest_pause = LONGEST_PAUSE_FOR_A_FILE;
+                    (format!("{} belongs to a finished job", self.source), Some(Ending::Done))
                 }
                 NoSession::Finished if job_was_open => return Ending::Done,
                 NoSession::Finished => {
@@ -155,7 +161,11 @@ impl Dialer {
                     .unwrap_or(Ending::Failed(Error::GaveUp { seconds: timeout.as_secs_f64(), cause }));
             };
             if cause != last_note && !worker.has_ended() {
-                worker.send(Input::Note(format!("{cause}; waiting for up to {:.0} s", left.as_secs_f64())));
+                worker.send(Input::Note(if left > FOR_EVER {
+                    format!("{cause}; waiting")
+                } else {
+                    format!("{cause}; waiting for up to {:.0} s", left.as_secs_f64())
+                }));
                 last_note = cause;
             }
             // At random, so that the workers of a restarted coordinator do not all dial at once.
@@ -192,10 +202,11 @@ impl Dialer {
         in_session.store(true, Ordering::Relaxed);
         worker.send(Input::Note(format!("connected to {}", join.address)));
         worker.connect(Box::new(move |message: FromWorker| _ = outbox.send(wire::FromWorker::from(message))));
-        let (mut admitted_at, mut made_progress) = (None, false);
+        let (mut admitted_at, mut made_progress, mut is_done) = (None, false, false);
         let cause = loop {
             match incoming.message().await.map(|message| message.map(ToWorker::try_from)) {
                 Ok(Some(Ok(message))) => {
+                    is_done |= matches!(message, ToWorker::Done);
                     made_progress |= matches!(message, ToWorker::Feed { .. } | ToWorker::Settled(_));
                     if !matches!(message, ToWorker::Welcome { .. }) {
                         admitted_at.get_or_insert_with(Instant::now);
@@ -209,6 +220,11 @@ impl Dialer {
         };
         in_session.store(false, Ordering::Relaxed);
         worker.send(Input::Event(Event::Disconnected));
+        let cause = if is_done {
+            "the coordinator has no more work".to_owned()
+        } else {
+            format!("lost the coordinator: {cause}")
+        };
         NoSession::Lost { cause, admitted_for: admitted_at.map_or(Duration::ZERO, |at| at.elapsed()), made_progress }
     }
 }

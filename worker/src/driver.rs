@@ -64,6 +64,7 @@ impl Handle {
 /// Runs a worker. The disk has a thread of its own, so that it delays neither a frontier nor a heartbeat.
 pub struct Driver {
     worker: Worker,
+    pub(crate) stays: bool,
     handle: Handle,
     inbox: flume::Receiver<Input>,
     task_runs: flume::Sender<(TaskRun, Arc<AtomicBool>)>,
@@ -89,7 +90,7 @@ impl Driver {
         let (disk, work) = flume::unbounded();
         let to_worker = handle.clone();
         let writer = thread::Builder::new().name("disk".to_owned()).spawn(move || write(store, &work, &to_worker))?;
-        Ok(Driver { worker: Worker::new(settings), handle, inbox, task_runs, disk, writer })
+        Ok(Driver { stays: settings.stays, worker: Worker::new(settings), handle, inbox, task_runs, disk, writer })
     }
 
     /// A way to reach the worker from other threads.
@@ -99,7 +100,7 @@ impl Driver {
 
     /// Runs on this thread until the worker ends. A task run that cannot be interrupted may go on for a moment after.
     pub fn run(self, note: &dyn Fn(&str)) -> Ending {
-        let Driver { mut worker, inbox, task_runs, disk, writer, .. } = self;
+        let Driver { mut worker, stays, inbox, task_runs, disk, writer, .. } = self;
         let started = Instant::now();
         let mut outlet: Option<Outlet> = None;
         let mut flags: HashMap<TaskRunId, Arc<AtomicBool>> = HashMap::new();
@@ -138,7 +139,7 @@ impl Driver {
                 }
             }
         };
-        if matches!(ending, Ending::Done) {
+        if matches!(ending, Ending::Done) && !stays {
             let _ = disk.send(DiskWork::Clear);
         }
         drop(disk);

@@ -131,8 +131,14 @@ pub enum Command {
     /// Derive every entry and count of a job again, with another kernel
     #[command(after_help = "Examples:
   mexwave verify
+  mexwave verify --sample 1
   mexwave verify --board 4e6 --kernel portable")]
     Verify(VerifyArgs),
+    /// Forget a job, and delete the tables that no other job needs
+    #[command(after_help = "Examples:
+  mexwave remove --board 1e8 --dry-run
+  mexwave remove --stones 2^34")]
+    Remove(RemoveArgs),
     /// Say who wins a position, and with which moves
     #[command(
         subcommand,

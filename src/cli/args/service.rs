@@ -94,6 +94,9 @@ pub struct WorkerArgs {
     /// Fail once the coordinator has been out of reach for this long, such as 90s or 2h [default: 1h]
     #[arg(long, value_name = "DURATION", value_parser = input::duration, overrides_with = "give_up_after")]
     pub give_up_after: Option<Duration>,
+    /// When a job is done, keep the replicas and wait for the next, by default for ever
+    #[arg(long)]
+    pub stay: bool,
     #[command(flatten)]
     pub compute: ComputeArgs,
 }
@@ -147,6 +150,30 @@ pub struct VerifyArgs {
     /// The instruction set: auto, avx512, avx2, neon or portable [default: one that the run did not use]
     #[arg(long)]
     pub kernel: Option<Kernel>,
+    /// Check only a random share of the entries and counts, such as 1 or 0.5%
+    #[arg(long, value_name = "PERCENT", value_parser = share)]
+    pub sample: Option<f64>,
+    /// Only estimate the time
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub job: JobArgs,
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim().trim_end_matches('%').parse::<f64>().ok();
+    percent
+        .map(|percent| percent / 100.0)
+        .filter(|&share| share > 0.0 && share <= 1.0)
+        .ok_or("it must be above 0 and at most 100")
+}
+
+/// The flags of `remove`.
+#[derive(Clone, Debug, Default, Args)]
+pub struct RemoveArgs {
+    /// Only say what would be freed
+    #[arg(long)]
+    pub dry_run: bool,
     #[command(flatten)]
     pub job: JobArgs,
 }

@@ -7,6 +7,7 @@ pub mod export;
 pub mod launch;
 pub mod period;
 pub mod query;
+pub mod remove;
 pub mod report;
 pub mod status;
 pub mod survey;

@@ -12,7 +12,7 @@ use crate::address::host_and_port;
 use crate::cli::args::{Common, StatusArgs};
 use crate::cli::failure::Failure;
 use crate::cli::{output, progress};
-use crate::render::units::{duration, percent, printable};
+use crate::render::units::{bytes, duration, percent, printable};
 use crate::render::words::state as name;
 
 #[derive(Serialize)]
@@ -21,6 +21,14 @@ struct Overview {
     status: Status,
     /// All of the directory's, the latest last.
     jobs: Vec<Brief>,
+    /// All of the directory's tables.
+    tables: Vec<TableSize>,
+}
+
+#[derive(Serialize)]
+struct TableSize {
+    table: String,
+    disk_bytes: u64,
 }
 
 #[derive(Serialize)]
@@ -28,6 +36,8 @@ struct Brief {
     job: String,
     state: State,
     progress: f64,
+    /// Its own files and its tables, which other jobs may share.
+    disk_bytes: u64,
 }
 
 pub fn run(common: &Common, args: &StatusArgs) -> Result<()> {
@@ -35,7 +45,9 @@ pub fn run(common: &Common, args: &StatusArgs) -> Result<()> {
     let has_directory = args.join.is_none() && (common.dir.is_some() || dir.exists());
     let run = common.directory(&args.job.sets())?;
     let (overview, job) = match join_source(args.join.as_deref())?.filter(|_| !has_directory) {
-        Some(source) => (Overview { status: ask(&source, args.connect.as_deref())?, jobs: Vec::new() }, None),
+        Some(source) => {
+            (Overview { status: ask(&source, args.connect.as_deref())?, jobs: Vec::new(), tables: Vec::new() }, None)
+        }
         None => {
             let job = args.job.resolve(&run)?.ok_or_else(|| run.has_no_job())?;
             (read(&run, &job)?, Some(job))
@@ -64,14 +76,23 @@ fn ask(source: &JoinSource, address: Option<&str>) -> Result<Status> {
 fn read(run: &RunDirectory, job: &Job) -> Result<Overview> {
     let jobs = run.jobs()?;
     let running = run.running(&jobs);
+    let mut tables: Vec<TableSize> = Vec::new();
+    for (spec, _) in jobs.iter().flat_map(Job::tables) {
+        if tables.iter().all(|listed| listed.table != spec.to_string()) {
+            tables.push(TableSize { table: spec.to_string(), disk_bytes: run.archive.table_bytes(&spec)? });
+        }
+    }
     let brief = |job| {
         let status = run.status_of(job, running)?;
-        Ok(Brief { job: status.job, state: status.state, progress: status.progress })
+        let tables: Vec<u64> =
+            job.tables().iter().map(|(spec, _)| run.archive.table_bytes(spec)).collect::<Result<_, _>>()?;
+        let disk_bytes = run.archive.job_bytes(job)? + tables.iter().sum::<u64>();
+        Ok(Brief { job: status.job, state: status.state, progress: status.progress, disk_bytes })
     };
-    Ok(Overview { status: run.status(job)?, jobs: jobs.iter().map(brief).collect::<Result<_>>()? })
+    Ok(Overview { status: run.status(job)?, jobs: jobs.iter().map(brief).collect::<Result<_>>()?, tables })
 }
 
-fn text(Overview { status, jobs }: &Overview, command: impl Fn(&str) -> String) -> String {
+fn text(Overview { status, jobs, tables }: &Overview, command: impl Fn(&str) -> String) -> String {
     let saved = format!("{} of the work is on disk", percent(status.progress));
     let detail = match status.state {
         State::Running => format!("{}; {saved}", progress::summary(status)),
@@ -91,12 +112,18 @@ fn text(Overview { status, jobs }: &Overview, command: impl Fn(&str) -> String) 
         lines.extend([String::new(), format!("{:28} kernel    threads   rate   share  last contact", "worker")]);
     }
     lines.extend(status.workers.iter().map(|worker| worker_line(worker, status.state)));
-    if jobs.len() > 1 {
-        lines.extend([String::new(), "All jobs of the directory, the latest last:".to_owned()]);
-        lines.extend(
-            jobs.iter().map(|job| format!("  {:8} {:>6}  {}", name(job.state), percent(job.progress), job.job)),
-        );
+    if !jobs.is_empty() {
+        lines.extend([
+            String::new(),
+            "All jobs of the directory, the latest last, with the tables that they share:".to_owned(),
+        ]);
     }
+    for Brief { job, state, progress, disk_bytes } in jobs {
+        lines.push(format!("  {:8} {:>6} {:>9}  {job}", name(*state), percent(*progress), bytes(*disk_bytes as f64)));
+    }
+    lines.extend(
+        tables.iter().map(|table| format!("  {:15} {:>9}  {}", "table", bytes(table.disk_bytes as f64), table.table)),
+    );
     lines.iter().map(|line| printable(line.trim_end()) + "\n").collect()
 }
 

@@ -19,6 +19,7 @@ struct Summary {
     seconds: f64,
     /// Whether the stored report now has the verdict.
     recorded: bool,
+    share_checked: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     mismatch: Option<Mismatch>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -30,8 +31,17 @@ pub fn run(common: &Common, args: &VerifyArgs) -> Result<()> {
     let job = args.job.resolve(&run)?.ok_or_else(|| run.has_no_job())?;
     let options =
         Options { threads: args.threads, kernel: args.kernel.map(|kernel| kernel.to_string()), ..Options::default() };
+    if args.dry_run {
+        let seconds = run.estimate_verifying(&job, &options, args.sample.unwrap_or(1.0))?;
+        let text = format!("Checking {job} takes about {}, once its tables are loaded.", duration(seconds));
+        let object = serde_json::json!({ "job": job.to_string(), "seconds": seconds });
+        return if common.json { output::print_json(&object) } else { output::print(text) };
+    }
     stderr::write_in_background()?;
-    let Verification { mismatch, kernel, entries, count_shards, recorded } = run.verify(&job, &options)?;
+    let Verification { mismatch, kernel, entries, count_shards, recorded, share_checked } = match args.sample {
+        Some(share) => run.verify_sample(&job, &options, share),
+        None => run.verify(&job, &options),
+    }?;
 
     let resume = run.commands.of("resume", &job);
     let advice = mismatch.as_ref().map(|Mismatch { kind, message, .. }| match *kind {
@@ -43,7 +53,13 @@ pub fn run(common: &Common, args: &VerifyArgs) -> Result<()> {
     if common.json {
         let error = advice.as_ref().map(|message| serde_json::json!({ "message": message }));
         let (ok, job, kernel) = (mismatch.is_none(), job.to_string(), kernel.name());
-        output::print_json(&Summary { ok, job, kernel, seconds, recorded, mismatch, error })?;
+        output::print_json(&Summary { ok, job, kernel, seconds, recorded, share_checked, mismatch, error })?;
+    } else if advice.is_none() && args.sample.is_some() {
+        let (share, time) = (format!("{:.2}%", 100.0 * share_checked), duration(seconds));
+        output::print(format_args!(
+            "No fault in a random {share} of {job} ({kernel} kernel, {time}).\nThat speaks against a fault that is \
+             widespread. One wrong entry would be found only with that chance, so the job is not marked as verified."
+        ))?;
     } else if advice.is_none() {
         output::print(format_args!(
             "Verified {job}: {entries} table entries, {count_shards} count shards, the digests and the answers \

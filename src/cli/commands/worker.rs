@@ -35,6 +35,7 @@ pub fn run(common: &Common, args: &WorkerArgs) -> Result<()> {
         std::env::var(IDENTITY_VARIABLE).ok().filter(|text| !text.is_empty()).map_or(id, |text| Home::id_of(&text));
     let mut settings = args.compute.over(Options::default()).worker_settings(id, args.name.clone().unwrap_or(name))?;
     settings.refusal = Some(memory_refusal);
+    settings.stays = args.stay;
     let Settings { name, threads, kernel, .. } = settings.clone();
     let note = |text: &str| output::note(printable(text));
     note(&format!("Worker {name}: --threads {threads}, --kernel {kernel}, checkpoints in {}", path.display()));
@@ -42,7 +43,11 @@ pub fn run(common: &Common, args: &WorkerArgs) -> Result<()> {
     let driver = Driver::new(settings, Some(shelf))?;
     let handle = driver.handle();
     let caught = trap.on_signal(move || handle.stop())?;
-    let dialer = Dialer { source, address, give_up_after: args.give_up_after.unwrap_or(GIVE_UP_AFTER) };
+    let dialer = Dialer {
+        source,
+        address,
+        give_up_after: args.give_up_after.unwrap_or(if args.stay { Duration::MAX } else { GIVE_UP_AFTER }),
+    };
     let ending = dialer.serve(driver, &note);
     caught.end_work();
     match ending? {

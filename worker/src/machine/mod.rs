@@ -32,6 +32,8 @@ pub struct Settings {
     pub kernel: Kernel,
     /// The most finished work that a crash may lose.
     pub checkpoint_every: Duration,
+    /// Whether it keeps its replicas when a job is done, and waits for the next.
+    pub stays: bool,
     /// Given a job and the threads, says why this machine cannot take it on, if so.
     pub refusal: Option<fn(&Job, u32) -> Option<String>>,
 }
@@ -40,7 +42,16 @@ impl Settings {
     /// One thread of the best kernel.
     pub fn new(id: WorkerId, name: String) -> Settings {
         let checkpoint_every = Duration::from_secs(5);
-        Settings { id, boot: rand::random(), name, threads: 1, kernel: Kernel::best(), checkpoint_every, refusal: None }
+        Settings {
+            id,
+            boot: rand::random(),
+            name,
+            threads: 1,
+            kernel: Kernel::best(),
+            checkpoint_every,
+            stays: false,
+            refusal: None,
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! Opening a session, and keeping the replicas in step with the coordinator's tables.
 
+use std::time::Duration;
+
 use mexwave_games::{Job, Slice, Table};
 use mexwave_proto::{FromWorker, Prefix, ToWorker};
 
@@ -18,6 +20,14 @@ const TASK_IN_TARGETS: usize = 40;
 impl Worker {
     pub(super) fn receive(&mut self, message: ToWorker) {
         match (message, self.session) {
+            (ToWorker::Done, session) if self.settings.stays => {
+                if session == SessionState::Ready {
+                    self.note("The job is done. The replicas are kept for the next.".to_owned());
+                }
+                self.actions.push(Action::HangUp);
+                self.drop_session();
+                self.next_save = Duration::ZERO;
+            }
             (ToWorker::Done, _) => self.end(Ending::Done),
             (ToWorker::Refused(reason), _) => self.end(Ending::Failed(Error::Dismissed(reason))),
             (ToWorker::Welcome { job, epoch }, SessionState::Greeting) => self.welcomed(job, epoch),
