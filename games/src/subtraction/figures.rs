@@ -156,7 +156,7 @@ impl NimValues {
         Ok(figures)
     }
 
-    /// The heaps at which the largest value grows, each with that value, thinned to a few hundred at most.
+    /// The heaps at which the largest value grows, each with that value, thinned to at most 1024.
     pub fn records(&self) -> Vec<(u64, u64)> {
         let stride = usize::from(self.largest).div_ceil(MOST_POINTS).max(1);
         self.first_occurrences.iter().copied().zip(0..).skip(1).step_by(stride).collect()
