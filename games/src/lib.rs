@@ -56,6 +56,6 @@ pub use solver::{RangeSolver, first_wrong_entry};
 pub use subtraction::figures;
 pub use subtraction::lost::{MAX_COUNTED_HEAPS, lost_position_count};
 pub use subtraction::period::{MAX_PERIOD_MOVE, Measure, Period, Periodic, outcome_periods};
-pub use subtraction::play::{HeapValues, Play, Solution};
-pub use subtraction::sum::{HeapsAnswer, Take, solve_heaps};
+pub use subtraction::play::{HeapValues, Play, Solution, Take};
+pub use subtraction::sum::{HeapsAnswer, solve_heaps};
 pub use table::{Digest, Slice, Table, TableKind, TableSpec};

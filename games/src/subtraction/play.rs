@@ -4,11 +4,19 @@
 //! and otherwise when it is 0. A heap has the value 1 just if taking the shortest move from it leaves a cold one, so for
 //! a lone heap the outcomes are enough.
 
-use super::sum::Take;
 use crate::MoveSet;
 
 /// A lost heap with at most this many moves is explained.
 const MOST_EXPLAINED: usize = 12;
+
+/// A move in a position of several heaps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Take {
+    /// Which heap, counted from 0.
+    pub heap_index: usize,
+    /// How many stones are taken.
+    pub stones: u64,
+}
 
 /// How the game ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -83,7 +91,7 @@ impl Play {
         Ok(solution)
     }
 
-    fn solve_sum<T: HeapValues + ?Sized>(
+    pub(super) fn solve_sum<T: HeapValues + ?Sized>(
         self,
         values: &mut T,
         heaps: &[u64],

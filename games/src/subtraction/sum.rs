@@ -1,15 +1,7 @@
 //! Who wins a heap or a sum of heaps, and how.
 
+use super::play::{HeapValues, Play, Solution, Take};
 use crate::{Entries, TableKind};
-
-/// A move in a position of several heaps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Take {
-    /// Which heap, counted from 0.
-    pub heap_index: usize,
-    /// How many stones are taken.
-    pub stones: u64,
-}
 
 /// What [`solve_heaps`] found.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,15 +28,22 @@ pub struct HeapsAnswer {
 pub fn solve_heaps<T: Entries>(table: &mut T, heaps: &[u64], most: usize) -> Result<HeapsAnswer, T::Error> {
     let is_sum = heaps.iter().filter(|&&heap| heap > 0).count() > 1;
     table.require_kind(if is_sum { &[TableKind::Nim] } else { &[TableKind::Nim, TableKind::Cold] })?;
-    let value = heaps.iter().try_fold(0, |value, &heap| Ok(value ^ table.entry(heap)?))?;
-    let mut moves = Vec::new();
-    for (heap_index, &heap) in heaps.iter().enumerate() {
-        if value != 0 && moves.len() < most {
-            // Unlike in Nim, a move may also raise a heap's value, so every heap must be tried.
-            let wanted = table.entry(heap)? ^ value;
-            let takes = table.moves_to(heap, wanted, most - moves.len())?;
-            moves.extend(takes.into_iter().map(|stones| Take { heap_index, stones }));
-        }
+    let Solution { nim_value, moves, .. } = Play::Normal.solve_sum(&mut FromTable(table), heaps, most)?;
+    // Normal play always has a value, and the XOR of 16-bit entries has 16 bits.
+    Ok(HeapsAnswer { value: nim_value.unwrap_or_default() as u16, moves })
+}
+
+/// A table's entries as the values of heaps.
+struct FromTable<'a, T>(&'a mut T);
+
+impl<T: Entries> HeapValues for FromTable<'_, T> {
+    type Error = T::Error;
+
+    fn value(&mut self, heap: u64) -> Result<u64, T::Error> {
+        self.0.entry(heap).map(u64::from)
     }
-    Ok(HeapsAnswer { value, moves })
+
+    fn moves_to(&mut self, heap: u64, wanted: u64, most: usize) -> Result<Vec<u64>, T::Error> {
+        self.0.moves_to(heap, wanted as u16, most)
+    }
 }
