@@ -34,9 +34,9 @@ impl CommandLine {
         self.bare(&format!("{verb} {}", job.options(|set| self.spell(set))))
     }
 
-    /// `mexwave WORDS --take SET`.
+    /// `mexwave WORDS --take SET`, or with `--code CODE`.
     pub(crate) fn with_take(&self, words: &str, take: &MoveSet) -> String {
-        self.bare(&format!("{words} --take {}", self.spell(take)))
+        self.bare(&format!("{words} {} {}", take.flag(), self.spell(take)))
     }
 
     fn spell(&self, set: &MoveSet) -> String {

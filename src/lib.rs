@@ -1,4 +1,5 @@
-//! Solves impartial games exactly, in a directory that keeps the work: the Flipping Game and subtraction games.
+//! Solves impartial games exactly, in a directory that keeps the work: the Flipping Game, subtraction games and
+//! games that split heaps.
 //!
 //! A [`RunDirectory`] does all that the `mexwave` command does with one. Nothing here prints.
 //!

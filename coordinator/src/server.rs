@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use mexwave_proto::wire::coordinator_server::{self, CoordinatorServer};
-use mexwave_proto::{Credentials, FromWorker, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT, ToWorker, wire};
+use mexwave_proto::{Credentials, Features, FromWorker, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT, ToWorker, wire};
 use tokio::runtime::Runtime;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinHandle;
@@ -120,8 +120,9 @@ impl coordinator_server::Coordinator for Service {
             move |message| wire::ToWorker::try_from(message).is_ok_and(|message| outbox.try_send(Ok(message)).is_ok());
         let opened = inbox.send_async(Input::Opened(session, Box::new(outlet))).await;
         opened.map_err(|_| Status::unavailable("the coordinator is stopping"))?;
-        let mut incoming = request.into_inner();
+        let (features, mut incoming) = (Features::read(request.metadata()), request.into_inner());
         tokio::spawn(async move {
+            let _ = inbox.send_async(Input::Event(Event::Announced(session, features))).await;
             while let Some(message) = incoming.next().await {
                 let checked = |message: wire::FromWorker| {
                     FromWorker::try_from(message).map_err(|fault| Status::invalid_argument(fault.to_string()))
@@ -138,7 +139,9 @@ impl coordinator_server::Coordinator for Service {
             }
             let _ = inbox.send_async(Input::Event(Event::Closed(session))).await;
         });
-        Ok(Response::new(Box::pin(ReceiverStream::new(outgoing))))
+        let mut response: Response<Self::SessionStream> = Response::new(Box::pin(ReceiverStream::new(outgoing)));
+        Features::announce(response.metadata_mut());
+        Ok(response)
     }
 
     async fn status(&self, request: Request<wire::StatusRequest>) -> Result<Response<wire::StatusReply>, Status> {

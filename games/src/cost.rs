@@ -38,6 +38,8 @@ pub(crate) struct CostParameters {
     pub shortest_shared_range: u64,
     /// The cost of the shortest moves late in a table, as a fraction of their cost at its start.
     pub short_move_cost_factor: f64,
+    /// The share of any range's work that is serial, however short the range is.
+    pub least_serial_share: f64,
 }
 
 impl Cost {
@@ -81,7 +83,8 @@ impl Cost {
     /// into either of the two.
     pub fn serial_share(&self, range: Range<u64>) -> f64 {
         let effort = |reach: u64| self.moves.about_how_many(reach.min(range.end)) + FIXED_COST_IN_MOVES;
-        effort(range.end.saturating_sub(range.start).saturating_mul(2)) / effort(range.end)
+        let share = effort(range.end.saturating_sub(range.start).saturating_mul(2)) / effort(range.end);
+        share.max(self.parameters.least_serial_share)
     }
 
     /// Candidate range lengths for a large cluster, each with the serial work in one such range: the work that must
@@ -91,7 +94,10 @@ impl Cost {
     pub fn serial_work_by_range(&self) -> impl Iterator<Item = (u64, f64)> + '_ {
         let lengths = (0..7).map(|doublings| self.parameters.shortest_shared_range << doublings);
         let len = self.curve.last().map_or(0, |point| point.0);
-        let with_work = |range| (range, self.parameters.short_move_cost_factor * self.work(range..2 * range));
+        let with_work = move |range: u64| {
+            let least = self.parameters.least_serial_share * self.work(len - range..len);
+            (range, least.max(self.parameters.short_move_cost_factor * self.work(range..2 * range)))
+        };
         lengths.filter(move |range| 2 * range <= len).map(with_work)
     }
 

@@ -1,6 +1,6 @@
 //! Reading the entries of a finished table, whether it is in memory or on disk.
 
-use crate::{Error, MoveSet, Table, TableKind};
+use crate::{Error, MoveSet, Table, TableKind, splitting};
 
 /// The longest table of cold heaps that is copied into a bitmap. Its bitmap takes 256 MiB.
 const LONGEST_BITMAP: u64 = 1 << 31;
@@ -31,12 +31,23 @@ pub trait Entries {
 }
 
 /// A plain implementation of [`Entries::moves_to`], which reads the entry that each move leads to.
+///
+/// In a game that splits heaps, it gives the numbers of stones after which some move leaves the value `wanted`.
 pub fn try_each_move<T: Entries + ?Sized>(
     table: &mut T,
     position: u64,
     wanted: u16,
     most: usize,
 ) -> Result<Vec<u64>, T::Error> {
+    if let Some(code) = table.move_set().code() {
+        return splitting::play::takes_to(
+            (code, None),
+            |heap| table.entry(heap).map(u64::from),
+            position,
+            wanted.into(),
+            most,
+        );
+    }
     let mut found = Vec::new();
     for length in table.move_set().clone().up_to(position) {
         if found.len() == most {
@@ -68,7 +79,7 @@ impl Lookup {
             cold = vec![0; len.div_ceil(64) as usize];
             table.cold_heaps(0..len).for_each(|heap| cold[(heap / 64) as usize] |= 1 << (heap % 64));
         }
-        let moves = (set.about_how_many(len) <= MOST_LISTED_MOVES).then(|| set.up_to(len).collect());
+        let moves = (!set.is_code() && set.about_how_many(len) <= MOST_LISTED_MOVES).then(|| set.up_to(len).collect());
         Lookup { table, len, cold, moves }
     }
 

@@ -55,12 +55,12 @@ impl Board {
     }
 }
 
-/// The heaps `0..=max_heap` of a subtraction game.
+/// The heaps `0..=max_heap` of a subtraction game, or of a game that is given by a code.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Heaps {
     /// The largest heap.
     pub max_heap: u64,
-    /// How many stones a move may take.
+    /// How many stones a move may take, or the code.
     pub take: MoveSet,
 }
 
@@ -70,8 +70,9 @@ impl Heaps {
         Heaps { max_heap, take: MoveSet::SQUARES }
     }
 
-    /// The table of this game's cold heaps or of its nim-values.
+    /// The table of this game's cold heaps or of its nim-values. For a code, the nim-values serve as both.
     pub fn table(&self, kind: TableKind) -> TableSpec {
+        let kind = if kind == TableKind::Cold && self.take.is_code() { TableKind::Nim } else { kind };
         TableSpec { kind, moves: self.take.clone() }
     }
 }
@@ -97,6 +98,10 @@ impl Job {
             require(side > 0, "a board needs at least one row and one column")?;
             require(side <= MAX_BOARD_SIDE, "a side of the board can be at most 2^32")?;
         }
+        let has_coded_side = self.board.as_ref().is_some_and(|board| board.widths.is_code() || board.heights.is_code());
+        require(!has_coded_side, "the widths and heights of a board are sets, not codes")?;
+        let needs_values = |heaps: &Heaps| heaps.take.is_code() && heaps.max_heap > MAX_NIM_HEAP;
+        require(!self.stones.as_ref().is_some_and(needs_values), "a code's heaps are limited to 2^34 stones")?;
         require(within(&self.stones, MAX_HEAP), "a heap can have at most 10^15 stones")?;
         require(within(&self.nim_values, MAX_NIM_HEAP), "nim-values are limited to heaps of at most 2^34 stones")
     }
@@ -135,7 +140,7 @@ impl Job {
         options.extend(self.stones.as_ref().map(|heaps| format!("--stones {}", heaps.max_heap)));
         options.extend(self.nim_values.as_ref().map(|heaps| format!("--nim-values {}", heaps.max_heap)));
         let heaps = self.stones.as_ref().or(self.nim_values.as_ref());
-        options.extend(heaps.and_then(|heaps| set("--take", &heaps.take, MoveSet::SQUARES)));
+        options.extend(heaps.and_then(|heaps| set(heaps.take.flag(), &heaps.take, MoveSet::SQUARES)));
         options.join(" ")
     }
 

@@ -1,4 +1,5 @@
-//! Exact solvers for two impartial games: subtraction games such as Stone Game IV, and the Flipping Game.
+//! Exact solvers for impartial games: the Flipping Game, subtraction games such as Stone Game IV, and games that split
+//! heaps, such as Kayles.
 //!
 //! ```
 //! use mexwave_games::{Board, winner_square_game, winning_move_count};
@@ -8,8 +9,8 @@
 //! # Ok::<(), mexwave_games::Error>(())
 //! ```
 //!
-//! Both games are solved by filling a [`Table`] whose entry `i` depends on the entries `i - L`, for each move `L` of a
-//! [`MoveSet`]. [`solve_table`] fills one on the calling thread. To share the work, give each thread a [`RangeSolver`]
+//! Each game is solved by filling a [`Table`] whose entries depend on the earlier ones that the moves of a [`MoveSet`]
+//! lead to. [`solve_table`] fills one on the calling thread. To share the work, give each thread a [`RangeSolver`]
 //! and append the [`Slice`]s in order. Slow, plain implementations are in [`mod@reference`].
 //!
 //! Finished tables answer questions: [`solve_heaps`] about sums of heaps, [`Position::solve`] about any board,
@@ -30,11 +31,13 @@ mod kernel;
 mod mex;
 mod moves;
 mod nimber;
+mod period;
 mod recurrence;
 pub mod reference;
 pub mod search;
 mod solve;
 mod solver;
+mod splitting;
 mod subtraction;
 mod table;
 
@@ -51,11 +54,12 @@ pub use job::{Board, Heaps, Job, MAX_BOARD_SIDE, MAX_HEAP, MAX_NIM_HEAP};
 pub use kernel::Kernel;
 pub use moves::{Family, MoveSet};
 pub use nimber::Nimber;
+pub use period::{MAX_PERIOD_MOVE, Measure, Period, Periodic};
 pub use solve::{extend_table, solve_table, winner_square_game, winning_move_count};
 pub use solver::{RangeSolver, first_wrong_entry};
 pub use subtraction::figures;
 pub use subtraction::lost::{MAX_COUNTED_HEAPS, lost_position_count};
-pub use subtraction::period::{MAX_PERIOD_MOVE, Measure, Period, Periodic, outcome_periods};
+pub use subtraction::period::outcome_periods;
 pub use subtraction::play::{HeapValues, Play, Solution, Take};
 pub use subtraction::sum::{HeapsAnswer, solve_heaps};
 pub use table::{Digest, Slice, Table, TableKind, TableSpec};

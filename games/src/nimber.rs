@@ -1,6 +1,6 @@
 //! Arithmetic in the field of nimbers below 2^16.
 
-use std::ops::{Add, Mul};
+use std::ops::{Add, Mul, Sub};
 use std::sync::LazyLock;
 
 /// The nim-value of an impartial game. The value of a sum of games is the nim-sum of their values, and that of a coin
@@ -62,6 +62,17 @@ impl Mul for Nimber {
     fn mul(self, other: Nimber) -> Nimber {
         let nibbles = &*NIBBLE_PRODUCTS;
         Nimber(product(self.0, other.0, 16, &|a, b| nibbles[usize::from(a)][usize::from(b)], 4))
+    }
+}
+
+/// Replaces entry s by the sum over all v of ±entry v, with a minus if `v & s` has an odd number of bits. The length
+/// must be a power of two.
+pub(crate) fn walsh_hadamard<T: Copy + Add<Output = T> + Sub<Output = T>>(sums: &mut [T]) {
+    for half in (0..sums.len().ilog2()).map(|bit| 1 << bit) {
+        for block in sums.chunks_mut(2 * half) {
+            let (low, high) = block.split_at_mut(half);
+            low.iter_mut().zip(high).for_each(|(low, high)| (*low, *high) = (*low + *high, *low - *high));
+        }
     }
 }
 

@@ -1,21 +1,22 @@
-//! What each game implements to fill its tables, and the `match` that picks the implementation for a [`TableKind`].
+//! What each game implements to fill its tables, and the `match` that picks the implementation for a [`TableSpec`].
 //!
 //! To add a game:
 //!
-//! - Give it a folder beside `flipping` and `subtraction`, with a type that implements [`Recurrence`].
-//! - Add a [`TableKind`] variant, with its encoding, key and display name, in `table/spec.rs`.
-//! - Add an arm to [`of`], and one to `origin` in `reference.rs`.
+//! - Give it a folder beside `flipping`, `subtraction` and `splitting`, with a type that implements [`Recurrence`].
+//! - Make its rules a kind of [`MoveSet`], as a code is. [`TableKind`] is released, and cannot gain a variant.
+//! - Add an arm to [`of`], and to the functions of `reference.rs` that take a move set.
 
 use std::ops::Range;
 
 use crate::{Cost, Kernel, MoveSet, Slice, Table, TableKind, TableSpec, flipping, subtraction};
 
 /// The recurrence that computes this table's entries.
-pub(crate) fn of(spec: &TableSpec) -> &'static dyn Recurrence {
-    match spec.kind {
-        TableKind::Strip => &flipping::StripValues,
-        TableKind::Nim => &subtraction::NimValues,
-        TableKind::Cold => &subtraction::ColdHeaps,
+pub(crate) fn of(spec: &TableSpec) -> Box<dyn Recurrence> {
+    match (spec.moves.code(), spec.kind) {
+        (Some(code), _) => Box::new(code),
+        (None, TableKind::Strip) => Box::new(flipping::StripValues),
+        (None, TableKind::Nim) => Box::new(subtraction::NimValues),
+        (None, TableKind::Cold) => Box::new(subtraction::ColdHeaps),
     }
 }
 

@@ -2,8 +2,7 @@
 
 pub use crate::flipping::reference::{count_pairs, histogram, winning_move_count};
 use crate::mex::{self, Origin};
-pub use crate::subtraction::reference::cold_heaps;
-use crate::{MoveSet, Table, TableKind, recurrence};
+use crate::{MoveSet, Table, TableKind, recurrence, splitting, subtraction};
 
 /// What [`Table::entry`] should be at `position`, given the entries before it, which the table must have.
 /// `None` means that the value needs 17 bits.
@@ -18,9 +17,19 @@ pub fn next_value(kind: TableKind, earlier: &[u16], moves: &[u64]) -> Option<u16
     mex::reference::next_value(origin(kind), earlier, moves)
 }
 
-/// The first `len` entries of a table of strip values or of nim-values; fewer if one needs 17 bits.
+/// The first `len` entries of a table of strip values or of nim-values; fewer if one needs 17 bits. A code has only
+/// nim-values.
 pub fn values(kind: TableKind, moves: &MoveSet, len: u64) -> Vec<u16> {
-    mex::reference::values(origin(kind), moves, len)
+    match moves.code() {
+        Some(code) => splitting::reference::values(code, len),
+        None => mex::reference::values(origin(kind), moves, len),
+    }
+}
+
+/// The cold heaps below `len`: those that the player to move loses.
+pub fn cold_heaps(moves: &MoveSet, len: u64) -> Vec<u64> {
+    let Some(code) = moves.code() else { return subtraction::reference::cold_heaps(moves, len) };
+    (0..).zip(splitting::reference::values(code, len)).filter(|&(_, value)| value == 0).map(|(heap, _)| heap).collect()
 }
 
 /// Where the search for a value starts. For `Cold` the values are the nim-values, which are 0 exactly at the cold

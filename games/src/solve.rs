@@ -19,7 +19,11 @@ pub fn solve_table(kernel: Kernel, spec: TableSpec, len: u64) -> Result<Table, E
 
 /// Fills the rest of a table, up to its capacity.
 pub fn extend_table(kernel: Kernel, table: &Table) -> Result<(), Error> {
-    let len = table.capacity();
+    extend_table_to(kernel, table, table.capacity())
+}
+
+/// Fills a table up to `len` entries, which must be within its capacity.
+pub(crate) fn extend_table_to(kernel: Kernel, table: &Table, len: u64) -> Result<(), Error> {
     while table.len() < len {
         let end = len.min(table.len() + table.kind().longest_slice());
         table.append(&RangeSolver::new(kernel, table, table.len()..end).resolve())?;

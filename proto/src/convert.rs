@@ -90,7 +90,7 @@ impl TryFrom<wire::CheckTask> for CheckTask {
 impl From<&MoveSet> for wire::MoveSet {
     fn from(set: &MoveSet) -> wire::MoveSet {
         wire::MoveSet {
-            family: set.family().map(Family::name).unwrap_or_default().to_owned(),
+            family: if set.runs().is_none() { set.to_string() } else { String::new() },
             runs: set.runs().unwrap_or_default().iter().flat_map(|&(first, last)| [first, last]).collect(),
         }
     }
@@ -102,7 +102,7 @@ impl TryFrom<wire::MoveSet> for MoveSet {
     fn try_from(set: wire::MoveSet) -> Result<MoveSet, Malformed> {
         let set = match (set.family.as_str(), set.runs.as_chunks()) {
             ("", (runs, [])) => MoveSet::from_runs(runs.iter().map(|&[first, last]| first..=last)).ok(),
-            (name, _) => Family::from_name(name).map(MoveSet::from),
+            (name, _) => Family::from_name(name).map(MoveSet::from).or_else(|| MoveSet::from_code(name).ok()),
         };
         set.ok_or(Malformed("move set"))
     }

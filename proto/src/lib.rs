@@ -9,6 +9,7 @@
 mod client;
 mod convert;
 mod credentials;
+mod features;
 mod join;
 mod message;
 mod status;
@@ -17,6 +18,7 @@ mod text;
 pub use client::{Client, ConnectError, connect};
 pub use convert::Malformed;
 pub use credentials::{Credentials, Secret};
+pub use features::Features;
 pub use join::{Join, JoinError};
 pub use message::{
     CheckTask, CountTask, Finding, FromWorker, Hello, Lease, LeaseId, Prefix, Report, Task, ToWorker, WorkerId,

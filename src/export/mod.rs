@@ -52,6 +52,9 @@ impl RunDirectory {
         if selection.play != Play::Normal && !matches!(table, ExportTable::Cold | ExportTable::Outcomes) {
             return Err(Error::Invalid(format!("misère play has cold heaps and outcomes, but no {name}")));
         }
+        if let Some((heaps, _)) = table.heaps_in(job) {
+            selection.play.moves_for(&heaps.take).map_err(Error::invalid)?;
+        }
         let mut sequence = Sequence::open(self, table, job, selection)?;
         let stored = sequence.end;
         let lacks = |why: &str, last: u64| {

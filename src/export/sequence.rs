@@ -10,7 +10,6 @@ use super::Selection;
 use super::origin::Origin;
 use super::table::ExportTable;
 use crate::estimate::machine;
-use crate::period::quick_period;
 use crate::query::{PATIENCE, Source};
 use crate::render::units::bytes;
 use crate::{Error, Result, RunDirectory};
@@ -82,7 +81,7 @@ impl Sequence {
         let measure = if self.table.needs_nim_values() { Measure::NimValues } else { Measure::Outcomes };
         if let ([], [spec]) = (self.table.axes(), &self.specs[..])
             && let Some(game) =
-                quick_period(&spec.moves, measure, seconds.clamp(if is_a_guess { 0.2 } else { 0.0 }, PATIENCE))
+                self.run.quick_period(&spec.moves, measure, seconds.clamp(if is_a_guess { 0.2 } else { 0.0 }, PATIENCE))
         {
             let shortest = spec.moves.up_to(u64::MAX).next().unwrap_or(1);
             // Only one run of moves has values past 16 bits, and there they rise by one for each shortest move.
@@ -176,6 +175,21 @@ impl Sequence {
                     .take_while(|&heap| heap < self.end.saturating_sub(self.shift))
                     .try_for_each(|heap| emit(heap.into()))
             }
+            [(spec, origin)] if self.table == ExportTable::FirstOccurrences => {
+                // In a game that splits heaps, a value can occur before a smaller one has.
+                let (mut firsts, mut next_value) = (vec![None; 1 << 16], 0);
+                origin.slices(0..self.end).try_for_each(|page| {
+                    let page = page.map_or_else(|error| Break(Err(self.run.in_table(spec)(error))), Continue)?;
+                    page.range()
+                        .zip(page.values())
+                        .for_each(|(heap, &value)| _ = firsts[usize::from(value)].get_or_insert(heap));
+                    while let Some(&Some(heap)) = firsts.get(next_value) {
+                        next_value += 1;
+                        emit(heap.into())?;
+                    }
+                    Continue(())
+                })
+            }
             [(spec, origin), ..] => {
                 // In misère play, the heaps that have no move are won.
                 let mut unmovable =
@@ -195,7 +209,7 @@ impl Sequence {
         flow.break_value().unwrap_or(Ok(())).map(|()| next.saturating_sub(wanted.start))
     }
 
-    /// Emits the terms of one page. `state` carries the next new nim-value, or the previous strip value.
+    /// Emits the terms of one page. `state` carries the previous strip value.
     fn terms_of<B>(
         &self,
         holds_values: bool,
@@ -214,15 +228,9 @@ impl Sequence {
                 values.filter(|&(_, value)| value == 0).try_for_each(|(heap, _)| emit(heap.into()))
             }
             (ExportTable::Outcomes, true) => values.try_for_each(|(_, value)| emit((value != 0).into())),
-            (ExportTable::NimValues, _) => values.try_for_each(|(_, value)| emit(value.into())),
-            // A value is a mex, so it first occurs after all smaller ones have.
-            (ExportTable::FirstOccurrences, _) => values.try_for_each(|(heap, value)| {
-                if value != *state {
-                    return Continue(());
-                }
-                *state += 1;
-                emit(heap.into())
-            }),
+            (ExportTable::NimValues | ExportTable::FirstOccurrences, _) => {
+                values.try_for_each(|(_, value)| emit(value.into()))
+            }
             (ExportTable::WidthValues | ExportTable::HeightValues | ExportTable::W, _) => values
                 .skip_while(|&(side, _)| side == 0)
                 .try_for_each(|(_, value)| emit((value ^ std::mem::replace(state, value)).into())),

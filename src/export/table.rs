@@ -73,7 +73,7 @@ impl ExportTable {
     /// The flags that name the move sets of this table in a job.
     pub(crate) fn game_in(self, job: &Job) -> String {
         let take = self.heaps_in(job).filter(|_| self.axes().is_empty());
-        let take = take.map(|(heaps, _)| format!("--take {}", heaps.take.label()));
+        let take = take.map(|(heaps, _)| format!("{} {}", heaps.take.flag(), heaps.take.label()));
         let side = |&axis: &Axis| Some(format!("--{}s {}", axis.name(), job.board.as_ref()?.table(axis).moves.label()));
         take.into_iter().chain(self.axes().iter().filter_map(side)).collect::<Vec<_>>().join(" ")
     }

@@ -1,18 +1,17 @@
-//! Queries about a subtraction game: who wins one heap or a sum of heaps, and how many positions are lost.
+//! Queries about a heap game: who wins one heap or a sum of heaps, and how many positions are lost.
 
 use mexwave_games::{
-    Cost, Entries, HeapValues, Heaps, Job, MAX_COUNTED_HEAPS, Measure, MoveSet, Periodic, Play, Solution, TableKind,
-    TableSpec, lost_position_count,
+    Cost, Entries, HeapValues, Heaps, Job, MAX_COUNTED_HEAPS, Measure, MoveSet, Period, Periodic, Play, Solution,
+    TableKind, TableSpec, lost_position_count,
 };
 
 use super::reader::{PATIENCE, Reader, Source};
-use crate::period::quick_period;
 use crate::{Error, Result, RunDirectory};
 
 /// A table that takes at most this many nominal seconds is computed without looking for a shorter way.
 const CHEAP: f64 = 0.02;
 
-/// Solves positions of one subtraction game, and reuses its tables between queries.
+/// Solves positions of one heap game, and reuses its tables between queries.
 pub struct HeapSolver {
     run: RunDirectory,
     take: MoveSet,
@@ -53,6 +52,10 @@ impl HeapValues for Known {
             (None, table) => table.as_mut().expect("a table was opened").moves_to(heap, wanted as u16, most),
         }
     }
+
+    fn period(&self) -> Option<Period> {
+        self.periodic.as_ref().and_then(|periodic| HeapValues::period(&periodic))
+    }
 }
 
 impl RunDirectory {
@@ -67,10 +70,20 @@ impl RunDirectory {
 impl HeapSolver {
     /// Solves a position in which a move takes from any one heap, and lists its first `most` winning moves.
     pub fn solve(&mut self, heaps: &[u64], play: Play, most: usize) -> Result<Solution> {
-        let is_sum = heaps.iter().filter(|&&heap| heap > 0).count() > 1;
-        let are_nim_values = self.prepare(heaps.iter().copied().max().unwrap_or(0), is_sum)?;
+        play.moves_for(&self.take).map_err(Error::invalid)?;
+        let (is_sum, largest) =
+            (heaps.iter().filter(|&&heap| heap > 0).count() > 1, heaps.iter().copied().max().unwrap_or(0));
+        let are_nim_values = self.prepare(largest, is_sum)?;
         let known = if are_nim_values { &mut self.nim_values } else { &mut self.outcomes };
-        play.solve((known, are_nim_values), &self.take, heaps, most)
+        if let (None, Some(table), true) = (&known.periodic, &mut known.table, most > 0 && self.take.is_code()) {
+            table.hold(largest)?;
+        }
+        play.solve((known, are_nim_values), &self.take, heaps, most).map_err(|error| match error {
+            Error::Games(too_many @ mexwave_games::Error::InvalidJob(_)) => {
+                Error::Invalid(format!("{too_many} with --max-moves"))
+            }
+            error => error,
+        })
     }
 
     /// How many positions of `heaps` heaps of `0..=last_heap` stones are lost, order ignored, in decimal.
@@ -78,6 +91,7 @@ impl HeapSolver {
         if heaps > MAX_COUNTED_HEAPS {
             return Err(Error::Invalid(format!("a counted position can have at most {MAX_COUNTED_HEAPS} heaps")));
         }
+        play.moves_for(&self.take).map_err(Error::invalid)?;
         self.prepare(last_heap, true)?;
         let histogram = match (&self.nim_values.periodic, &self.nim_values.table) {
             (Some(periodic), _) => periodic.histogram(last_heap).map_err(Error::invalid)?,
@@ -91,7 +105,7 @@ impl HeapSolver {
         if self.nim_values.covers(heap) {
             return Ok(true);
         }
-        let wants_nim_values = needs_nim_values || heap < self.easy_nim_values();
+        let wants_nim_values = needs_nim_values || self.take.is_code() || heap < self.easy_nim_values();
         if !wants_nim_values && self.outcomes.covers(heap) {
             return Ok(false);
         }
@@ -128,7 +142,7 @@ impl HeapSolver {
     fn seek_period(&mut self, measure: Measure, table_seconds: f64) -> bool {
         let known = if measure == Measure::NimValues { &mut self.nim_values } else { &mut self.outcomes };
         if !known.has_sought_period {
-            known.periodic = quick_period(&self.take, measure, table_seconds.min(PATIENCE));
+            known.periodic = self.run.quick_period(&self.take, measure, table_seconds.min(PATIENCE));
             known.has_sought_period = table_seconds >= PATIENCE;
         }
         known.periodic.is_some()

@@ -54,13 +54,18 @@ impl Source {
         }
     }
 
+    /// A table that can grow to `capacity` entries, with those of them that are stored.
+    pub fn stored_part(&self, capacity: u64) -> Result<Table> {
+        match &self.stored {
+            Some(stored) => stored.load(capacity).map_err(self.run.in_table(&self.spec)),
+            None => Ok(Table::new(self.spec.clone(), capacity)?),
+        }
+    }
+
     /// Loads or computes a table of `wished` entries. If a value overflows 16 bits first, the shorter table is
     /// returned, provided that it has `needed` entries.
     fn table(&self, needed: u64, wished: u64) -> Result<Table> {
-        let table = match &self.stored {
-            Some(stored) => stored.load(wished).map_err(self.run.in_table(&self.spec))?,
-            None => Table::new(self.spec.clone(), wished)?,
-        };
+        let table = self.stored_part(wished)?;
         if self.seconds(wished) > NOTICEABLE {
             let last = wished - 1;
             self.run.note(format!("note: computing the {} up to {last}; `mexwave run` would keep them", self.spec));
@@ -129,6 +134,12 @@ impl Reader {
             self.memory = Lookup::new(self.source.load(len)?);
         }
         Ok(self.memory.table().clone())
+    }
+
+    /// Loads the stored entries up to `position`, for a search that reads them all, from both ends.
+    pub fn hold(&mut self, position: u64) -> Result<()> {
+        let held = self.memory.table().len();
+        if held <= position { self.whole(self.source.len.min(2 * held).max(position + 1)).map(drop) } else { Ok(()) }
     }
 
     fn in_window(&self, position: u64) -> Option<u16> {

@@ -4,13 +4,14 @@ use std::fmt::Display;
 
 use comfy_table::{CellAlignment, Table, presets};
 use mexwave_coordinator::report::{FlipReport, Report};
-use mexwave_games::figures::{NimValues, PowerLaw, Stones};
+use mexwave_games::figures::{NimValues, PowerLaw, Splitting, Stones};
 
 use super::units::{duration, percent, printable};
 use super::words::{self, sequence};
 
 const MOST_FACTORS: usize = 6;
 const MOST_OCCURRENCES: usize = 16;
+const MOST_VALUES: usize = 6;
 const LINE_WIDTH: usize = 100;
 
 pub fn render(report: &Report) -> String {
@@ -34,16 +35,25 @@ fn answers(report: &Report) -> Vec<String> {
         lines.push(format!("  {} = {}", words::symbol(flip), flip.winning_move_count));
     }
     if let Some(stones) = &report.stones {
-        lines.push(format!("{}: heaps 0 to {}, take: {}", words::game(stones), stones.max_heap, stones.take_set));
+        lines.push(format!(
+            "{}: heaps 0 to {}, {}",
+            words::game(stones),
+            stones.max_heap,
+            words::moves(&stones.take_set)
+        ));
         lines.push(format!("  heap {}: {}", stones.max_heap, words::winner(stones)));
         lines.push(format!("  cold heaps = {}, the last at {}", stones.cold_count, stones.last_cold));
         lines.extend(stones.period.map(|found| format!("  {}", words::period(found))));
     }
     if let Some(nim) = &report.nim_values {
-        lines.push(format!("Nim-values: heaps 0 to {}, take: {}", nim.max_heap, nim.take_set));
+        lines.push(format!("Nim-values: heaps 0 to {}, {}", nim.max_heap, words::moves(&nim.take_set)));
         lines.push(format!("  G({}) = {}", nim.max_heap, nim.last_value));
         lines.push(format!("  largest nim-value = {}, first at {}", nim.largest, nim.largest_first_at));
         lines.extend(nim.period.map(|found| format!("  {}", words::period(found))));
+        if let Some(figures) = &nim.splitting {
+            lines.push(format!("  cold heaps = {}, the last at {}", figures.cold_count, figures.last_cold));
+            lines.push(format!("  {}", words::sparse_space(figures)));
+        }
     }
     lines
 }
@@ -83,6 +93,17 @@ fn nim_table(nim: &NimValues) -> Vec<String> {
         format!("first occurrences:  {}", sequence(shown, firsts.len() as u64)),
     ];
     lines.extend(nim.fit.map(|fit| format!("largest up to n:    {}", law(fit))));
+    if let Some(Splitting { first_cold, cold_count, histogram, .. }) = &nim.splitting {
+        let mut by_count: Vec<_> = histogram.iter().enumerate().filter(|(_, count)| **count > 0).collect();
+        by_count.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        let commonest: Vec<_> =
+            by_count.iter().take(MOST_VALUES).map(|(value, count)| format!("{value} ({count})")).collect();
+        lines.push(format!(
+            "cold (lost):        {}",
+            sequence(&first_cold[..first_cold.len().min(MOST_OCCURRENCES)], *cold_count)
+        ));
+        lines.push(format!("commonest (heaps):  {}", sequence(&commonest, by_count.len() as u64)));
+    }
     section("Nim-value table".to_owned(), lines)
 }
 

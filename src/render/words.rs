@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use mexwave_coordinator::report::{Checking, Confirmation, Count, Factor, FlipReport, ShardReport};
-use mexwave_games::figures::Stones;
+use mexwave_games::figures::{Splitting, Stones};
 use mexwave_games::{MoveSet, Period};
 use mexwave_proto::State;
 
@@ -103,9 +103,31 @@ pub fn checks(checking: &Checking) -> Vec<String> {
     sentences
 }
 
-/// What a subtraction game is called.
+/// What a heap game is called.
 pub fn game(stones: &Stones) -> &'static str {
-    if stones.take_set == MoveSet::SQUARES.label() { "Stone Game IV" } else { "Subtraction game" }
+    match stones.take_set.as_str() {
+        "squares" => "Stone Game IV",
+        "grundy" => "Grundy's game",
+        label if is_code(label) => "Octal game",
+        _ => "Subtraction game",
+    }
+}
+
+fn is_code(label: &str) -> bool {
+    MoveSet::from_code(label).is_ok()
+}
+
+/// The moves of a heap game, from their label: `take: squares` or `code: 0.77`.
+pub fn moves(label: &str) -> String {
+    format!("{}: {label}", if is_code(label) { "code" } else { "take" })
+}
+
+/// The mask and the rare heaps of a game that splits heaps.
+pub fn sparse_space(figures: &Splitting) -> String {
+    let swap =
+        figures.mask_swaps_for.as_ref().map_or_else(String::new, |parity| format!(", swapped for {parity} heaps"));
+    let last = figures.last_rare.map_or_else(String::new, |heap| format!(", the last at {heap}"));
+    format!("rare heaps = {}{last} (mask {:#x}{swap})", figures.rare_count, figures.mask)
 }
 
 /// Who wins the largest heap.

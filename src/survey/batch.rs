@@ -6,7 +6,7 @@ use std::ops::Range;
 use mexwave_games::{Kernel, Measure, MoveSet, Period, outcome_periods};
 use serde::{Deserialize, Serialize};
 
-use super::Survey;
+use super::{SetFamily, Survey};
 use crate::Result;
 
 /// How many games the vector kernel is given at once, so that its lists stay in the cache.
@@ -33,7 +33,11 @@ impl Tally {
 impl Survey {
     /// How many games make a batch of a few milliseconds, if their periods are short.
     pub(super) fn batch_len(&self) -> u64 {
-        if self.needs_only_outcome_periods() && self.family.words(0..0).is_some() { 1 << 17 } else { 1 << 8 }
+        match self.family {
+            SetFamily::Digits(_) => 1,
+            _ if self.needs_only_outcome_periods() && self.family.words(0..0).is_some() => 1 << 17,
+            _ => 1 << 8,
+        }
     }
 
     fn needs_only_outcome_periods(&self) -> bool {
@@ -85,7 +89,7 @@ impl Survey {
     }
 
     pub(super) fn settle_one(&self, game: u64, carry_on: &dyn Fn() -> bool) -> Result<(MoveSet, Option<Period>)> {
-        let moves = MoveSet::from_moves(self.family.moves(game))?;
+        let moves = self.family.game(game)?;
         let found = Period::find(&moves, self.measure, self.up_to, |_| carry_on())?;
         Ok((moves, found))
     }

@@ -1,9 +1,9 @@
-//! Families of move sets, each in a fixed order.
+//! Families of games, each in a fixed order.
 
 use std::fmt;
 use std::ops::Range;
 
-use mexwave_games::MAX_PERIOD_MOVE;
+use mexwave_games::{MAX_PERIOD_MOVE, MoveSet};
 
 use crate::{Error, Result};
 
@@ -23,6 +23,8 @@ pub enum SetFamily {
     },
     /// Every set whose largest move is this, in the order of the binary numbers whose bit i stands for the move i + 1.
     Largest(u64),
+    /// Every octal code of at most this many digits, in numerical order: first those with 0 before the point, then 4.
+    Digits(u64),
 }
 
 /// The number of ways to choose `k` of `n`, or if that is above [`MOST_GAMES`], a number that is too.
@@ -41,10 +43,11 @@ impl SetFamily {
                     "a survey's sets can have at most {MOST_MOVES} moves, none above 2^26"
                 )));
             }
-            SetFamily::Moves { count: 0, .. } | SetFamily::Largest(0) => 0,
+            SetFamily::Moves { count: 0, .. } | SetFamily::Largest(0) | SetFamily::Digits(0) => 0,
             SetFamily::Moves { count, largest } => choose(largest, count),
             SetFamily::Largest(largest) if largest <= 64 => 1 << (largest - 1),
-            SetFamily::Largest(_) => u64::MAX,
+            SetFamily::Digits(digits) if digits <= 20 => 2 << (3 * digits),
+            SetFamily::Largest(_) | SetFamily::Digits(_) => u64::MAX,
         };
         match size {
             0 => Err(Error::Invalid(format!("{self} names no game"))),
@@ -57,35 +60,44 @@ impl SetFamily {
     pub(super) fn words(self, games: Range<u64>) -> Option<Vec<u64>> {
         match self {
             SetFamily::Largest(largest) => Some(games.map(|game| game | 1 << (largest - 1)).collect()),
-            SetFamily::Moves { largest, .. } => {
-                let word = |game| self.moves(game).iter().fold(0, |word, length| word | 1 << (length - 1));
+            SetFamily::Digits(_) => None,
+            SetFamily::Moves { count, largest } => {
+                let word =
+                    |game| combination(count, largest, game).iter().fold(0, |word, length| word | 1 << (length - 1));
                 (largest <= 64).then(|| games.map(word).collect())
             }
         }
     }
 
-    /// The moves of the game with this number, ascending.
-    pub(super) fn moves(self, game: u64) -> Vec<u64> {
-        match self {
+    /// The game with this number.
+    pub(super) fn game(self, game: u64) -> Result<MoveSet> {
+        Ok(match self {
             SetFamily::Largest(largest) => {
-                (1..largest).filter(|length| game >> (length - 1) & 1 == 1).chain([largest]).collect()
+                MoveSet::from_moves((1..largest).filter(|length| game >> (length - 1) & 1 == 1).chain([largest]))
             }
-            // Counted from the last set, a set's number is the sum of C(largest − move, moves from that one on).
-            SetFamily::Moves { count, largest } => {
-                let mut from_last = choose(largest, count) - 1 - game;
-                let next_move = |left: u64| {
-                    let (mut fits, mut too_large) = (left - 1, largest);
-                    while fits + 1 < too_large {
-                        let tried = fits.midpoint(too_large);
-                        *(if choose(tried, left) <= from_last { &mut fits } else { &mut too_large }) = tried;
-                    }
-                    from_last -= choose(fits, left);
-                    largest - fits
-                };
-                (1..=count).rev().map(next_move).collect()
+            SetFamily::Moves { count, largest } => MoveSet::from_moves(combination(count, largest, game)),
+            SetFamily::Digits(digits) => {
+                let (before, after, width) = (4 * (game >> (3 * digits)), game % (1 << (3 * digits)), digits as usize);
+                MoveSet::from_code(&format!("{before}.{after:0width$o}"))
             }
-        }
+        }?)
     }
+}
+
+/// The set with this number among those of `count` moves up to `largest`, ascending.
+fn combination(count: u64, largest: u64, game: u64) -> Vec<u64> {
+    // Counted from the last set, a set's number is the sum of C(largest − move, moves from that one on).
+    let mut from_last = choose(largest, count) - 1 - game;
+    let next_move = |left: u64| {
+        let (mut fits, mut too_large) = (left - 1, largest);
+        while fits + 1 < too_large {
+            let tried = fits.midpoint(too_large);
+            *(if choose(tried, left) <= from_last { &mut fits } else { &mut too_large }) = tried;
+        }
+        from_last -= choose(fits, left);
+        largest - fits
+    };
+    (1..=count).rev().map(next_move).collect()
 }
 
 /// The flags that name it.
@@ -93,6 +105,7 @@ impl fmt::Display for SetFamily {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             SetFamily::Moves { count, largest } => write!(f, "--moves {count} --largest-up-to {largest}"),
+            SetFamily::Digits(digits) => write!(f, "--digits {digits}"),
             SetFamily::Largest(largest) => write!(f, "--largest {largest}"),
         }
     }
@@ -110,9 +123,9 @@ mod tests {
             let mut all: Vec<Vec<u64>> =
                 all.map(|word| (1..=9).filter(|length| word >> (length - 1) & 1 == 1).collect()).collect();
             all.sort();
-            assert_eq!((0..family.size().unwrap()).map(|game| family.moves(game)).collect::<Vec<_>>(), all);
+            assert_eq!((0..family.size().unwrap()).map(|game| combination(count, 9, game)).collect::<Vec<_>>(), all);
         }
         let vast = SetFamily::Moves { count: 30, largest: 64 };
-        assert_eq!(vast.moves(vast.size().unwrap() - 1), (35..=64).collect::<Vec<_>>());
+        assert_eq!(combination(30, 64, vast.size().unwrap() - 1), (35..=64).collect::<Vec<_>>());
     }
 }

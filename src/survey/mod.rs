@@ -44,7 +44,7 @@ pub struct Survey {
     pub measure: Measure,
     /// Whether to write only the first game with the longest period.
     pub longest: bool,
-    /// A game counts as settled if the heaps up to this one prove its period: 10^7 by default.
+    /// A game counts as settled if the heaps up to this one prove its period: by default 10^7, or 2^16 for codes.
     pub up_to: u64,
     /// Which of how many consecutive parts of the family, counted from 1.
     pub part: (u64, u64),
@@ -93,7 +93,8 @@ struct Checkpoint {
 impl Survey {
     /// A row of CSV for the nim-values of each game.
     pub fn new(family: SetFamily) -> Survey {
-        let (measure, up_to) = (Measure::NimValues, 10_000_000);
+        let (measure, up_to) =
+            (Measure::NimValues, if let SetFamily::Digits(_) = family { 1 << 16 } else { 10_000_000 });
         Survey { family, measure, longest: false, up_to, part: (1, 1), json: false, threads: None, kernel: None }
     }
 
@@ -104,6 +105,9 @@ impl Survey {
     /// The numbers of the games of its part.
     fn games(&self) -> Result<Range<u64>> {
         let (size, (part, parts)) = (self.family.size()?, self.part);
+        if matches!(self.family, SetFamily::Digits(_)) && self.measure == Measure::MisereOutcomes {
+            return Err(Error::invalid("misère play cannot be solved from nim-values in codes that split heaps"));
+        }
         if part == 0 || part > parts {
             return Err(Error::Invalid(format!("there is no part {part} of {parts}; parts count from 1")));
         }
@@ -113,7 +117,7 @@ impl Survey {
 
     /// Times a sample of its games, for about half a second.
     pub fn estimate(&self) -> Result<SurveyEstimate> {
-        let (games, started, len) = (self.games()?, Instant::now(), self.batch_len() / 16);
+        let (games, started, len) = (self.games()?, Instant::now(), self.batch_len().div_ceil(16));
         let (size, in_time) = (games.end - games.start, || started.elapsed() < Duration::from_millis(500));
         let (mut sampled, mut bytes) = (0, 0);
         // Multiples of the golden ratio spread evenly, however few are taken.

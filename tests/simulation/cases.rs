@@ -12,6 +12,7 @@ pub struct Case {
 pub fn all() -> Vec<Case> {
     let heaps = |max_heap, take| Some(Heaps { max_heap, take });
     let (primes, few) = (MoveSet::from(Family::Primes), MoveSet::from_moves([2, 5, 70]).unwrap());
+    let code = |text| MoveSet::from_code(text).unwrap();
     let jobs = [
         Job { board: Some(Board::new(5000, 9000)), ..Job::default() },
         Job { board: Some(Board::square(100)), stones: heaps(20_000, MoveSet::SQUARES), nim_values: None },
@@ -19,6 +20,10 @@ pub fn all() -> Vec<Case> {
         Job { board: Some(Board { heights: MoveSet::SQUARES, ..Board::new(6000, 5003) }), ..Job::default() },
         Job { board: None, stones: heaps(9000, primes.clone()), nim_values: heaps(6000, primes) },
         Job { board: Some(Board::square(2)), stones: heaps(9000, few.clone()), nim_values: heaps(5000, few) },
+        // A sparse game with rare heaps all along, one that has none after its start, and a dense one.
+        Job { nim_values: heaps(7000, code(".127")), ..Job::default() },
+        Job { board: None, stones: heaps(9000, code(".167")), nim_values: heaps(50, code(".167")) },
+        Job { nim_values: heaps(5000, code(".06")), ..Job::default() },
     ];
     jobs.into_iter().map(Case::solve).collect()
 }

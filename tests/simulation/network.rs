@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use mexwave_coordinator::{Event, LOCAL_SESSION, SessionId};
-use mexwave_proto::{FromWorker, Report, Task, ToWorker, wire};
+use mexwave_proto::{Features, FromWorker, Report, Task, ToWorker, wire};
 use mexwave_worker::Event as NodeEvent;
 use rand::Rng;
 
@@ -39,6 +39,7 @@ impl World<'_> {
         let session = if self.nodes[node].is_local { LOCAL_SESSION } else { self.network.last_session };
         self.network.open.insert(session, Link { node, up_at: self.now, down_at: self.now, fed: BTreeMap::new() });
         self.nodes[node].session = Some(session);
+        self.coordinator_event(Event::Announced(session, Features::ALL));
         self.node_event(node, NodeEvent::Connected);
     }
 

@@ -187,8 +187,8 @@ impl Dialer {
         };
         stale_mark.take_if(|mark| join.finished != Some(*mark));
         let (outbox, outgoing) = tokio::sync::mpsc::unbounded_channel();
-        let open = async { connect(&join).await?.session(UnboundedReceiverStream::new(outgoing)).await };
-        let mut incoming = match open.await {
+        let open = async { connect(&join).await?.session_with_features(UnboundedReceiverStream::new(outgoing)).await };
+        let (mut incoming, _features) = match open.await {
             Ok(incoming) => incoming,
             Err(_) if join.finished != *stale_mark => return NoSession::Finished,
             Err(ConnectError::Unreachable(cause)) => {

@@ -57,6 +57,13 @@ pub(crate) fn self_test(kernel: Kernel) -> Result<(), Error> {
         let (spec, prefix) = (TableSpec { kind, moves: moves.clone() }, random_walk(random, PREFIX, bound, step));
         require(continues_rightly(kernel, spec, prefix)?, "a table of values")?;
     }
+    // A sparse game, whose values are all odd but for the first few, and a dense one.
+    for (code, common_bit) in [("0.67", 1), ("grundy", 0)] {
+        let mut prefix = random_walk(random, 1100, 600, 1024);
+        prefix[80..].iter_mut().for_each(|value| *value |= common_bit);
+        let spec = TableSpec { kind: TableKind::Nim, moves: MoveSet::from_code(code)? };
+        require(continues_rightly(kernel, spec, prefix)?, "a game that splits heaps")?;
+    }
     require(sieves_rightly(kernel)?, "cold heaps")?;
 
     // The high byte of the values is constant in the first part and varies in the second. The third has large values.

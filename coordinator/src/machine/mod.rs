@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use mexwave_games::{Job, Table};
-use mexwave_proto::{CountTask, FromWorker, State, ToWorker, WorkerId};
+use mexwave_proto::{CountTask, Features, FromWorker, State, ToWorker, WorkerId};
 
 use crate::audit::Sampler;
 use crate::ledger::{Banned, Roster, Segments, Tally};
@@ -49,6 +49,8 @@ impl Default for Settings {
 pub enum Event {
     /// A message from a worker. A session begins with its first message.
     Message(SessionId, FromWorker),
+    /// What the worker of a session understands. It comes before the session's first message, if at all.
+    Announced(SessionId, Features),
     /// A session has ended.
     Closed(SessionId),
     /// The answer to an [`Action::Audit`].
@@ -119,6 +121,8 @@ pub struct Coordinator {
     /// How many wrong results the worker in this process has returned.
     local_faults: u32,
     sessions: BTreeMap<SessionId, Session>,
+    /// The features of the workers that have not said `Hello` yet.
+    announced: BTreeMap<SessionId, Features>,
     contacts: BTreeMap<WorkerId, Contact>,
     /// The changes that the next checkpoint will hold.
     unsaved: Checkpoint,
@@ -161,6 +165,7 @@ impl Coordinator {
             memory_audits: 0,
             local_faults: 0,
             sessions: BTreeMap::new(),
+            announced: BTreeMap::new(),
             contacts: BTreeMap::new(),
             unsaved: Checkpoint::default(),
             unsettled: Vec::new(),
@@ -196,6 +201,7 @@ impl Coordinator {
             Event::Saved => self.saved(),
             _ if self.state != State::Running => {}
             Event::Message(session, message) => self.receive(session, message),
+            Event::Announced(session, features) => _ = self.announced.insert(session, features),
             Event::Closed(session) => self.remove_session(session, true),
             Event::Audited(verdict) => self.apply_verdict(verdict),
             Event::Stop => self.end(Ending::Stopped),

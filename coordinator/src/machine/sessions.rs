@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use mexwave_proto::{CountTask, FromWorker, Hello, Lease, Prefix, Task, ToWorker, WorkerId};
+use mexwave_proto::{CountTask, Features, FromWorker, Hello, Lease, Prefix, Task, ToWorker, WorkerId};
 
 use super::{Action, Coordinator, Ending, LOCAL_SESSION, SessionId};
 use crate::Error;
@@ -80,6 +80,13 @@ impl Coordinator {
     }
 
     fn greet(&mut self, id: SessionId, Hello { id: claimed, boot, name, threads, kernel }: Hello) {
+        let announced = self.announced.remove(&id).unwrap_or_default();
+        let features = if id == LOCAL_SESSION { Features::ALL } else { announced };
+        if !features.codes && self.job.tables().iter().any(|(spec, _)| spec.moves.is_code()) {
+            let reason = format!("its release of mexwave cannot play the game of {}; upgrade it", self.job);
+            self.note(format!("worker {name} was turned away: {reason}"));
+            return self.actions.extend([Action::Send(id, ToWorker::Refused(reason)), Action::Close(id)]);
+        }
         // The local worker takes the lowest id that is not banned, so that it can work again after a wrong result.
         let fresh = (0..).map(WorkerId).find(|worker| !self.banned.contains(worker));
         // Two live processes with one id were started from copies of a directory. The second gets another id, so that
@@ -162,6 +169,7 @@ impl Coordinator {
     }
 
     pub(super) fn remove_session(&mut self, id: SessionId, crashed: bool) {
+        self.announced.remove(&id);
         let Some(Session { worker, .. }) = self.sessions.remove(&id) else { return };
         self.contacts.entry(worker).and_modify(|contact| contact.session = None);
         self.scheduler.leave(self.now, worker, crashed);

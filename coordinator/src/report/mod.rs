@@ -73,7 +73,8 @@ impl Report {
     /// The report of a finished job, whose complete tables come in the order of [`Job::tables`].
     pub fn new(job: &Job, outcome: &Outcome, tables: &[Table], command: String) -> Result<Report, Error> {
         let table_of = |heaps: &Option<Heaps>, kind| {
-            tables.iter().find(|table| table.kind() == kind).zip(heaps.as_ref().map(|heaps| heaps.max_heap))
+            let (spec, max_heap) = heaps.as_ref().map(|heaps| (heaps.table(kind), heaps.max_heap))?;
+            Some((tables.iter().find(|table| *table.spec() == spec)?, max_heap))
         };
         let summaries = job.tables().into_iter().zip(&outcome.digests).map(|((spec, entries), digest)| TableSummary {
             name: spec.to_string(),
@@ -98,9 +99,10 @@ impl Report {
         })
     }
 
-    /// The table that [`Report::stones`] come from. It stands last, but for that of the nim-values.
+    /// The table that [`Report::stones`] come from. It stands last, but for a separate one of the nim-values.
     pub fn table_of_cold_heaps(&self) -> Option<&TableSummary> {
-        self.stones.as_ref().and(self.tables.iter().nth_back(usize::from(self.nim_values.is_some())))
+        let has_separate_values = self.nim_values.as_ref().is_some_and(|nim| nim.splitting.is_none());
+        self.stones.as_ref().and(self.tables.iter().nth_back(usize::from(has_separate_values)))
     }
 
     /// Whether two reports give the same answers from the same tables, however they were computed.
@@ -109,7 +111,10 @@ impl Report {
             (
                 report.flip.as_ref().map(|flip| flip.winning_move_count),
                 report.stones.as_ref().map(|stones| (stones.first_player_wins, stones.cold_count, stones.last_cold)),
-                report.nim_values.as_ref().map(|nim| (nim.largest, nim.first_occurrences.clone())),
+                report
+                    .nim_values
+                    .as_ref()
+                    .map(|nim| (nim.largest, nim.first_occurrences.clone(), nim.splitting.clone())),
             )
         };
         let periods = |report: &Report| {

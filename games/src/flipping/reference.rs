@@ -29,6 +29,9 @@ pub fn count_pairs(values: &[u16], positions: Range<u64>, moves: &[u64], targets
 pub fn winning_move_count(board: &Board) -> Result<u128, Error> {
     let solve = |axis: Axis| {
         let (moves, side) = (board.table(axis).moves, board.side(axis));
+        if moves.is_code() {
+            return Err(Error::WrongTable { table: board.table(axis).to_string() });
+        }
         let table = values(Origin::Previous, &moves, side + 1);
         let whole = *table.get(side as usize).ok_or(Error::ValueOverflow { position: table.len() as u64 })?;
         let counts = histogram(&table, 0..side + 1, &moves.up_to(side).collect::<Vec<_>>());

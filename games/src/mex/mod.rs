@@ -58,6 +58,7 @@ pub(crate) const COST_PARAMETERS: CostParameters = CostParameters {
     waiting_bytes_per_move: 1.0 / 16.0,
     shortest_shared_range: 1 << 12,
     short_move_cost_factor: 1.0,
+    least_serial_share: 0.0,
 };
 
 pub(crate) fn solver(kernel: Kernel, origin: Origin, range: Range<u64>) -> Box<dyn Solver> {

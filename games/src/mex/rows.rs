@@ -16,17 +16,13 @@ use std::ops::Range;
 
 use super::block::{BLOCK, prefetch};
 use super::runs::{Group, Runs};
-use crate::kernel::simd::{AlignedBytes, LANE, Simd, WIDEST};
+use crate::kernel::simd::{AlignedBytes, LANE, Simd, WIDEST, WINDOW_BITS};
 
 /// The number of values that one pass over a row tests for.
 pub(super) const WINDOW: usize = 16;
 
 /// The most values that a row can tell apart, in whole windows. The bytes 0 and 255 stand for all other values.
 pub(super) const LONGEST_SPAN: usize = 240;
-
-/// Lookup tables that give an index's bit in the low byte, and in the high byte, of a window.
-pub(super) const BITS: [[u8; LANE]; 2] =
-    [[1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128]];
 
 /// The bytes of a row read between two checks for whether every value of the window has been seen. A smaller number
 /// lets a pass stop sooner, but spends more on checks.
@@ -123,8 +119,8 @@ impl Rows {
             let start = if likely_full { unread.end.saturating_sub(BYTES_BETWEEN_CHECKS) } else { 0 };
             for bytes in row[start..unread.end].chunks_exact(S::BYTES) {
                 let indices = simd.window(simd.load(bytes), first);
-                bits[0] = simd.or(bits[0], simd.lookup(simd.repeat(BITS[0]), indices));
-                bits[1] = simd.or(bits[1], simd.lookup(simd.repeat(BITS[1]), indices));
+                bits[0] = simd.or(bits[0], simd.lookup(simd.repeat(WINDOW_BITS[0]), indices));
+                bits[1] = simd.or(bits[1], simd.lookup(simd.repeat(WINDOW_BITS[1]), indices));
             }
             unread.end = start;
             let seen = known | simd.or_across(bits[0], bits[1]);

@@ -9,9 +9,9 @@
 //! ```
 
 use super::block::{BLOCK, PAGE, SeenPage, prefetch};
-use super::rows::{BITS, WINDOW};
+use super::rows::WINDOW;
 use super::runs::Runs;
-use crate::kernel::simd::Simd;
+use crate::kernel::simd::{Simd, WINDOW_BITS};
 
 /// Runs that are narrowed to bytes before any is marked. They fit in the L1 cache.
 const BATCH: usize = 64;
@@ -70,7 +70,8 @@ fn mark_windows<S: Simd>(
     for run in batch {
         let bytes = simd.load(&run[at..]);
         let indices = simd.and(bytes, simd.splat(WINDOW as u8 - 1));
-        let bits = [simd.lookup(simd.repeat(BITS[0]), indices), simd.lookup(simd.repeat(BITS[1]), indices)];
+        let bits =
+            [simd.lookup(simd.repeat(WINDOW_BITS[0]), indices), simd.lookup(simd.repeat(WINDOW_BITS[1]), indices)];
         let window_starts = simd.xor(bytes, indices);
         for (window, [low, high]) in (first_window..).zip(sums.as_chunks_mut().0) {
             let inside = simd.equal(window_starts, simd.splat((window * WINDOW) as u8));

@@ -1,4 +1,4 @@
-//! Move sets: which numbers of stones may be taken, or which side lengths flipped.
+//! Move sets: which numbers of stones may be taken, or which side lengths flipped, or an octal code.
 
 mod family;
 mod listed;
@@ -10,10 +10,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
+use crate::splitting::Code;
 pub use family::Family;
 use listed::Listed;
 
-/// A set of positive move lengths. Equal sets compare equal, however they were written.
+/// A set of positive move lengths, or the rules of a game that may split heaps. Equal sets compare equal, however they were written.
 ///
 /// ```
 /// use mexwave_games::MoveSet;
@@ -30,6 +31,7 @@ pub struct MoveSet(Kept);
 enum Kept {
     Family(Family),
     Listed(Arc<Listed>),
+    Code(Code),
 }
 
 /// A set as it is stored.
@@ -38,6 +40,7 @@ enum Members {
     Family(Family),
     /// First and last move of each run: ascending, with a gap between any two.
     Runs(Arc<[(u64, u64)]>),
+    Code(String),
 }
 
 impl MoveSet {
@@ -68,37 +71,75 @@ impl MoveSet {
         Ok(MoveSet(Kept::Listed(Arc::new(Listed::new(runs.into())))))
     }
 
+    /// The game with an octal code of up to 32 digits, such as `0.77`, or one of the names `kayles`, `dawsons-kayles`,
+    /// `dawsons-chess`, `officers`, `treblecross` and `grundy`.
+    ///
+    /// Digit k says what may be left of a heap after taking k stones. It is a sum of 1 (nothing), 2 (one heap) and 4
+    /// (two heaps).
+    ///
+    /// ```
+    /// use mexwave_games::{Heaps, Kernel, MoveSet, TableKind, solve_table};
+    ///
+    /// let kayles = Heaps { max_heap: 7, take: MoveSet::from_code("0.77")? };
+    /// assert_eq!(solve_table(Kernel::best(), kayles.table(TableKind::Nim), 8)?.values(), [0, 1, 2, 3, 1, 4, 3, 2]);
+    /// # Ok::<(), mexwave_games::Error>(())
+    /// ```
+    pub fn from_code(text: &str) -> Result<MoveSet, Error> {
+        Ok(MoveSet(Kept::Code(text.parse()?)))
+    }
+
+    /// Whether this came from [`MoveSet::from_code`].
+    pub fn is_code(&self) -> bool {
+        self.code().is_some()
+    }
+
+    pub(crate) fn code(&self) -> Option<Code> {
+        if let Kept::Code(code) = self.0 { Some(code) } else { None }
+    }
+
+    /// The command-line option that gives these moves to a heap game: `--take` or `--code`.
+    pub fn flag(&self) -> &'static str {
+        if self.is_code() { "--code" } else { "--take" }
+    }
+
     /// The family, if this is a named set.
     pub fn family(&self) -> Option<Family> {
         match self.0 {
             Kept::Family(family) => Some(family),
-            Kept::Listed(_) => None,
+            Kept::Listed(_) | Kept::Code(_) => None,
         }
     }
 
     /// The first and last move of each maximal run, ascending, if this is a finite set.
     pub fn runs(&self) -> Option<&[(u64, u64)]> {
         match &self.0 {
-            Kept::Family(_) => None,
+            Kept::Family(_) | Kept::Code(_) => None,
             Kept::Listed(listed) => Some(&listed.runs),
         }
     }
 
-    /// The moves of at most `limit`, ascending.
+    /// The moves of at most `limit`, ascending. For a code these are only the numbers of stones that a move may take.
     pub fn up_to(&self, limit: u64) -> Box<dyn Iterator<Item = u64> + '_> {
         match &self.0 {
             Kept::Family(family) => family.up_to(limit),
+            Kept::Code(code) => {
+                Box::new(code.takes().map(|take| take as u64).filter(move |take| (1..=limit).contains(take)))
+            }
             Kept::Listed(listed) => Box::new(
                 listed.runs.iter().flat_map(|&(first, last)| first..=last).take_while(move |&length| length <= limit),
             ),
         }
     }
 
-    /// Roughly how many moves are at most `limit`, without listing them. It is exact for a finite set.
+    /// Roughly how many moves are at most `limit`, without listing them. It is exact for a finite set. For a code,
+    /// it is the number of moves from a heap of that size.
     pub fn about_how_many(&self, limit: u64) -> f64 {
         match &self.0 {
             Kept::Family(family) => family.about_how_many(limit),
             Kept::Listed(listed) => listed.how_many(limit) as f64,
+            Kept::Code(code) => {
+                code.plain_takes().count() as f64 + code.splitting_takes().count() as f64 * limit as f64 / 2.0
+            }
         }
     }
 
@@ -125,6 +166,7 @@ impl MoveSet {
         let hash = match &self.0 {
             Kept::Family(family) => blake3::hash(family.name().as_bytes()),
             Kept::Listed(listed) => listed.hash_of_text(),
+            Kept::Code(code) => blake3::hash(code.to_string().as_bytes()),
         };
         hash.to_hex()[..16].to_owned()
     }
@@ -142,6 +184,7 @@ impl TryFrom<Members> for MoveSet {
     fn try_from(members: Members) -> Result<MoveSet, Error> {
         match members {
             Members::Family(family) => Ok(family.into()),
+            Members::Code(text) => MoveSet::from_code(&text),
             Members::Runs(runs) => MoveSet::from_runs(runs.iter().map(|&(first, last)| first..=last)),
         }
     }
@@ -152,16 +195,18 @@ impl From<MoveSet> for Members {
         match set.0 {
             Kept::Family(family) => Members::Family(family),
             Kept::Listed(listed) => Members::Runs(listed.runs.clone()),
+            Kept::Code(code) => Members::Code(code.to_string()),
         }
     }
 }
 
-/// A name, a list with ranges such as `1-5,9`, or `none`. File names derive from this text, so it must not change.
+/// A name, a list with ranges such as `1-5,9`, `none`, or a code. File names derive from this text, so it must not change.
 impl fmt::Display for MoveSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
             Kept::Family(family) => f.write_str(family.name()),
             Kept::Listed(listed) => f.write_str(listed.text()),
+            Kept::Code(code) => code.fmt(f),
         }
     }
 }

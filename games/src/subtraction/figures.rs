@@ -1,10 +1,11 @@
-//! Summary statistics of a subtraction game, each computed in one pass over its table.
+//! Summary statistics of a heap game, each computed in one pass over its table.
 
 use serde::{Deserialize, Serialize};
 
 use super::fit::MOST_POINTS;
 pub use super::fit::PowerLaw;
-use crate::{Error, Period, Table, TableKind};
+pub use crate::splitting::figures::Splitting;
+use crate::{Error, Period, Table, TableKind, splitting};
 
 /// How many of a table's first entries are shown.
 const FIRST_ENTRIES: usize = 24;
@@ -54,14 +55,20 @@ pub struct Residues {
 }
 
 impl Stones {
-    /// The figures of a table of cold heaps, as far as it goes up to `max_heap`.
+    /// The figures of a table of cold heaps, as far as it goes up to `max_heap`. For a code it is the table of
+    /// nim-values.
     pub fn new(table: &Table, max_heap: u64) -> Result<Stones, Error> {
-        table.spec().require_kind(&[TableKind::Cold])?;
+        let is_code = table.spec().moves.is_code();
+        table.spec().require_kind(&[if is_code { TableKind::Nim } else { TableKind::Cold }])?;
         let max_heap = max_heap.min(table.len().saturating_sub(1));
         let heaps = 0..max_heap + 1;
+        let zeros = || heaps.clone().zip(table.values()).filter(|&(_, &value)| value == 0).map(|(heap, _)| heap);
+        let cold_heaps = || table.cold_heaps(heaps.clone()).chain(zeros());
+        let is_hot = |heap: u64| table.entry(heap) != Some(0);
+        let of_outcomes = |found| if is_code { splitting::period::of_outcomes(table.values(), found) } else { found };
         let mut growth: Vec<(u64, u64)> = cubes(max_heap).map(|cube| (cube, 0)).collect();
         let (mut cold_count, mut last_cold, mut passed, mut tally) = (0, 0, 0, [0; PERIOD]);
-        table.cold_heaps(heaps.clone()).for_each(|heap| {
+        cold_heaps().for_each(|heap| {
             while let Some(sample) = growth.get_mut(passed).filter(|sample| sample.0 <= heap) {
                 sample.1 = cold_count;
                 passed += 1;
@@ -77,16 +84,16 @@ impl Stones {
         Ok(Stones {
             max_heap,
             take_set: table.spec().moves.label(),
-            first_player_wins: !table.is_cold(max_heap),
+            first_player_wins: is_hot(max_heap),
             cold_count,
             hot_count: heaps.end - cold_count,
             last_cold,
-            first_outcomes: heaps.clone().take(FIRST_ENTRIES).map(|heap| !table.is_cold(heap)).collect(),
-            first_cold: table.cold_heaps(heaps).take(FIRST_ENTRIES).collect(),
+            first_outcomes: heaps.clone().take(FIRST_ENTRIES).map(is_hot).collect(),
+            first_cold: cold_heaps().take(FIRST_ENTRIES).collect(),
             fit: PowerLaw::fit(&growth),
             growth,
             residues: residues.into(),
-            period: Period::in_table(table, max_heap + 1),
+            period: Period::in_table(table, max_heap + 1).map(of_outcomes),
         })
     }
 }
@@ -114,13 +121,32 @@ pub struct NimValues {
     pub last_value: u16,
     /// The values from heap 0 on.
     pub first_values: Vec<u16>,
-    /// The first heap with the value 0, 1, 2 and so on.
+    /// The first heap with the value 0, 1, 2 and so on. A game that splits heaps can skip a value, where this ends.
     pub first_occurrences: Vec<u64>,
     /// A power law fitted to [`NimValues::records`], if there are enough of them.
     pub fit: Option<PowerLaw>,
     /// The period of the values, if these heaps prove one.
     #[serde(flatten)]
     pub period: Option<Period>,
+    /// More figures, if the game is given by a code.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub splitting: Option<Splitting>,
+}
+
+/// For each value up to the largest, the first heap that has it.
+pub(crate) fn first_heaps(values: &[u16]) -> Vec<Option<u64>> {
+    const BLOCK: usize = 1024;
+    let (mut firsts, mut least_missing) = (Vec::new(), 0);
+    for (start, block) in (0u64..).step_by(BLOCK).zip(values.chunks(BLOCK)) {
+        // In a subtraction game most blocks hold no new value, which their maximum shows. Vector instructions find it.
+        let largest = usize::from(block.iter().fold(0, |largest, &value| value.max(largest)));
+        if largest >= least_missing {
+            firsts.resize(firsts.len().max(largest + 1), None);
+            (start..).zip(block).for_each(|(heap, &value)| _ = firsts[usize::from(value)].get_or_insert(heap));
+            least_missing += firsts[least_missing..].iter().take_while(|first| first.is_some()).count();
+        }
+    }
+    firsts
 }
 
 impl NimValues {
@@ -128,27 +154,18 @@ impl NimValues {
     pub fn new(table: &Table, max_heap: u64) -> Result<NimValues, Error> {
         table.spec().require_kind(&[TableKind::Nim])?;
         let max_heap = max_heap.min(table.len().saturating_sub(1));
-        const BLOCK: usize = 1024;
         let values = table.values();
         let values = values.get(..=max_heap as usize).unwrap_or(values);
-        // A value is a mex, so it occurs only after all smaller ones. Most blocks hold no new one, and their
-        // maximum is found by vector instructions.
-        let mut first_occurrences = Vec::new();
-        for (start, block) in (0u64..).step_by(BLOCK).zip(values.chunks(BLOCK)) {
-            if usize::from(block.iter().fold(0, |largest, &value| value.max(largest))) >= first_occurrences.len() {
-                for (heap, &value) in (start..).zip(block) {
-                    first_occurrences.resize(first_occurrences.len().max(usize::from(value) + 1), heap);
-                }
-            }
-        }
+        let firsts = first_heaps(values);
         let mut figures = NimValues {
             max_heap,
             take_set: table.spec().moves.label(),
-            largest: first_occurrences.len().saturating_sub(1) as u16,
-            largest_first_at: first_occurrences.last().copied().unwrap_or(0),
+            largest: firsts.len().saturating_sub(1) as u16,
+            largest_first_at: firsts.last().copied().flatten().unwrap_or(0),
             last_value: values.last().copied().unwrap_or(0),
             first_values: values.iter().copied().take(FIRST_ENTRIES).collect(),
-            first_occurrences,
+            first_occurrences: firsts.iter().map_while(|&first| first).collect(),
+            splitting: table.spec().moves.code().map(|code| Splitting::new(code, values, &firsts)),
             fit: None,
             period: Period::in_table(table, max_heap + 1),
         };
@@ -158,6 +175,10 @@ impl NimValues {
 
     /// The heaps at which the largest value grows, each with that value, thinned to at most 1024.
     pub fn records(&self) -> Vec<(u64, u64)> {
+        if let Some(Splitting { records, .. }) = &self.splitting {
+            let stride = records.len().div_ceil(MOST_POINTS).max(1);
+            return records.iter().skip(1).step_by(stride).map(|&(heap, value)| (heap, value.into())).collect();
+        }
         let stride = usize::from(self.largest).div_ceil(MOST_POINTS).max(1);
         self.first_occurrences.iter().copied().zip(0..).skip(1).step_by(stride).collect()
     }

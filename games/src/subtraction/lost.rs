@@ -11,6 +11,7 @@ use num_bigint::BigInt;
 
 use super::play::Play;
 use crate::Error;
+use crate::nimber::walsh_hadamard;
 
 /// The most heaps in a position that is counted.
 pub const MAX_COUNTED_HEAPS: u64 = 1000;
@@ -32,12 +33,7 @@ pub fn lost_position_count(histogram: &[u128], heaps: u64, play: Play) -> Result
     let mut sums: Vec<i128> = histogram.iter().map(|&count| count as i128).collect();
     sums.resize(sums.len().next_power_of_two().max(2), 0);
     let (zeros, ones) = (sums[0], sums[1]);
-    for half in (0..sums.len().ilog2()).map(|bit| 1 << bit) {
-        for block in sums.chunks_mut(2 * half) {
-            let (low, high) = block.split_at_mut(half);
-            low.iter_mut().zip(high).for_each(|(low, high)| (*low, *high) = (*low + *high, *low - *high));
-        }
-    }
+    walsh_hadamard(&mut sums);
     let mut repeats = BTreeMap::<i128, u64>::new();
     sums.iter().for_each(|&sum| *repeats.entry(sum).or_default() += 1);
     let lost = repeats.into_iter().map(|(sum, times)| signed_positions(total, sum, heaps) * times).sum::<BigInt>()

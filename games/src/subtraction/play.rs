@@ -4,7 +4,14 @@
 //! and otherwise when it is 0. A heap has the value 1 just if taking the shortest move from it leaves a cold one, so for
 //! a lone heap the outcomes are enough.
 
-use crate::MoveSet;
+use crate::{Error, MoveSet, Period, splitting};
+
+/// The most winning moves that are listed where a period makes it easy to find more.
+pub(crate) const MOST_LISTED: usize = 10_000_000;
+
+pub(crate) fn too_many_moves() -> Error {
+    Error::InvalidJob("more than 10^7 moves win, so ask for fewer".into())
+}
 
 /// A lost heap with at most this many moves is explained.
 const MOST_EXPLAINED: usize = 12;
@@ -29,7 +36,7 @@ pub enum Play {
     Misere,
 }
 
-/// The usual nim-values or outcomes of a subtraction game, from a table or from its period.
+/// The usual nim-values or outcomes of a heap game, from a table or from its period.
 pub trait HeapValues {
     /// Why they could not be read.
     type Error;
@@ -37,6 +44,10 @@ pub trait HeapValues {
     fn value(&mut self, heap: u64) -> Result<u64, Self::Error>;
     /// The `most` shortest moves from a heap to one with the value `wanted`, ascending.
     fn moves_to(&mut self, heap: u64, wanted: u64, most: usize) -> Result<Vec<u64>, Self::Error>;
+    /// The period of the values, if one is known. It shortens the search of a large heap's splits.
+    fn period(&self) -> Option<Period> {
+        None
+    }
 }
 
 /// What [`Play::solve`] found.
@@ -49,22 +60,50 @@ pub struct Solution {
     pub nim_value: Option<u64>,
     /// The winning moves, by heap and then by size.
     pub moves: Vec<Take>,
+    /// In a game that is given by a code, the two heaps that each of `moves` leaves, smaller first. 0 stands for none.
+    pub leaves: Vec<[u64; 2]>,
     /// For a lone lost heap with few moves, each of them with the shortest winning reply. There is no reply where the
     /// opponent wins by having no move.
     pub replies: Vec<(u64, Option<u64>)>,
 }
 
 impl Play {
+    /// The moves with which this ending is solved: in misère play, a code becomes the set that it stands for.
+    ///
+    /// It is an error if the code is not that of a subtraction game. Their misère theory holds for no others.
+    pub fn moves_for(self, moves: &MoveSet) -> Result<MoveSet, Error> {
+        match moves.code().filter(|_| self == Play::Misere) {
+            None => Ok(moves.clone()),
+            Some(code) if code.only_subtracts() => MoveSet::from_moves(moves.up_to(u64::MAX)),
+            Some(code) => {
+                let why = if code.splitting_takes().next().is_some() { "splits heaps" } else { "has a digit 1 or 2" };
+                Err(Error::InvalidMoves(format!(
+                    "misère play cannot be solved from nim-values in {code}, which {why}; only codes of the digits 0 \
+                     and 3 can be played so"
+                )))
+            }
+        }
+    }
+
     /// Solves a position of the game with these `moves`, and lists its first `most` winning moves.
     ///
-    /// `values` must be nim-values if several heaps have stones, and `are_nim_values` says whether they are.
-    pub fn solve<T: HeapValues + ?Sized>(
+    /// `values` must be nim-values if several heaps have stones or the moves are a code, and `are_nim_values` says
+    /// whether they are.
+    pub fn solve<T: HeapValues<Error: From<Error>> + ?Sized>(
         self,
         (values, are_nim_values): (&mut T, bool),
         moves: &MoveSet,
         heaps: &[u64],
         most: usize,
     ) -> Result<Solution, T::Error> {
+        if let Some(code) = moves.code() {
+            if self == Play::Normal {
+                return splitting::play::solve(code, values, heaps, most);
+            }
+            let mut solution = self.solve((values, are_nim_values), &self.moves_for(moves)?, heaps, most)?;
+            solution.leaves = solution.moves.iter().map(|take| [0, heaps[take.heap_index] - take.stones]).collect();
+            return Ok(solution);
+        }
         let mut filled = heaps.iter().copied().enumerate().filter(|&(_, heap)| heap > 0);
         let (heap_index, heap) = filled.next().unwrap_or_default();
         if filled.next().is_some() {
@@ -115,7 +154,7 @@ impl Play {
             first_player_wins,
             nim_value: Some(xor).filter(|_| self == Play::Normal),
             moves,
-            replies: Vec::new(),
+            ..Solution::default()
         })
     }
 }

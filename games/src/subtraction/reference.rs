@@ -6,7 +6,7 @@ use crate::game_tree::winning;
 use crate::{MoveSet, Take};
 
 /// The cold heaps below `len`: those from which no move leads to a cold heap.
-pub fn cold_heaps(moves: &MoveSet, len: u64) -> Vec<u64> {
+pub(crate) fn cold_heaps(moves: &MoveSet, len: u64) -> Vec<u64> {
     let moves: Vec<u64> = moves.up_to(len).collect();
     let mut hot = vec![false; len as usize];
     let mut cold = Vec::new();
@@ -22,13 +22,7 @@ pub fn cold_heaps(moves: &MoveSet, len: u64) -> Vec<u64> {
 }
 
 /// Every winning move of a position of a few small heaps, ascending.
-///
-/// ```
-/// use mexwave_games::{MoveSet, Take, search};
-///
-/// assert_eq!(search::winning_takes(&[4], &MoveSet::SQUARES), [Take { heap_index: 0, stones: 4 }]);
-/// ```
-pub fn winning_takes(heaps: &[u64], take: &MoveSet) -> Vec<Take> {
+pub(crate) fn winning_takes(heaps: &[u64], take: &MoveSet) -> Vec<Take> {
     let options = |heaps: &Vec<u64>| {
         let mut options = Vec::new();
         for (heap_index, &heap) in heaps.iter().enumerate() {

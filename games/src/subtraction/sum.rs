@@ -15,7 +15,7 @@ pub struct HeapsAnswer {
 /// Solves a position in which a move takes from any one heap, and lists its first `most` winning moves.
 ///
 /// The table must be one of nim-values, unless at most one heap has any stones: then the cold heaps will do. A
-/// table of any other kind is an error.
+/// table of any other kind is an error. If the game splits heaps, a move says only how many stones are taken.
 ///
 /// ```
 /// use mexwave_games::{Heaps, Kernel, Lookup, TableKind, Take, solve_heaps, solve_table};

@@ -54,7 +54,12 @@ enum Storage {
 
 impl Table {
     /// An empty table that can grow to `capacity` entries. It takes memory only as it grows.
+    ///
+    /// A game that is given by a code has only a table of nim-values.
     pub fn new(spec: TableSpec, capacity: u64) -> Result<Table, Error> {
+        if spec.moves.is_code() {
+            spec.require_kind(&[TableKind::Nim])?;
+        }
         let entries = match spec.kind.encoding() {
             Encoding::ColdHeaps => Storage::Cold(Box::new(ColdSet::new(capacity)?)),
             Encoding::Values => Storage::Values(AppendBuffer::with_capacity(capacity)?),

@@ -70,10 +70,11 @@ impl TableSpec {
             TableKind::Nim => "nim",
             TableKind::Cold => "cold",
         };
-        format!(
-            "{kind}-{}",
-            self.moves.family().map_or_else(|| self.moves.fingerprint(), |family| family.name().into())
-        )
+        match self.moves.family() {
+            Some(family) => format!("{kind}-{}", family.name()),
+            None if self.moves.is_code() => format!("{kind}-code-{}", self.moves.to_string().replace('.', "-")),
+            None => format!("{kind}-{}", self.moves.fingerprint()),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Subcommand, ValueEnum};
 
-use super::job::{JobArgs, TAKE_HELP};
+use super::{GameArgs, JobArgs};
 use crate::ExportTable;
 use crate::cli::input::{self, SetArg};
 
@@ -15,9 +15,10 @@ pub enum Question {
   mexwave query stones 1e6
   mexwave query stones 4 7 29             one position of three heaps
   mexwave query stones 4 7 29 --each      three positions
+  mexwave query stones 30 --code kayles   a game that splits heaps
   mexwave query stones - < heaps.txt      one position for each line
 
-With no stored run that reaches the heaps, it computes the table, or the period of a finite set, if that takes only seconds.")]
+With no stored run that reaches the heaps, it computes the table, or a period, if that takes only seconds.")]
     Stones(StonesArgs),
     /// Who wins a position of the Flipping Game, and its winning moves
     #[command(after_help = "Examples:
@@ -43,8 +44,8 @@ pub struct CountArgs {
     /// Each heap has from 0 to N stones
     #[arg(long, value_name = "N", value_parser = input::number)]
     pub to: u64,
-    #[arg(long, value_name = "SET", help = format!("{TAKE_HELP} [default: squares]"))]
-    pub take: Option<SetArg>,
+    #[command(flatten)]
+    pub game: GameArgs,
     /// Whoever cannot move wins
     #[arg(long)]
     pub misere: bool,
@@ -59,8 +60,8 @@ pub struct StonesArgs {
     /// Take each heap as a position of its own
     #[arg(long)]
     pub each: bool,
-    #[arg(long, value_name = "SET", help = format!("{TAKE_HELP} [default: squares]"))]
-    pub take: Option<SetArg>,
+    #[command(flatten)]
+    pub game: GameArgs,
     /// Whoever cannot move wins
     #[arg(long)]
     pub misere: bool,

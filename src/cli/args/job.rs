@@ -4,6 +4,7 @@ use anyhow::Result;
 use clap::Args;
 use mexwave_games::{Board, Heaps, Job, MoveSet};
 
+use super::GameArgs;
 use crate::RunDirectory;
 use crate::cli::failure::Failure;
 use crate::cli::input::{self, SetArg};
@@ -11,12 +12,9 @@ use crate::cli::input::{self, SetArg};
 /// The size of both games when a new directory is given none.
 const DEFAULT_SIZE: u64 = 1_000_000;
 
-pub(super) const TAKE_HELP: &str = "How many stones a move may take: a list such as 1-5,9, @FILE, or squares, \
-    triangular, cubes, pentagonal, powers-of-2, fibonacci, factorials, primes, primes-minus-one, all";
-
 /// The sizes and move sets of a job, as typed.
 #[derive(Clone, Debug, Default, Args)]
-#[command(next_help_heading = "Job (with no size, the directory's latest)")]
+#[command(next_help_heading = "Job (with no size, the directory's latest that has the moves given)")]
 pub struct JobArgs {
     /// Short for --board N --stones N
     #[arg(value_name = "N", value_parser = input::number, conflicts_with_all = ["board", "stones"])]
@@ -30,19 +28,19 @@ pub struct JobArgs {
     /// Find the nim-value of every heap from 0 to N
     #[arg(long, value_name = "N", value_parser = input::number)]
     pub nim_values: Option<u64>,
-    #[arg(long, value_name = "SET", help = format!("{TAKE_HELP} [default: squares; with no size, that of the latest job]"))]
-    pub take: Option<SetArg>,
-    /// The widths that a flipped rectangle may have, written as for --take [default: squares; with no size, as for --take]
+    #[command(flatten)]
+    pub game: GameArgs,
+    /// The widths that a flipped rectangle may have, written as for --take [default: squares]
     #[arg(long, value_name = "SET")]
     pub widths: Option<SetArg>,
-    /// The heights that a flipped rectangle may have, written as for --take [default: triangular; with no size, as for --take]
+    /// The heights that a flipped rectangle may have, written as for --take [default: triangular]
     #[arg(long, value_name = "SET")]
     pub heights: Option<SetArg>,
 }
 
 impl JobArgs {
     pub fn sets(&self) -> [&Option<SetArg>; 3] {
-        [&self.widths, &self.heights, &self.take]
+        [&self.widths, &self.heights, self.game.given()]
     }
 
     /// The job that the flags spell out, checked against the limits; `None` if they give no size.
@@ -56,13 +54,13 @@ impl JobArgs {
         for (flag, set, used, sizes) in [
             ("--widths", &self.widths, sides.is_some(), "--board"),
             ("--heights", &self.heights, sides.is_some(), "--board"),
-            ("--take", &self.take, has_heaps, "--stones or --nim-values"),
+            (self.game.flag(), self.game.given(), has_heaps, "--stones or --nim-values"),
         ] {
             if set.is_some() && !used {
                 return Err(Failure::Usage(format!("{flag} has no effect without {sizes}")).into());
             }
         }
-        let take = load_or(&self.take, MoveSet::SQUARES)?;
+        let take = self.game.load()?;
         let (widths, heights) =
             (load_or(&self.widths, MoveSet::SQUARES)?, load_or(&self.heights, MoveSet::TRIANGULAR)?);
         let heaps = |max_heap| Heaps { max_heap, take: take.clone() };
@@ -99,7 +97,7 @@ impl JobArgs {
     /// The last of `jobs` that has the move sets given.
     pub fn latest(&self, jobs: impl DoubleEndedIterator<Item = Job>) -> Result<Option<Job>> {
         let load = |set: &Option<SetArg>| set.as_ref().map(SetArg::load).transpose();
-        let wanted = [load(&self.widths)?, load(&self.heights)?, load(&self.take)?];
+        let wanted = [load(&self.widths)?, load(&self.heights)?, load(self.game.given())?];
         Ok(jobs.rev().find(|job| {
             let (board, heaps) = (job.board.as_ref(), job.stones.as_ref().or(job.nim_values.as_ref()));
             let sets = [board.map(|b| &b.widths), board.map(|b| &b.heights), heaps.map(|heaps| &heaps.take)];
@@ -119,7 +117,7 @@ mod tests {
 
     #[test]
     fn a_set_without_a_size_picks_the_latest_job_that_has_it() {
-        let cubes = JobArgs { take: "cubes".parse().ok(), ..JobArgs::default() };
+        let cubes = JobArgs { game: GameArgs { take: "cubes".parse().ok(), code: None }, ..JobArgs::default() };
         let sized = |args: &JobArgs, size| JobArgs { size: Some(size), ..args.clone() }.job().unwrap().unwrap();
         let jobs = [sized(&cubes, 5), sized(&cubes, 7), sized(&JobArgs::default(), 9)];
         assert_eq!(cubes.latest(jobs.clone().into_iter()).unwrap().as_ref(), Some(&jobs[1]));
@@ -130,7 +128,11 @@ mod tests {
 
     #[test]
     fn a_set_for_a_game_that_is_not_asked_for_is_refused() {
-        let args = JobArgs { board: Some((5, 5)), take: "cubes".parse().ok(), ..JobArgs::default() };
+        let args = JobArgs {
+            board: Some((5, 5)),
+            game: GameArgs { take: "cubes".parse().ok(), code: None },
+            ..JobArgs::default()
+        };
         assert_eq!(args.job().unwrap_err().to_string(), "--take has no effect without --stones or --nim-values");
     }
 }

@@ -1,6 +1,7 @@
 //! The command line: every command and flag, and nothing of what they do.
 
 mod ask;
+mod game;
 mod job;
 mod periods;
 mod service;
@@ -18,11 +19,12 @@ use crate::cli::input::SetArg;
 use crate::cli::progress::Progress;
 use crate::command_line::USUAL_DIRECTORY;
 pub use ask::*;
+pub use game::GameArgs;
 pub use job::*;
 pub use periods::{PeriodArgs, SurveyArgs};
 pub use service::*;
 
-/// Solves the Flipping Game and subtraction games exactly, on one machine or many
+/// Solves the Flipping Game, subtraction games and octal games exactly, on one machine or many
 #[derive(Debug, Parser)]
 #[command(
     name = "mexwave",
@@ -86,6 +88,7 @@ pub enum Command {
   mexwave run 1e6                        both games; the same command again resumes
   mexwave run --board 4e6 --threads 2    only the Flipping Game
   mexwave run --nim-values 1e6 --take cubes
+  mexwave run --nim-values 2^20 --code grundy
   mexwave run --stones 2^40 --dry-run    only estimate time, memory and disk")]
     Run(LaunchArgs),
     /// Share a job among workers, and merge their results
@@ -147,14 +150,16 @@ pub enum Command {
   mexwave query flip --board 5"
     )]
     Query(Question),
-    /// Prove the period of a game with finitely many moves
+    /// Prove the period of a finite set of moves, or of an octal game
     #[command(after_help = "Examples:
   mexwave period --take 2,5,7
+  mexwave period --code kayles
   mexwave period --take 2,16,61,75,77 --outcomes")]
     Period(PeriodArgs),
     /// Find the periods of a whole family of games
     #[command(after_help = "Examples:
   mexwave survey --moves 3 --largest-up-to 25 --output three.csv
+  mexwave survey --digits 2
   mexwave survey --largest 24 --outcomes --longest")]
     Survey(SurveyArgs),
     /// Write a table as an OEIS b-file, CSV or NumPy array

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 use mexwave_games::{Kernel, Measure};
 
+use super::GameArgs;
 use super::service::MAX_THREADS;
-use crate::cli::input::{self, SetArg};
+use crate::cli::input;
 
 /// Whose period is asked for.
 #[derive(Clone, Copy, Debug, Args)]
@@ -31,36 +32,40 @@ impl MeasureArgs {
 
 /// The flags of `period`.
 #[derive(Clone, Debug, Args)]
+#[command(mut_group("game", |group| group.required(true)))]
 pub struct PeriodArgs {
-    /// How many stones a move may take: a list such as 1-5,9, or @FILE
-    #[arg(long, value_name = "SET", required = true)]
-    pub take: Option<SetArg>,
+    #[command(flatten)]
+    pub game: GameArgs,
     #[command(flatten)]
     pub measure: MeasureArgs,
-    /// Give up unless the heaps up to N prove a period [default: 1e9, or for one run of moves no limit]
+    /// Give up unless the heaps up to N prove a period [default: 1e9; for one run of moves no limit; for a code,
+    /// what is stored and some seconds more]
     #[arg(long, value_name = "N", value_parser = input::number)]
     pub up_to: Option<u64>,
 }
 
 /// The flags of `survey`.
 #[derive(Clone, Debug, Args)]
-#[command(group = ArgGroup::new("family").required(true).args(["moves", "largest"]))]
+#[command(group = ArgGroup::new("family").required(true).args(["moves", "largest", "digits"]))]
 pub struct SurveyArgs {
     /// Every set of K moves, with none above --largest-up-to
     #[arg(long, value_name = "K", value_parser = input::number, requires = "largest_up_to")]
     pub moves: Option<u64>,
     /// The bound on the moves of --moves
-    #[arg(long, value_name = "M", value_parser = input::number, requires = "moves", conflicts_with = "largest")]
+    #[arg(long, value_name = "M", value_parser = input::number, requires = "moves", conflicts_with_all = ["largest", "digits"])]
     pub largest_up_to: Option<u64>,
     /// Every set whose largest move is N
     #[arg(long, value_name = "N", value_parser = input::number)]
     pub largest: Option<u64>,
+    /// Every octal code of at most D digits, with 0 or 4 before its point
+    #[arg(long, value_name = "D", value_parser = input::number)]
+    pub digits: Option<u64>,
     #[command(flatten)]
     pub measure: MeasureArgs,
     /// Write only the first game with the longest period
     #[arg(long)]
     pub longest: bool,
-    /// Leave a game unsettled unless the heaps up to N prove its period [default: 1e7]
+    /// Leave a game unsettled unless the heaps up to N prove its period [default: 1e7; for --digits, 2^16]
     #[arg(long, value_name = "N", value_parser = input::number)]
     pub up_to: Option<u64>,
     /// Only the I-th of N consecutive parts of the family, counted from 1

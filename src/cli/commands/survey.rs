@@ -16,7 +16,7 @@ use crate::{Error, SetFamily, Survey, SurveyEstimate, SurveySummary};
 fn survey(common: &Common, args: &SurveyArgs) -> Survey {
     let family = match args.moves.zip(args.largest_up_to) {
         Some((count, largest)) => SetFamily::Moves { count, largest },
-        None => SetFamily::Largest(args.largest.unwrap_or(0)),
+        None => args.digits.map_or(SetFamily::Largest(args.largest.unwrap_or(0)), SetFamily::Digits),
     };
     let usual = Survey::new(family);
     Survey {

@@ -147,7 +147,9 @@ fn run(cell: &str) -> Result<(u64, u64), &'static str> {
     if cell.trim_start_matches('0').strip_prefix('.').is_some_and(|rest| rest.contains(|c| matches!(c, '1'..='7')))
         && !cell.contains(['e', 'E'])
     {
-        return Err("it looks like the code of an octal game, but a set lists how many stones may be taken");
+        return Err(
+            "it looks like the code of an octal game, which --code takes; a set lists how many stones may be taken",
+        );
     }
     match cell.split_once(DASHES).filter(|(first, _)| !first.is_empty()) {
         None => number_in_file(cell).map(|length| (length, length)),

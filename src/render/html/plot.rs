@@ -66,6 +66,71 @@ pub fn log_log(quantity: &str, points: &[(u64, u64)], fit: Option<PowerLaw>) -> 
     }
 }
 
+/// A linear axis, which maps the values from 0 to a round number onto the coordinates from `from` to `to`.
+struct LinearAxis {
+    step: u64,
+    steps: u64,
+    from: f64,
+    to: f64,
+}
+
+impl LinearAxis {
+    fn new(largest: u64, from: f64, to: f64) -> LinearAxis {
+        let power = 10_u64.pow((largest / 5).max(1).ilog10());
+        let step = [1, 2, 5].map(|factor| factor * power).into_iter().find(|step| largest.div_ceil(*step) <= 5);
+        let step = step.unwrap_or(10 * power);
+        LinearAxis { step, steps: largest.div_ceil(step).max(1), from, to }
+    }
+
+    fn place(&self, value: f64) -> f64 {
+        round(self.from + (self.to - self.from) * value / (self.step as f64 * self.steps as f64))
+    }
+
+    /// The label and the coordinate of each tick. Large numbers are written as 2e6.
+    fn ticks(&self) -> impl Iterator<Item = (String, f64)> {
+        (0..=self.steps)
+            .map(|index| index as f64 * self.step as f64)
+            .map(|value| (if value < 1e4 { value.to_string() } else { format!("{value:e}") }, self.place(value)))
+    }
+}
+
+/// A plot with two linear axes from 0, each with its name and its largest value. `marks` draws the data.
+fn linear(across: (&str, u64), up: (&str, u64), marks: impl Fn(&LinearAxis, &LinearAxis) -> Markup) -> Markup {
+    let (x_axis, y_axis) = (LinearAxis::new(across.1, 96.0, 765.0), LinearAxis::new(up.1, 330.0, 16.0));
+    html! {
+        svg.linear viewBox="0 0 800 388" role="img" aria-label={ "Plot of " (up.0) " against " (across.0) } {
+            @for (label, x) in x_axis.ticks() { text.middle x=(x) y=(y_axis.from + 22.0) { (label) } }
+            @for (label, y) in y_axis.ticks() {
+                line.grid x1=(x_axis.from) x2=(x_axis.to) y1=(y) y2=(y) {}
+                text.end x=(x_axis.from - 8.0) y=(y + 5.0) { (label) }
+            }
+            text.middle x="430" y="380" { (across.0) }
+            text.middle transform="translate(16 173) rotate(-90)" { (up.0) }
+            (marks(&x_axis, &y_axis))
+        }
+    }
+}
+
+/// A scatter plot of heaps and their nim-values.
+pub fn scatter(points: &[(u64, u16)], max_heap: u64, largest: u16) -> Markup {
+    linear(("heap size n", max_heap), ("G(n)", largest.into()), |across, up| {
+        let dots =
+            points.iter().map(|&(heap, value)| format!("M{} {}h0", across.place(heap as f64), up.place(value.into())));
+        html! { path.dots d=(dots.collect::<String>()) {} }
+    })
+}
+
+/// A histogram with a bar for each nim-value.
+pub fn histogram(counts: &[u64]) -> Markup {
+    linear(("nim-value", counts.len() as u64), ("heaps", counts.iter().copied().max().unwrap_or(0)), |across, up| {
+        let bars = counts.iter().enumerate().filter(|(_, count)| **count > 0).map(|(value, &count)| {
+            format!("M{} {}V{}", across.place(value as f64), up.from, up.place(count as f64).min(up.from - 0.5))
+        });
+        let width = round((0.008 * (across.place(100.0) - across.from)).clamp(0.5, 14.0));
+        html! { path.columns stroke-width=(width) d=(bars.collect::<String>()) {} }
+    })
+}
+
 /// A bar chart of `counts`, with the bars numbered from 0. The scale shows each count as a share of their sum.
 pub fn bars(counts: &[u64]) -> Markup {
     const LEFT: f64 = 44.0;

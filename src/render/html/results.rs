@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use mexwave_coordinator::report::{FlipReport, Report, SmallBoard};
-use mexwave_games::figures::{NimValues, PowerLaw, Stones};
+use mexwave_games::figures::{NimValues, PowerLaw, Splitting, Stones};
 
 use super::parts::{card, grid};
 use super::plot;
@@ -81,7 +81,7 @@ pub fn stones(stones: &Stones) -> Markup {
         section #stones {
             h2 { (words::game(stones)) }
             p {
-                "A move takes a number of stones from the set " code { (stones.take_set) } ". Of the heaps 0 to "
+                "With " code { (words::moves(&stones.take_set)) } ", of the heaps 0 to "
                 (stones.max_heap) ", " (stones.cold_count) " are cold (the player to move loses) and "
                 (stones.hot_count) " are hot. The last cold one is " (stones.last_cold) "."
             }
@@ -113,7 +113,7 @@ pub fn nim_values(nim: &NimValues) -> Markup {
         section #nim-values {
             h2 { "Nim-values" }
             p {
-                "With moves from the set " code { (nim.take_set) } ", the largest value of the heaps 0 to " (nim.max_heap)
+                "With " code { (words::moves(&nim.take_set)) } ", the largest value of the heaps 0 to " (nim.max_heap)
                 " is " (nim.largest) ", first at heap " (nim.largest_first_at) "."
             }
             @if let Some(found) = nim.period { p { "These heaps prove: " (words::period(found)) "." } }
@@ -128,7 +128,23 @@ pub fn nim_values(nim: &NimValues) -> Markup {
                     figcaption { "The largest nim-value up to n, at each heap where it grows. " (law(nim.fit)) }
                 }
             }
+            @if let Some(figures) = &nim.splitting { (splitting(nim, figures)) }
         }
+    }
+}
+
+fn splitting(nim: &NimValues, figures: &Splitting) -> Markup {
+    html! {
+        p { "Cold heaps, " (figures.cold_count) " in all: " (sequence(&figures.first_cold, figures.cold_count)) }
+        p {
+            "Sparse space: " (words::sparse_space(figures))
+            ". A heap is rare if an even number of its value's bits lie in the mask."
+        }
+        figure #scatter {
+            (plot::scatter(&figures.sample, nim.max_heap, nim.largest))
+            figcaption { "G(n) for " (figures.sample.len()) " heaps, spread over the table." }
+        }
+        figure #histogram { (plot::histogram(&figures.histogram)) figcaption { "How many heaps have each value." } }
     }
 }
 

@@ -18,6 +18,10 @@ pub(crate) const LANE: usize = 16;
 /// The bytes in the widest vector, and in a cache line.
 pub(crate) const WIDEST: usize = 64;
 
+/// Tables for [`Simd::lookup`] that give an index's bit in the low byte, and in the high byte, of a 16-bit word.
+pub(crate) const WINDOW_BITS: [[u8; LANE]; 2] =
+    [[1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128]];
+
 /// One instruction set. Holding a value proves that the CPU has it, which is why the methods are safe.
 pub(crate) trait Simd: Copy {
     /// A vector of [`Simd::BYTES`] bytes.

@@ -11,7 +11,7 @@ const MOST_LISTED: usize = 62;
 const STEPS_AT_ONCE: usize = 1 << 18;
 
 #[derive(Clone)]
-pub(super) struct Stream {
+pub(crate) struct Stream {
     measure: Measure,
     window: usize,
     /// The window before the last call of `advance`, and then what that call computed.
@@ -37,7 +37,7 @@ enum Options {
 
 impl Stream {
     /// A stream before heap 0. The set must be finite, and its window fit in memory.
-    pub(super) fn new(moves: &MoveSet, measure: Measure) -> Stream {
+    pub(crate) fn new(moves: &MoveSet, measure: Measure) -> Stream {
         let (window, runs) = (window_of(moves).unwrap_or(1) as usize, moves.runs().unwrap_or_default());
         let count: usize = runs.iter().map(|(first, last)| (last - first + 1) as usize).sum();
         let place = |length: u64| window - length as usize;
@@ -52,16 +52,16 @@ impl Stream {
     }
 
     /// How many entries have been computed.
-    pub(super) fn len(&self) -> u64 {
+    pub(crate) fn len(&self) -> u64 {
         self.len
     }
 
-    pub(super) fn window(&self) -> &[u16] {
+    pub(crate) fn window(&self) -> &[u16] {
         &self.entries[self.entries.len() - self.window..]
     }
 
     /// As [`Stream::advance`], but it computes fewer than `most` entries where those would take long.
-    pub(super) fn advance_at_most(&mut self, most: u64) -> Result<&[u16], Error> {
+    pub(crate) fn advance_at_most(&mut self, most: u64) -> Result<&[u16], Error> {
         let steps = match &self.options {
             Options::Listed(places) => places.len(),
             Options::Counted { runs, .. } => runs.len(),
@@ -72,7 +72,7 @@ impl Stream {
     }
 
     /// Computes `count` more entries. Returns the window before them, followed by them.
-    pub(super) fn advance(&mut self, count: usize) -> Result<&[u16], Error> {
+    pub(crate) fn advance(&mut self, count: usize) -> Result<&[u16], Error> {
         let (window, measure) = (self.window, self.measure);
         self.entries.drain(..self.entries.len() - window);
         self.entries.resize(window + count, 0);

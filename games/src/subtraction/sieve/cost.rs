@@ -14,6 +14,7 @@ const COST_PARAMETERS: CostParameters = CostParameters {
     shortest_shared_range: 1 << 18,
     // Late in a table, the sieve can skip most residue classes.
     short_move_cost_factor: 0.15,
+    least_serial_share: 0.0,
 };
 
 pub(crate) fn of_sieving(moves: &MoveSet, len: u64) -> Cost {

@@ -84,8 +84,8 @@ fn job(args: &ExportArgs, run: &RunDirectory) -> Result<Job> {
         return Ok(size.map_or_else(|| given.clone(), |size| table.resized(&given, size)));
     }
     let (unused, game) = match table.axes() {
-        [] => (flags.widths.is_some() || flags.heights.is_some(), "--widths and --heights have"),
-        _ => (flags.take.is_some(), "--take has"),
+        [] => (flags.widths.is_some() || flags.heights.is_some(), "--widths and --heights have".to_owned()),
+        _ => (flags.game.given().is_some(), format!("{} has", flags.game.flag())),
     };
     if unused {
         return Err(Failure::Usage(format!("{game} no effect on {}", table.name())).into());
@@ -105,7 +105,7 @@ fn job(args: &ExportArgs, run: &RunDirectory) -> Result<Job> {
     let (widths, heights) = (load_or(&flags.widths, MoveSet::SQUARES)?, load_or(&flags.heights, MoveSet::TRIANGULAR)?);
     let rules = Job {
         board: Some(Board { widths, heights, ..Board::square(1) }),
-        stones: Some(Heaps { max_heap: 0, take: load_or(&flags.take, MoveSet::SQUARES)? }),
+        stones: Some(Heaps { max_heap: 0, take: flags.game.load()? }),
         nim_values: None,
     };
     Ok(table.resized(&rules, 1_000_000))

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use mexwave_games::{MoveSet, Solution};
+use mexwave_games::Solution;
 
-use crate::cli::args::{Common, StonesArgs, load_or};
+use crate::cli::args::{Common, StonesArgs};
 use crate::cli::input::{self, HeapLines};
 use crate::cli::output;
 
@@ -13,7 +13,7 @@ pub fn run(common: &Common, args: &StonesArgs, out: &mut dyn Write) -> Result<()
     let from_stdin = args.heaps == ["-"];
     let heaps: Vec<u64> =
         args.heaps.iter().filter(|_| !from_stdin).map(|text| input::heap(text)).collect::<Result<_, _>>()?;
-    let mut solver = common.directory(&[&args.take])?.heap_solver(load_or(&args.take, MoveSet::SQUARES)?);
+    let mut solver = common.directory(&[args.game.given()])?.heap_solver(args.game.load()?);
     let (most, mut line) =
         (args.max_moves.map_or(usize::MAX, |most| most.try_into().unwrap_or(usize::MAX)), Vec::new());
     let play = super::play(args.misere);
@@ -48,6 +48,13 @@ fn push_number(line: &mut Vec<u8>, before: &str, number: u64) {
     line.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }
 
+/// The heaps that a move leaves.
+fn push_parts(line: &mut Vec<u8>, parts: &[u64; 2], between: &str) {
+    for (index, &part) in parts.iter().filter(|&&part| part > 0).enumerate() {
+        push_number(line, if index == 0 { "" } else { between }, part);
+    }
+}
+
 fn push_json(line: &mut Vec<u8>, heaps: &[u64], answer: &Solution) {
     for (index, &heap) in heaps.iter().enumerate() {
         push_number(line, if index == 0 { r#"{"format":1,"heaps":["# } else { "," }, heap);
@@ -61,6 +68,11 @@ fn push_json(line: &mut Vec<u8>, heaps: &[u64], answer: &Solution) {
     for (index, take) in answer.moves.iter().enumerate() {
         push_number(line, if index == 0 { r#"{"heap_index":"# } else { r#",{"heap_index":"# }, take.heap_index as u64);
         push_number(line, r#","take":"#, take.stones);
+        if let Some(parts) = answer.leaves.get(index) {
+            line.extend_from_slice(br#","leave":["#);
+            push_parts(line, parts, ",");
+            line.push(b']');
+        }
         line.push(b'}');
     }
     for (index, &(take, reply)) in answer.replies.iter().enumerate() {
@@ -87,7 +99,15 @@ fn push_text(line: &mut Vec<u8>, heaps: &[u64], answer: &Solution) {
         push_number(line, " (nim-value ", value);
         line.push(b')');
     }
-    for takes in answer.moves.chunk_by(|a, b| a.heap_index == b.heap_index) {
+    for (take, parts) in answer.moves.iter().zip(&answer.leaves) {
+        push_number(line, "; take ", take.stones);
+        if heaps.len() > 1 {
+            push_number(line, " from ", heaps[take.heap_index]);
+        }
+        line.extend_from_slice(if parts[1] == 0 { b" and leave nothing" } else { b" and leave " });
+        push_parts(line, parts, " + ");
+    }
+    for takes in answer.moves[answer.leaves.len()..].chunk_by(|a, b| a.heap_index == b.heap_index) {
         for (index, take) in takes.iter().enumerate() {
             push_number(line, if index == 0 { "; take " } else { " or " }, take.stones);
         }

@@ -1,11 +1,9 @@
 //! A periodic game, in which the value of any heap is known at once.
 
-use super::stream::Stream;
 use super::{Measure, Period};
-use crate::{Error, Family, HeapValues, MoveSet};
-
-/// The most winning moves from one heap that are listed.
-const MOST_LISTED: usize = 10_000_000;
+use crate::subtraction::period::Stream;
+use crate::subtraction::play::{MOST_LISTED, too_many_moves};
+use crate::{Error, Family, HeapValues, MAX_NIM_HEAP, MoveSet, Table, TableKind, TableSpec, splitting};
 
 /// The nim-values or the outcomes of all heaps that fit in 64 bits.
 #[derive(Clone, Debug)]
@@ -28,8 +26,16 @@ impl Periodic {
         }
     }
 
-    /// The entries of a finite set, if [`Period::find`] proves their period. It keeps two bytes for each heap of the
-    /// preperiod and the period. One run of moves gives nim-values, whichever measure is asked for.
+    /// The nim-values of an octal game, if [`Period::by_extending`] proves their period.
+    pub fn by_extending(table: &Table, carry_on: impl FnMut(u64) -> bool) -> Result<Option<Periodic>, Error> {
+        Ok(Period::by_extending(table, Measure::NimValues, carry_on)?.map(|period| {
+            let entries = table.values()[..(period.preperiod + period.period) as usize].to_vec();
+            Periodic(Shape::Cycle { moves: table.spec().moves.clone(), period, entries })
+        }))
+    }
+
+    /// The entries of a game, if [`Period::find`] proves their period. It keeps two bytes for each heap of the preperiod
+    /// and the period. One run of moves, or a code, gives nim-values, whichever measure is asked for.
     pub fn find(
         moves: &MoveSet,
         measure: Measure,
@@ -41,6 +47,10 @@ impl Periodic {
         }
         if let Some(run) = Periodic::of_one_run(moves) {
             return Ok(Some(run));
+        }
+        if moves.is_code() {
+            let spec = TableSpec { kind: TableKind::Nim, moves: moves.clone() };
+            return Periodic::by_extending(&Table::new(spec, up_to.min(MAX_NIM_HEAP) + 1)?, carry_on);
         }
         let Some(period) = Period::find(moves, measure, up_to, carry_on)? else { return Ok(None) };
         let (mut stream, len) = (Stream::new(moves, measure), period.preperiod + period.period);
@@ -92,9 +102,11 @@ impl Periodic {
                 periods.checked_mul(first)?.checked_add(periods.checked_mul(last)?)?.checked_add(index % first)
             })),
             Shape::Cycle { period: Period { period, preperiod }, .. } => {
-                // Every period has a cold heap, since a heap whose options are all hot is cold.
                 let (early, through_one) = (self.cold_count(preperiod), self.cold_count(preperiod + period));
-                let periods = skip.saturating_sub(early) / (through_one - early);
+                let Some(periods) = skip.saturating_sub(early).checked_div(through_one - early) else {
+                    // A game that splits heaps can have a period with no cold heap.
+                    return Box::new((0..preperiod).filter(|&heap| self.value(heap) == 0).skip(skip as usize));
+                };
                 let start = if periods == 0 {
                     Some(0)
                 } else {
@@ -117,12 +129,13 @@ impl Periodic {
         }
     }
 
-    /// How many different entries the heaps below `end` have.
+    /// The least entry that none of the heaps below `end` has.
     pub fn value_count(&self, end: u64) -> u64 {
         match &self.0 {
             Shape::Run { first, .. } => end.div_ceil(*first).min(self.largest().saturating_add(1)),
             Shape::Cycle { entries, .. } => {
-                entries.iter().take(end as usize).max().map_or(0, |&largest| u64::from(largest) + 1)
+                let firsts = crate::figures::first_heaps(&entries[..entries.len().min(end as usize)]);
+                firsts.iter().take_while(|first| first.is_some()).count() as u64
             }
         }
     }
@@ -131,9 +144,13 @@ impl Periodic {
     pub fn moves_to(&self, heap: u64, wanted: u64, most: usize) -> Result<Vec<u64>, Error> {
         let most = most.min(MOST_LISTED + 1);
         let found: Vec<u64> = match &self.0 {
-            Shape::Cycle { moves, .. } => {
-                moves.up_to(heap).filter(|take| self.value(heap - take) == wanted).take(most).collect()
-            }
+            Shape::Cycle { moves, period, .. } => match moves.code() {
+                Some(code) => {
+                    let value = |heap| Ok::<_, Error>(self.value(heap));
+                    splitting::play::takes_to((code, Some(*period)), value, heap, wanted, most)?
+                }
+                None => moves.up_to(heap).filter(|take| self.value(heap - take) == wanted).take(most).collect(),
+            },
             &Shape::Run { first, last } if wanted <= self.largest() => {
                 // Moves reach into the heap's own period and the one before. Each has one stretch with that value.
                 let [heap, first, last, wanted] = [heap, first, last, wanted].map(i128::from);
@@ -147,8 +164,7 @@ impl Periodic {
             }
             Shape::Run { .. } => Vec::new(),
         };
-        let too_many = || Error::InvalidJob("more than 10^7 moves win, so ask for fewer".into());
-        if found.len() > MOST_LISTED { Err(too_many()) } else { Ok(found) }
+        if found.len() > MOST_LISTED { Err(too_many_moves()) } else { Ok(found) }
     }
 
     /// For each entry from 0 on, how many of the heaps `0..=last_heap` have it. Entries of 2^22 or more are an error.
@@ -189,5 +205,9 @@ impl HeapValues for &Periodic {
 
     fn moves_to(&mut self, heap: u64, wanted: u64, most: usize) -> Result<Vec<u64>, Error> {
         Periodic::moves_to(self, heap, wanted, most)
+    }
+
+    fn period(&self) -> Option<Period> {
+        if let Shape::Cycle { period, .. } = self.0 { Some(period) } else { None }
     }
 }

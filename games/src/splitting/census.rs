@@ -1,0 +1,58 @@
+//! What a table's values say about the best method: the mask, and the heaps that are rare under it.
+
+use super::Code;
+use super::history::History;
+use super::mask::Mask;
+
+/// A game is treated as sparse while fewer than one heap in this many is rare. Pairing a rare heap costs several times
+/// as much as testing a split.
+const SPARSE_FROM: u64 = 8;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Census {
+    len: usize,
+    counts: Vec<[u64; 2]>,
+    /// The length at which the mask is chosen again.
+    pub next_review: usize,
+    /// `None` while the game is dense.
+    pub mask: Option<Mask>,
+    /// All the heaps from 1 on that are rare under `mask`, ascending.
+    pub rares: Vec<usize>,
+}
+
+impl Census {
+    /// Takes in the values that it has not seen.
+    pub fn extend(&mut self, code: Code, history: &History) {
+        let new = self.len..history.len().max(self.len);
+        if !new.is_empty() {
+            let [known, later] = history.runs(new.clone());
+            count(&mut self.counts, new.start, known);
+            count(&mut self.counts, new.start + known.len(), later);
+        }
+        let mut unlisted = new.clone();
+        if new.end >= self.next_review {
+            let (best, rare) = Mask::best(code, &self.counts);
+            let mask = (rare * SPARSE_FROM < new.end as u64).then_some(best);
+            if mask != self.mask {
+                (self.mask, self.rares, unlisted) = (mask, Vec::new(), 0..new.end);
+            }
+            self.next_review = new.end + new.end / 4 + 256;
+        }
+        if let Some(mask) = self.mask {
+            self.rares.extend(unlisted.filter(|&heap| heap > 0 && mask.is_rare(heap, history.get(heap))));
+        }
+        self.len = new.end;
+    }
+
+    /// The rare heaps below `end`.
+    pub fn rares_below(&self, end: usize) -> &[usize] {
+        &self.rares[..self.rares.partition_point(|&heap| heap < end)]
+    }
+}
+
+/// Adds the values of the heaps from `first` on to the counts of each value among even heaps and among odd ones.
+pub(super) fn count(counts: &mut Vec<[u64; 2]>, first: usize, values: &[u16]) {
+    let largest = values.iter().fold(0, |largest, &value| value.max(largest));
+    counts.resize(counts.len().max(usize::from(largest) + 1), [0; 2]);
+    (first..).zip(values).for_each(|(heap, &value)| counts[usize::from(value)][heap % 2] += 1);
+}
