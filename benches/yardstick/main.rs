@@ -1,4 +1,4 @@
-//! Times the release binary, as whole processes, against `benches/yardstick.c` and against its other targets.
+//! Times the release binary, as whole processes, against the two yardsticks in `benches/` and against its other targets.
 //!
 //! `cargo bench --bench yardstick` takes about a quarter of an hour, and wants two idle cores and 16 GB each of memory
 //! and disk. It prints a Markdown table. A missed target is no failure; a wrong answer is.
@@ -64,7 +64,12 @@ fn main() -> Result<()> {
     }
     std::fs::create_dir_all(&options.scratch)?;
     let scratch = tempfile::tempdir_in(&options.scratch)?;
-    let bench = Bench { binary: options.binary, yardstick: compile(scratch.path())?, scratch: scratch.path().into() };
+    let bench = Bench {
+        binary: options.binary,
+        yardstick: compile("yardstick", scratch.path())?,
+        octal_yardstick: compile("yardstick_octal", scratch.path())?,
+        scratch: scratch.path().into(),
+    };
     let rounds = options.rounds.unwrap_or(if options.quick { 1 } else { 3 });
     let results = take_turns(&bench, &rows, rounds);
 
@@ -89,10 +94,10 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn compile(directory: &Path) -> Result<PathBuf> {
-    let (source, program) = (concat!(env!("CARGO_MANIFEST_DIR"), "/benches/yardstick.c"), directory.join("yardstick"));
+fn compile(name: &str, directory: &Path) -> Result<PathBuf> {
+    let (source, program) = (format!("{}/benches/{name}.c", env!("CARGO_MANIFEST_DIR")), directory.join(name));
     let mut command = Command::new("cc");
-    let status = command.args(["-O3", "-march=native", source, "-o"]).arg(&program).status();
+    let status = command.args(["-O3", "-march=native", &source, "-o"]).arg(&program).status();
     ensure!(status.context("cannot start cc")?.success(), "{command:?} failed");
     Ok(program)
 }

@@ -60,6 +60,10 @@ pub fn all(quick: bool) -> Result<Vec<Row>> {
     let neighbours = neighbours.map(|side| (Case::Board(side), run(1)));
     let fibonacci = side(side(1_000_000_000));
     let crowd = Way::Workers(side(200) as u32);
+    let code =
+        |code, mask, max_heap: u64| Case::Code { code, mask, max_heap: if quick { max_heap >> 3 } else { max_heap } };
+    let (officers, dense_code) = (code("0.6", "1ee", 1 << 21), code("0.06", "3a0", 1 << 17));
+    let for_code = |avx2, avx512| if Kernel::best().name() == "avx512" { avx512 } else { avx2 };
     let mut rows = vec![
         row("start-up", Case::Both(100), run(2), Goal::Seconds(0.1)),
         against_yardstick("small-board", small, run(2), &[7.0]),
@@ -74,6 +78,12 @@ pub fn all(quick: bool) -> Result<Vec<Row>> {
         row("many-targets", Case::Board(dense), run(1), Goal::NoSlower(neighbours.into(), 1.5)),
         against_yardstick("stones", Case::Stones(heaps(1 << 30)), run(1), &[5.0, 20.0]),
         against_yardstick("nim-values", nim_values, run(1), &[1.8, 3.0]),
+        against_yardstick("code-officers", officers, run(1), for_code(&[4.0], &[10.0])),
+        against_yardstick("code-grundy", code("grundy", "fe", 1 << 21), run(1), for_code(&[4.0], &[10.0])),
+        against_yardstick("code-few-rares", code("0.167", "3d", 1 << 24), run(1), for_code(&[3.0], &[5.0])),
+        against_yardstick("code-dense", dense_code, run(1), for_code(&[6.0], &[12.0])),
+        two_workers("code-workers-sparse", officers, &[1.6]),
+        two_workers("code-workers-dense", dense_code, &[1.6]),
         row("fibonacci", Case::Fibonacci(fibonacci), run(1), Goal::NanosecondsEach(fibonacci, 100.0)),
         row("queries", Case::Stones(1_000_000), Way::Queries(side(1_000_000)), Goal::Seconds(5.0)),
         row("periodic-query", Case::Command("query stones 1e18 --take 2,5,7"), Way::Alone, Goal::Seconds(0.05)),

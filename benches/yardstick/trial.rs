@@ -8,7 +8,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use mexwave_coordinator::Archive;
-use mexwave_games::{Board, Family, Heaps, Job, Kernel};
+use mexwave_games::{Board, Family, Heaps, Job, Kernel, MoveSet};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use serde_json::Value;
@@ -28,6 +28,12 @@ pub enum Case {
     Stones(u64),
     NimValues(u64),
     Fibonacci(u64),
+    /// The nim-values of a game that splits heaps. The yardstick needs its digits, and a mask in hexadecimal.
+    Code {
+        code: &'static str,
+        mask: &'static str,
+        max_heap: u64,
+    },
     /// The longest outcome period among the sets with this largest move.
     Survey(u64),
     /// Any other command that needs no run.
@@ -73,6 +79,9 @@ impl Case {
             Case::Stones(heap) => (None, Some(Heaps::squares(heap)), None),
             Case::NimValues(heap) => (None, None, Some(Heaps::squares(heap))),
             Case::Fibonacci(max_heap) => (None, None, Some(Heaps { max_heap, take: Family::Fibonacci.into() })),
+            Case::Code { code, max_heap, .. } => {
+                (None, None, MoveSet::from_code(code).ok().map(|take| Heaps { max_heap, take }))
+            }
             Case::Survey(_) | Case::Command(_) => (None, None, None),
         };
         Job { board, stones, nim_values }
@@ -92,6 +101,7 @@ impl fmt::Display for Case {
             Case::Stones(heap) => write!(f, "--stones {}", size(heap)),
             Case::NimValues(heap) => write!(f, "--nim-values {}", size(heap)),
             Case::Fibonacci(heap) => write!(f, "--nim-values {} --take fibonacci", size(heap)),
+            Case::Code { code, max_heap, .. } => write!(f, "--nim-values {} --code {code}", size(max_heap)),
             Case::Survey(largest) => write!(f, "survey --largest {largest} --outcomes --longest"),
             Case::Command(words) => f.write_str(words),
         }
@@ -113,10 +123,11 @@ impl fmt::Display for Way {
     }
 }
 
-/// The two programs, and where their directories go.
+/// The programs, and where their directories go.
 pub struct Bench {
     pub binary: PathBuf,
     pub yardstick: PathBuf,
+    pub octal_yardstick: PathBuf,
     pub scratch: PathBuf,
 }
 
@@ -153,7 +164,7 @@ impl Bench {
         let answer = match case {
             Case::Both(_) | Case::Board(_) | Case::Row(_) => report["flip"]["winning_move_count"].to_string(),
             Case::Stones(_) => report["stones"]["cold_count"].to_string(),
-            Case::NimValues(_) | Case::Fibonacci(_) => {
+            Case::NimValues(_) | Case::Fibonacci(_) | Case::Code { .. } => {
                 format!("{} {}", report["nim_values"]["largest"], sum(case, &run)?)
             }
             Case::Survey(_) | Case::Command(_) => anyhow::bail!("{case} is no job"),
@@ -181,10 +192,12 @@ impl Bench {
             Case::Stones(heap) => ("cold", heap),
             Case::NimValues(heap) => ("nim", heap),
             Case::Survey(largest) => ("survey", largest),
+            Case::Code { code, max_heap, .. } => (code, max_heap),
             Case::Row(_) | Case::Fibonacci(_) | Case::Command(_) => anyhow::bail!("the yardstick cannot solve {case}"),
         };
-        let mut process =
-            Process::start(Command::new(&self.yardstick).arg(game).arg(size.to_string()), directory, game)?;
+        let mask = if let Case::Code { mask, .. } = case { Some(mask) } else { None };
+        let mut command = Command::new(if mask.is_some() { &self.octal_yardstick } else { &self.yardstick });
+        let mut process = Process::start(command.arg(game).arg(size.to_string()).args(mask), directory, "yardstick")?;
         let usage = process.wait()?;
         Ok(Sample { usage, answer: fs::read_to_string(&process.output)?.trim().to_owned(), digests: None })
     }

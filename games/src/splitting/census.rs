@@ -39,7 +39,9 @@ impl Census {
             self.next_review = new.end + new.end / 4 + 256;
         }
         if let Some(mask) = self.mask {
-            self.rares.extend(unlisted.filter(|&heap| heap > 0 && mask.is_rare(heap, history.get(heap))));
+            let [known, later] = history.runs(unlisted.clone());
+            list_rare(&mut self.rares, mask, unlisted.start, known);
+            list_rare(&mut self.rares, mask, unlisted.start + known.len(), later);
         }
         self.len = new.end;
     }
@@ -55,4 +57,20 @@ pub(super) fn count(counts: &mut Vec<[u64; 2]>, first: usize, values: &[u16]) {
     let largest = values.iter().fold(0, |largest, &value| value.max(largest));
     counts.resize(counts.len().max(usize::from(largest) + 1), [0; 2]);
     (first..).zip(values).for_each(|(heap, &value)| counts[usize::from(value)][heap % 2] += 1);
+}
+
+/// Appends the rare heaps among those from `first` on, but for heap 0.
+fn list_rare(rares: &mut Vec<usize>, mask: Mask, first: usize, values: &[u16]) {
+    const BLOCK: usize = 256;
+    for (start, block) in (first..).step_by(BLOCK).zip(values.chunks(BLOCK)) {
+        // Most blocks have none, which this finds with vector instructions.
+        let classes = [mask.rare_class(start), mask.rare_class(start + 1)];
+        let (pairs, odd_one) = block.as_chunks::<2>();
+        let has_rare =
+            |found, pair: &[u16; 2]| found | (mask.class(pair[0]) == classes[0]) | (mask.class(pair[1]) == classes[1]);
+        if !odd_one.is_empty() || pairs.iter().fold(false, has_rare) {
+            let rare = (start..).zip(block).filter(|&(heap, &value)| heap > 0 && mask.is_rare(heap, value));
+            rares.extend(rare.map(|(heap, _)| heap));
+        }
+    }
 }

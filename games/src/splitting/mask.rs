@@ -53,7 +53,7 @@ impl Mask {
 
     /// The parity of a value's bits in the mask, in the top bit. These shifts vectorise, unlike a count of the bits.
     #[inline(always)]
-    fn class(self, value: u16) -> u16 {
+    pub fn class(self, value: u16) -> u16 {
         let mut folded = value & self.bits;
         for shift in [8, 4, 2, 1] {
             folded ^= folded << shift;

@@ -13,6 +13,8 @@ mod pairings;
 mod planes;
 mod splits;
 
+use std::ops::Range;
+
 use super::census::Census;
 use super::history::History;
 use super::mask::Mask;
@@ -59,7 +61,7 @@ pub(super) struct Sweep<'a> {
     pub code: Code,
     pub census: &'a Census,
     pub history: History<'a>,
-    pub heaps: std::ops::Range<usize>,
+    pub heaps: Range<usize>,
     pub step: Step<'a>,
 }
 
@@ -68,40 +70,55 @@ impl Routine for Sweep<'_> {
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> usize {
-        let Sweep { code, census, history, heaps, mut step } = self;
-        let mut search = Search::new(code, census, history, heaps.start, matches!(step, Step::Solve(_) | Step::Guess));
-        for heap in heaps.clone() {
-            // The value to append, if any, and the number of rare values that need a witness.
-            let (guess, below) = match (&mut step, census.mask) {
-                (Step::Absorb(absorbed, interrupted), _) => {
-                    let Some(next) = search.absorb(simd, heap).filter(|_| !interrupted()) else { return heap };
-                    absorbed.push(next);
-                    continue;
+        let Sweep { code, census, history, heaps, step } = self;
+        let mut search = Search::new(code, census, history, &heaps, matches!(step, Step::Solve(_) | Step::Guess));
+        let (mask, mut heap) = (search.mask, heaps.start);
+        match step {
+            Step::Guess => {
+                while heap < heaps.end
+                    && let Some(key) = search.guess(simd, heap)
+                {
+                    search.push(key);
+                    heap += 1;
                 }
-                (Step::Prove, _) => (None, search.mask.others_below(search.history.get(heap))),
-                (_, None) => (None, 1 << 16),
-                (_, Some(mask)) => {
-                    let guess = search.guess(simd, heap);
-                    (guess, guess.map_or(1 << 15, |guess| mask.others_below(guess)))
+            }
+            Step::Prove => {
+                while heap < heaps.end
+                    && search
+                        .least_missing_rare(simd, heap, mask.others_below(search.history.get(heap)), None)
+                        .is_none()
+                {
+                    heap += 1;
                 }
-            };
-            let absorbed =
-                if let (Step::Solve(all), None) = (&step, census.mask) { all.get(heap - heaps.start) } else { None };
-            let rare =
-                if let Step::Guess = step { None } else { search.least_missing_rare(simd, heap, below, absorbed) };
-            match (&step, rare.or(guess)) {
-                (Step::Prove, None) => {}
-                (Step::Prove, Some(_)) | (_, None) => return heap,
-                (_, Some(value)) => {
-                    search.history.later.push(value);
-                    search.splits.recent.push(search.mask.key(value));
+            }
+            Step::Solve(absorbed) => {
+                while heap < heaps.end {
+                    let (guess, below, absorbed) = if census.mask.is_some() {
+                        let guess = search.guess(simd, heap);
+                        (guess, guess.map_or(1 << 15, |key| mask.others_below(mask.value(key))), None)
+                    } else {
+                        (None, 1 << 16, absorbed.get(heap - heaps.start))
+                    };
+                    let rare = search.least_missing_rare(simd, heap, below, absorbed);
+                    let Some(key) = rare.or(guess) else { break };
+                    search.push(key);
                     if rare.is_some() && census.mask.is_some() {
-                        search.pairings.add_rare(heap, value);
+                        search.pairings.add_rare(heap, key);
                     }
+                    heap += 1;
+                }
+            }
+            Step::Absorb(absorbed, interrupted) => {
+                while heap < heaps.end
+                    && !interrupted()
+                    && let Some(next) = search.absorb(simd, heap)
+                {
+                    absorbed.push(next);
+                    heap += 1;
                 }
             }
         }
-        heaps.end
+        heap
     }
 
     /// The portable kernel does nothing ahead of the table.
@@ -122,16 +139,22 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     #[inline(always)]
-    fn new(code: Code, census: &Census, history: History<'a>, first_heap: usize, will_guess: bool) -> Search<'a> {
+    fn new(code: Code, census: &Census, history: History<'a>, heaps: &Range<usize>, will_guess: bool) -> Search<'a> {
         let (mask, rares) =
-            (census.mask.unwrap_or_default(), if will_guess { census.rares_below(first_heap) } else { &[] });
+            (census.mask.unwrap_or_default(), if will_guess { census.rares_below(heaps.start) } else { &[] });
         let depth =
             if census.mask.is_some() { SPARSE_DEPTH } else { LONGEST_ROW / code.splitting_takes().count().max(1) };
         let reach = rares.iter().rfind(|&&rare| rare < LONGEST_REACH).map_or(0, |rare| rare + code.longest_take());
         let mut pairings = Pairings::new(code, mask);
-        rares.iter().for_each(|&rare| pairings.add_rare(rare, history.get(rare)));
-        let splits = Splits::new(code, mask, &history, first_heap, depth, reach);
+        rares.iter().for_each(|&rare| pairings.add_rare(rare, mask.key(history.get(rare))));
+        let splits = Splits::new(code, mask, &history, heaps, depth, reach);
         Search { mask, history, plain_takes: code.plain_takes().collect(), splits, pairings }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, key: u16) {
+        self.history.later.push(self.mask.value(key));
+        self.splits.recent.push(key);
     }
 
     /// The keys of a window that no move without a split leads to.
@@ -145,22 +168,22 @@ impl<'a> Search<'a> {
         keys
     }
 
-    /// The least common value that is no option.
+    /// The key of the least common value that is no option.
     #[inline(always)]
     fn guess<S: Simd>(&mut self, simd: S, heap: usize) -> Option<u16> {
-        self.pairings.advance::<S>(heap);
+        self.pairings.advance::<S>(heap, self.splits.first_recent);
         for window in 0..(1 << 15) / WINDOW {
             let first_key = (self.mask.rare_class(heap) ^ 1 << 15) + (window * WINDOW) as u16;
             let wanted = self.not_plain(heap, first_key);
             let missing = self.pairings.missing(simd, (&self.history, &self.splits), heap, first_key, wanted);
             if missing != 0 {
-                return Some(self.mask.value(first_key + missing.trailing_zeros() as u16));
+                return Some(first_key + missing.trailing_zeros() as u16);
             }
         }
         None
     }
 
-    /// The least of the first `count` rare values that is no option.
+    /// The key of the least of the first `count` rare values that is no option.
     #[inline(always)]
     fn least_missing_rare<S: Simd>(
         &mut self,
@@ -177,7 +200,7 @@ impl<'a> Search<'a> {
             let wanted = counted & unseen & self.not_plain(heap, first_key);
             let missing = self.splits.missing(simd, &self.history, heap, 0..chunks, first_key, wanted);
             if missing != 0 {
-                return Some(self.mask.value(first_key + missing.trailing_zeros() as u16));
+                return Some(first_key + missing.trailing_zeros() as u16);
             }
         }
         None

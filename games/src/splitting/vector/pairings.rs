@@ -4,7 +4,7 @@
 //! For a *block* of consecutive heaps, one vector long, that is a single load. Sixteen such loads are transposed into
 //! sixteen bytes of each heap's row.
 
-use super::planes::{ELSEWHERE, Planes, WindowScan, hidden_bit, row_bytes};
+use super::planes::{ELSEWHERE, Planes, WindowScan, hidden_bit, row_bytes, still_missing};
 use super::splits::Splits;
 use crate::kernel::simd::{AlignedBytes, LANE, Simd, WIDEST};
 use crate::splitting::Code;
@@ -17,8 +17,17 @@ const BYTES_BETWEEN_CHECKS: usize = 512;
 #[derive(Clone, Copy)]
 struct Pairing {
     distance: usize,
-    /// The key of the rare heap.
-    key: u16,
+    /// The low and the high byte of the rare heap's key.
+    key: [u8; 2],
+}
+
+impl Pairing {
+    /// The bytes for the rows of a block, from the keys of the heaps that this leads to.
+    #[inline(always)]
+    fn options<S: Simd>(&self, simd: S, [low, high]: [&[u8]; 2], page: u8) -> S::Vector {
+        let wanted_high = simd.xor(simd.splat(self.key[1]), simd.splat(page));
+        row_bytes(simd, [simd.load(low), simd.splat(self.key[0])], [simd.load(high), wanted_high])
+    }
 }
 
 pub(super) struct Pairings {
@@ -27,6 +36,8 @@ pub(super) struct Pairings {
     /// Those whose loads lie wholly between heap 1 and the block. Any other has a part that is shorter than a vector,
     /// and is left to [`Splits::scan_shallow`].
     usable: Vec<Pairing>,
+    /// How many of the first of those lead to heaps whose keys are prepared.
+    near: usize,
     /// Those that become usable in a later block.
     waiting: Vec<Pairing>,
     /// The first heap of the block.
@@ -38,21 +49,25 @@ pub(super) struct Pairings {
 impl Pairings {
     pub fn new(code: Code, mask: Mask) -> Pairings {
         let rows = (0..256).map(|_| Default::default()).collect();
-        Pairings { code, mask, usable: Vec::new(), waiting: Vec::new(), block: 0, rows }
+        Pairings { code, mask, usable: Vec::new(), near: 0, waiting: Vec::new(), block: 0, rows }
     }
 
-    pub fn add_rare(&mut self, heap: usize, value: u16) {
-        let key = self.mask.key(value);
+    pub fn add_rare(&mut self, heap: usize, key: u16) {
+        let key = key.to_le_bytes();
         self.waiting.extend(self.code.splitting_takes().map(|take| Pairing { distance: heap + take, key }));
     }
 
     /// Makes the block hold this heap. Heaps must come in ascending order.
     #[inline(always)]
-    pub fn advance<S: Simd>(&mut self, heap: usize) {
+    pub fn advance<S: Simd>(&mut self, heap: usize, first_recent: usize) {
         if heap >= self.block + S::BYTES {
             self.block = heap;
+        }
+        if heap == self.block && !self.waiting.is_empty() {
             let due = self.waiting.extract_if(.., |pairing| pairing.distance < heap);
             self.usable.extend(due.filter(|pairing| pairing.distance >= S::BYTES));
+            self.near +=
+                self.usable[self.near..].iter().take_while(|pairing| pairing.distance + first_recent <= heap).count();
         }
     }
 
@@ -75,15 +90,14 @@ impl Pairings {
         let row = &self.rows[usize::from(page)].1.bytes()[(heap - self.block) * stride..][..len];
         let (hidden, mut scan) = (wanted & hidden_bit(first_key), WindowScan::new(simd, first_key));
         splits.scan_shallow(simd, heap, page, &mut scan);
-        let (whole, rest) = row.as_chunks::<BYTES_BETWEEN_CHECKS>();
-        scan.add_all(simd, rest);
+        let (head, tail) = row.split_at(len.min(BYTES_BETWEEN_CHECKS + len % BYTES_BETWEEN_CHECKS));
+        scan.add_all(simd, head);
         let mut missing = wanted & !hidden & !scan.seen(simd);
-        for bytes in whole {
+        for bytes in tail.as_chunks::<BYTES_BETWEEN_CHECKS>().0 {
             if missing == 0 {
                 break;
             }
-            scan.add_all(simd, bytes);
-            missing &= !scan.seen(simd);
+            missing = still_missing::<S, BYTES_BETWEEN_CHECKS>(simd, bytes, first_key, missing);
         }
         if hidden != 0 && missing == 0 && !self.has_option(history, heap, first_key + 15, S::BYTES) {
             return hidden;
@@ -93,7 +107,9 @@ impl Pairings {
 
     /// Whether a split has this common key, without rows.
     fn has_option(&self, history: &History, heap: usize, key: u16, block_len: usize) -> bool {
-        self.usable.iter().any(|pairing| pairing.key ^ self.mask.key(history.get(heap - pairing.distance)) == key)
+        self.usable
+            .iter()
+            .any(|pairing| u16::from_le_bytes(pairing.key) ^ self.mask.key(history.get(heap - pairing.distance)) == key)
             || history.has_split(self.code, heap, 1..block_len + 1, self.mask.value(key))
     }
 
@@ -110,25 +126,33 @@ impl Pairings {
         *built_for = self.block;
         rows.reserve(S::BYTES * stride);
         let rows = rows.bytes_mut()[..S::BYTES * stride].as_mut_ptr();
+        let (near_groups, _) = self.usable[..self.near].as_chunks::<LANE>();
+        let (recent, first_at) =
+            (splits.recent.part(0, self.block - splits.first_recent), self.block - splits.first_recent);
         let mut distant = Planes::default();
         for column in (0..len).step_by(LANE) {
             let mut vectors = [simd.splat(ELSEWHERE); LANE];
-            for (vector, pairing) in vectors.iter_mut().zip(self.usable.get(column..).unwrap_or_default()) {
-                let first = self.block - pairing.distance;
-                let [low, high] = match first.checked_sub(splits.first_recent) {
-                    Some(at) => splits.recent.part(at, S::BYTES),
-                    None => {
-                        distant.low.clear();
-                        distant.high.clear();
-                        for run in history.runs(first..first + S::BYTES) {
-                            distant.extend(self.mask, run);
+            if let Some(group) = near_groups.get(column / LANE) {
+                for index in 0..LANE {
+                    let at = first_at - group[index].distance;
+                    vectors[index] = group[index].options(simd, [&recent[0][at..], &recent[1][at..]], page);
+                }
+            } else {
+                for (vector, pairing) in vectors.iter_mut().zip(self.usable.get(column..).unwrap_or_default()) {
+                    let first = self.block - pairing.distance;
+                    let partners = match first.checked_sub(splits.first_recent) {
+                        Some(at) => splits.recent.part(at, S::BYTES),
+                        None => {
+                            distant.low.clear();
+                            distant.high.clear();
+                            for run in history.runs(first..first + S::BYTES) {
+                                distant.extend(self.mask, run);
+                            }
+                            distant.part(0, S::BYTES)
                         }
-                        distant.part(0, S::BYTES)
-                    }
-                };
-                let [rare_low, rare_high] = pairing.key.to_le_bytes();
-                let high = [simd.load(high), simd.splat(rare_high ^ page)];
-                *vector = row_bytes(simd, [simd.load(low), simd.splat(rare_low)], high);
+                    };
+                    *vector = pairing.options(simd, partners, page);
+                }
             }
             for (index, vector) in transpose(simd, vectors).into_iter().enumerate() {
                 // SAFETY: lane `l` goes to row `LANE * l + index`, which is below `S::BYTES`, and `column + LANE` is at

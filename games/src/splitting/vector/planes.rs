@@ -80,6 +80,40 @@ impl<S: Simd> WindowScan<S> {
     }
 }
 
+/// Those of the `wanted` keys of a window that do not occur in `row`, whose length is a multiple of `UNIT`. The fewer
+/// are wanted, the fewer instructions it takes.
+#[inline(always)]
+pub(super) fn still_missing<S: Simd, const UNIT: usize>(simd: S, row: &[u8], first_key: u16, wanted: u16) -> u16 {
+    let ([low, high], units, mut found) = (wanted.to_le_bytes(), row.as_chunks::<UNIT>().0, simd.splat(0));
+    if wanted.is_power_of_two() {
+        let key = simd.splat(first_key as u8 + wanted.trailing_zeros() as u8);
+        for unit in units {
+            for bytes in unit.chunks_exact(S::BYTES) {
+                found = simd.or(found, simd.equal(simd.load(bytes), key));
+            }
+        }
+        if simd.to_bits(found) == 0 { wanted } else { 0 }
+    } else if low & high == 0 {
+        // No two wanted keys are 8 apart, so one table gives each its own bit.
+        let [low_bits, high_bits] = WINDOW_BITS;
+        let table = simd
+            .or(simd.and(simd.repeat(low_bits), simd.splat(low)), simd.and(simd.repeat(high_bits), simd.splat(high)));
+        let first = simd.splat(first_key as u8);
+        for unit in units {
+            for bytes in unit.chunks_exact(S::BYTES) {
+                found = simd.or(found, simd.lookup(table, simd.window(simd.load(bytes), first)));
+            }
+        }
+        wanted & !simd.or_across(found, found)
+    } else {
+        let mut scan = WindowScan::new(simd, first_key);
+        for unit in units {
+            scan.add_all(simd, unit);
+        }
+        wanted & !scan.seen(simd)
+    }
+}
+
 /// The bit of the key in this window that rows cannot hold, if it has that key.
 #[inline(always)]
 pub(super) fn hidden_bit(first_key: u16) -> u16 {

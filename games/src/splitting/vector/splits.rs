@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::planes::{Planes, WindowScan, hidden_bit, row_bytes};
+use super::planes::{Planes, WindowScan, hidden_bit, row_bytes, still_missing};
 use crate::kernel::simd::{AlignedBytes, Simd};
 use crate::splitting::Code;
 use crate::splitting::history::History;
@@ -20,6 +20,8 @@ pub(super) struct Splits {
     takes: Vec<usize>,
     /// How many chunks go through rows. Deeper splits are compared with one value at a time.
     depth: usize,
+    /// How many chunks are scanned before the first check for whether every key has a witness.
+    first_step: usize,
     small: Planes,
     /// The keys of the heaps from `first_recent` on.
     pub recent: Planes,
@@ -32,18 +34,37 @@ pub(super) struct Splits {
 }
 
 impl Splits {
-    /// A search of the heaps from `first_heap` on, which keeps the keys of at least the `reach` heaps before that one.
+    /// A search of these heaps, which keeps the keys of at least the `reach` heaps before them.
     #[inline(always)]
-    pub fn new(code: Code, mask: Mask, history: &History, first_heap: usize, depth: usize, reach: usize) -> Splits {
+    pub fn new(code: Code, mask: Mask, history: &History, heaps: &Range<usize>, depth: usize, reach: usize) -> Splits {
         let takes: Vec<usize> = code.splitting_takes().collect();
-        let deepest = (depth * CHUNK).min(first_heap / 2 + CHUNK) + code.longest_take();
-        let first_recent = first_heap.saturating_sub(deepest.max(reach));
+        let deepest = (depth * CHUNK).min(heaps.start / 2 + CHUNK) + code.longest_take();
+        let first_recent = heaps.start.saturating_sub(deepest.max(reach));
+        // Witnesses lie deeper where there are more values to tell apart.
+        let largest = history
+            .runs(history.len() - CHUNK..history.len())
+            .into_iter()
+            .flatten()
+            .fold(0, |largest, &value| value.max(largest));
+        let first_step = (usize::from(largest) / (64 * takes.len().max(1))).clamp(1, 8);
         let (small, recent, row) = Default::default();
-        let mut splits =
-            Splits { code, mask, takes, depth, small, recent, first_recent, row, row_is_of: (0, 0), row_end: 0 };
+        let mut splits = Splits {
+            code,
+            mask,
+            takes,
+            depth,
+            first_step,
+            small,
+            recent,
+            first_recent,
+            row,
+            row_is_of: (0, 0),
+            row_end: 0,
+        };
         for run in history.runs(first_recent..history.len()) {
             splits.recent.extend(mask, run);
         }
+        splits.row.reserve(splits.chunks_of(heaps.end).min(depth) * splits.takes.len() * CHUNK);
         splits.add_small_chunk(history);
         splits
     }
@@ -91,20 +112,17 @@ impl Splits {
         let (page, stride) = ((first_key >> 8) as u8, self.takes.len() * CHUNK);
         if self.row_is_of != (heap, page) {
             (self.row_is_of, self.row_end) = ((heap, page), chunks.start);
-            self.row.reserve(self.chunks_of(heap).min(self.depth) * stride);
         }
-        let (mut missing, mut scan) = (wanted & !hidden, WindowScan::new(simd, first_key));
-        for chunk in chunks.start..deep {
-            if missing == 0 {
-                break;
+        let (mut missing, mut next) = (wanted & !hidden, chunks.start);
+        while missing != 0 && next < deep {
+            // The longer a search has gone on, the longer it is likely to go on, so the checks grow rarer.
+            let end = deep.min(next + self.first_step + (next - chunks.start) / 4);
+            if self.row_end < end {
+                self.fill_row(simd, history, heap, page, end);
             }
-            if chunk == self.row_end {
-                self.fill_chunk(simd, history, heap, page);
-            }
-            for bytes in self.row.bytes()[chunk * stride..][..stride].as_chunks::<CHUNK>().0 {
-                scan.add_all(simd, bytes);
-            }
-            missing &= !scan.seen(simd);
+            missing =
+                still_missing::<S, CHUNK>(simd, &self.row.bytes()[next * stride..end * stride], first_key, missing);
+            next = end;
         }
         let mut unsettled = hidden | if deep < chunks.end { missing } else { 0 };
         missing |= hidden;
@@ -119,21 +137,26 @@ impl Splits {
     }
 
     #[inline(always)]
-    fn fill_chunk<S: Simd>(&mut self, simd: S, history: &History, heap: usize, page: u8) {
-        let chunk = self.row_end;
-        while self.small.low.len() <= chunk * CHUNK {
+    fn fill_row<S: Simd>(&mut self, simd: S, history: &History, heap: usize, page: u8, end: usize) {
+        while self.small.low.len() < end * CHUNK {
             self.add_small_chunk(history);
         }
-        let (small, page) = (self.small.part(chunk * CHUNK, CHUNK), simd.splat(page));
-        let rows = self.row.bytes_mut()[chunk * self.takes.len() * CHUNK..].as_chunks_mut::<CHUNK>().0;
-        for (take, row) in self.takes.iter().zip(rows) {
-            let large = self.recent.part(heap - take - (chunk + 1) * CHUNK - self.first_recent, CHUNK);
-            for at in (0..CHUNK / S::BYTES).map(|vector| vector * S::BYTES) {
-                let low = [simd.load(&small[0][at..]), simd.load(&large[0][at..])];
-                let high = [simd.xor(simd.load(&small[1][at..]), page), simd.load(&large[1][at..])];
-                simd.store(row_bytes(simd, low, high), &mut row[at..]);
+        let (start, takes, page) = (self.row_end, self.takes.len(), simd.splat(page));
+        let (len, row) = ((end - start) * CHUNK, self.row.bytes_mut().as_chunks_mut::<CHUNK>().0);
+        let [small_low, small_high] = self.small.part(start * CHUNK, len).map(|plane| plane.as_chunks::<CHUNK>().0);
+        for (index, take) in self.takes.iter().enumerate() {
+            let large = self.recent.part(heap - take - end * CHUNK - self.first_recent, len);
+            let [large_low, large_high] = large.map(|plane| plane.as_chunks::<CHUNK>().0);
+            for chunk in 0..end - start {
+                let (out, mirrored) = (&mut row[(start + chunk) * takes + index], end - start - 1 - chunk);
+                for at in (0..CHUNK / S::BYTES).map(|vector| vector * S::BYTES) {
+                    let low = [simd.load(&small_low[chunk][at..]), simd.load(&large_low[mirrored][at..])];
+                    let high =
+                        [simd.xor(simd.load(&small_high[chunk][at..]), page), simd.load(&large_high[mirrored][at..])];
+                    simd.store(row_bytes(simd, low, high), &mut out[at..]);
+                }
             }
         }
-        self.row_end += 1;
+        self.row_end = end;
     }
 }
