@@ -1,4 +1,4 @@
-"""Watches one run's live page in Chromium from start to finish, and then opens its report.html."""
+"""Watches one run's live page in Chromium from start to finish, checks its metrics, and opens the reports."""
 
 import base64
 import fcntl
@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -35,6 +36,11 @@ CHROMIUM = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+# The elements that reach past the window, or past a box that would hide or scroll them.
+CUT_OFF = """[...document.querySelectorAll('main *:not(svg *)')].filter(e =>
+    e.getBoundingClientRect().right > innerWidth + 0.5
+    || getComputedStyle(e).overflowX != 'visible' && e.tagName != 'svg' && e.scrollWidth > e.clientWidth + 1
+).map(e => e.outerHTML.slice(0, 80))"""
 COMPLAINTS = {"Page.javascriptDialogOpening", "Runtime.exceptionThrown", "Log.entryAdded"}
 
 
@@ -117,17 +123,30 @@ class Browser:
         wait_for(f"{url} loads", lambda: self.value(loaded))
 
     def inspect(self, page: str, shots: Path) -> None:
-        """The checks that hold for every page, on a desk and on a phone."""
-        require(NAME in self.texts("#workers td"), f"{page}: the worker's name is text")
+        """The checks that hold for both pages of the run."""
+        require(any(NAME in text for text in self.texts("#workers td")), f"{page}: the worker's name is text")
         require(not self.texts("main img, main script"), f"{page}: the worker's name made no element")
         require(self.texts("figcaption sup") == EXPONENTS, f"{page}: the exponents are {EXPONENTS}")
         require(len(self.texts("#stones svg .bar")) == 5 + 7 + 13, f"{page}: every residue has its bar")
-        for device, width, scheme in (("desk", 1100, "light"), ("phone", 390, "dark")):
+        self.photograph(page, shots)
+
+    def photograph(self, page: str, shots: Path) -> None:
+        for device, width, scheme in (("desk", 1200, "light"), ("phone", 390, "dark")):
             self.call("Emulation.setDeviceMetricsOverride", width=width, height=800, deviceScaleFactor=1, mobile=False)
             self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
             require(self.value("document.documentElement.scrollWidth") <= width, f"{page}: it fits a {device}")
+            cut_off = self.value(CUT_OFF)
+            require(cut_off == [], f"{page}: nothing is cut off on a {device} {cut_off}")
             shot = self.call("Page.captureScreenshot", captureBeyondViewport=True)
             (shots / f"{page}-{device}.png").write_bytes(base64.b64decode(shot["data"]))
+
+
+def check_metrics(url: str) -> None:
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url + "metrics") as answer:
+        text = answer.read()
+    require(subprocess.run(["promtool", "check", "metrics"], input=text).returncode == 0, "promtool accepts /metrics")
+    for series in (b'mexwave_workers{state="lost"} 1', b"mexwave_checkpoint_age_seconds ", b"_nominal_cores{worker="):
+        require(series in text, f"/metrics has {series.decode()}")
 
 
 def check(binary: str, stack: ExitStack, scratch: Path, shots: Path) -> None:
@@ -143,12 +162,19 @@ def check(binary: str, stack: ExitStack, scratch: Path, shots: Path) -> None:
     wait_for("the page says that it waits", lambda: browser.texts("header .badge") == ["waiting for workers"])
 
     command = [binary, "worker", "--join", str(run / "join"), "--dir", str(scratch / "worker"), "--threads", "1"]
-    worker = stack.enter_context(started([*command, "--name", NAME], scratch / "worker.log"))
-    wait_for("the worker joins", lambda: "joined" in log.read_text())
+    with started([*command, "--name", "doomed"], scratch / "doomed.log"):
+        wait_for("a first worker joins", lambda: "joined" in log.read_text())
+    wait_for("the page says who is lost", lambda: "Lost: doomed." in "".join(browser.texts("#troubles")))
+    # Without a name of its own it would inherit the first one's folder, and so its identity.
+    named = {**os.environ, "MEXWAVE_IDENTITY": "second"}
+    worker = stack.enter_context(started([*command, "--name", NAME], scratch / "worker.log", env=named))
+    wait_for("the worker joins", lambda: log.read_text().count("joined") == 2)
     # The run stands still while its page is looked at.
     time.sleep(0.3)
     worker.send_signal(signal.SIGSTOP)
-    wait_for("the page shows the worker by itself", lambda: browser.texts("#workers td"))
+    check_metrics(url)
+    wait_for("the page shows by itself that the worker is silent", lambda: "silent" in browser.texts("#workers .badge"))
+    require("stood still for" in browser.texts("#troubles")[0], "it says how long the run has stood still")
     browser.inspect("live", shots)
     worker.send_signal(signal.SIGCONT)
     wait_for("the page turns into the report", lambda: ANSWER in browser.texts("#answers .figure"))
@@ -162,6 +188,12 @@ def check(binary: str, stack: ExitStack, scratch: Path, shots: Path) -> None:
     require(len(browser.texts("#small-board svg")) == 8, "report: it draws the 8 winning moves of the 5 x 5 board")
     browser.inspect("report", shots)
     require([url for url in browser.requests if not url.startswith("data:")] == [report], "report: it loads nothing")
+
+    subprocess.run([binary, "run", "--nim-values", "1e6", "--code", "grundy", "--dir", run], check=True, capture_output=True)
+    browser.open("about:blank")
+    browser.open(report)
+    require(len(browser.texts("#scatter svg, #histogram svg")) == 2, "a code's report has its two plots")
+    browser.photograph("code", shots)
 
 
 def main() -> None:

@@ -18,7 +18,7 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Event<'a> {
-    /// Something worth a line in a log.
+    /// Something worth a line in a log. It begins with `warning: ` if something went wrong.
     Note(&'a str),
     /// Workers can join from now on.
     Listening {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use mexwave_coordinator::Archive;
+use mexwave_coordinator::{Archive, Notice};
 use mexwave_games::{Job, TableSpec};
 
 use crate::{Error, Result, RunDirectory, command_line};
@@ -28,6 +28,7 @@ impl RunDirectory {
             self.unpublish();
         }
         Archive::in_locked_directory(self.path(), &lock).remove(job)?;
+        self.add_to_history(job, &Notice::new("removed", format!("removed {job}")));
         let kept: Vec<_> = self.jobs()?.iter().flat_map(Job::tables).map(|(spec, _)| spec.moves).collect();
         for (TableSpec { moves, .. }, _) in job.tables() {
             if let Some(name) = command_line::file_of(&moves).filter(|_| !kept.contains(&moves)) {

@@ -5,11 +5,12 @@ use std::time::{Duration, Instant};
 
 use mexwave_checkpoint::{DirectoryLock, write_file};
 use mexwave_coordinator::{
-    Archive, CatalogEntry, Coordinator, Driver, Ending, Handle, Journal, Observer, Server, Settings,
+    Archive, CatalogEntry, Coordinator, Driver, Ending, Handle, Journal, Notice, Observer, Server, Settings,
 };
 use mexwave_games::{Job, Table, TableSpec};
-use mexwave_proto::{Status, WorkerId};
+use mexwave_proto::{State, Status, WorkerId};
 
+use crate::history::Recorder;
 use crate::listener::Listener;
 use crate::render::units::{duration, percent};
 use crate::{Error, Event, Options, Report, Result, RunDirectory, command_line, keys};
@@ -27,28 +28,59 @@ impl RunDirectory {
         let listener = options.serves.then(|| Listener::bind(options)).transpose()?;
 
         let lock = self.lock()?;
-        let archive = Archive::in_locked_directory(self.path(), &lock);
+        let report = thread::scope(|scope| {
+            let recorder = Recorder::start(scope, self, job)?;
+            let report = self.coordinate(job, options, (local_worker, listener), &lock, &recorder);
+            // A directory that is no longer this run's is not written to.
+            if lock.confirm().is_ok() {
+                recorder.record(&match &report {
+                    Ok(report) => Notice::new("finished", format!("finished after {}", duration(report.run.seconds))),
+                    Err(Error::Cancelled(message)) => Notice::new("stopped", message.clone()),
+                    Err(error) => Notice::warning("failed", error.to_string()),
+                });
+            }
+            report
+        });
+        report.inspect_err(|_| lock.confirm().into_iter().for_each(|()| self.unpublish_if_withdrawn()))
+    }
+
+    fn coordinate(
+        &self,
+        job: &Job,
+        options: &Options,
+        (local_worker, listener): (mexwave_worker::Settings, Option<Listener>),
+        lock: &DirectoryLock,
+        recorder: &Recorder,
+    ) -> Result<Report> {
+        let archive = Archive::in_locked_directory(self.path(), lock);
         self.store_long_sets(job)?;
         let was_begun = self.jobs().is_ok_and(|jobs| jobs.contains(job));
+        if was_begun
+            && archive.status(job).is_ok_and(|status| status.is_some_and(|status| status.state == State::Running))
+        {
+            let message =
+                "the last coordinator of this job ended without saving: it was killed, or its machine went down";
+            recorder.tell(&Notice::warning("killed", message.to_owned()));
+        }
         let launch = serde_json::to_string(options).map_err(Error::invalid)?;
         let (journal, restored) = Journal::open(&archive, CatalogEntry { job: job.clone(), launch })?;
         let mut settings = Settings::default();
         (settings.double_check, settings.checkpoint_every) = (options.double_check, local_worker.checkpoint_every);
         let driver = Driver::new(Coordinator::new(restored, settings), journal);
         let handle = driver.handle();
-        say_what_was_kept(self, &handle.status(), was_begun);
+        say_what_was_kept(recorder, &handle.status(), was_begun);
         let server = listener.map(|listener| listener.open(self, handle.clone())).transpose()?;
         if local_worker.threads > 0 {
             start_local_worker(local_worker, &handle)?;
         }
 
-        let (ending, tables) = driver.run(&mut Relay(self));
+        let (ending, tables) = driver.run(&mut Relay(self, recorder));
         let report = self.conclude(&archive, job, ending, &tables);
         if let Some(time) = options.linger.filter(|_| report.is_ok() && server.is_some()) {
             self.linger(time);
         }
         server.into_iter().for_each(Server::finish);
-        report.inspect_err(|_| lock.confirm().into_iter().for_each(|()| self.unpublish_if_withdrawn()))
+        report
     }
 
     /// Writes each move set that is too long for a command line to the file by which commands name it.
@@ -110,12 +142,16 @@ impl RunDirectory {
     }
 }
 
-/// Passes what the coordinator shows to the directory's listener.
-struct Relay<'a>(&'a RunDirectory);
+/// Passes what the coordinator shows to the directory's listener and its history.
+struct Relay<'a>(&'a RunDirectory, &'a Recorder<'a>);
 
 impl Observer for Relay<'_> {
     fn note(&mut self, text: &str) {
         self.0.note(text);
+    }
+
+    fn notice(&mut self, notice: &Notice) {
+        self.1.tell(notice);
     }
 
     fn show(&mut self, status: &Status, tables: &[Table]) {
@@ -127,17 +163,19 @@ impl Observer for Relay<'_> {
     }
 }
 
-fn say_what_was_kept(run: &RunDirectory, status: &Status, was_begun: bool) {
+fn say_what_was_kept(recorder: &Recorder, status: &Status, was_begun: bool) {
     let tables = status.phases.iter().filter_map(|phase| Some((&phase.name, phase.frontier?, phase.entries?)));
     let kept = tables.filter(|table| table.1 > 0).map(|(name, kept, all)| format!("{name}: {kept} of {all} entries"));
     let counting = status.phases.iter().filter(|phase| phase.frontier.is_none() && phase.progress > 0.0);
     let kept: Vec<String> =
         kept.chain(counting.map(|phase| format!("{}: {}", phase.name, percent(phase.progress)))).collect();
+    let (event, verb) = if was_begun { ("resumed", "Resuming") } else { ("started", "Starting") };
     if was_begun || !kept.is_empty() {
-        let (verb, job, share) =
-            (if was_begun { "Resuming" } else { "Starting" }, &status.job, percent(status.computed));
+        let (job, share) = (&status.job, percent(status.computed));
         let parts = if kept.is_empty() { String::new() } else { format!(" ({})", kept.join("; ")) };
-        run.note(format!("{verb} {job}: kept {share} of the work{parts}"));
+        recorder.tell(&Notice::new(event, format!("{verb} {job}: kept {share} of the work{parts}")));
+    } else {
+        recorder.record(&Notice::new(event, format!("{verb} {}", status.job)));
     }
 }
 

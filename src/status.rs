@@ -30,6 +30,8 @@ impl RunDirectory {
         if status.state == State::Running && running != Some(job) {
             (status.state, status.computed) = (State::Stopped, status.progress);
             (status.eta_seconds, status.waiting_for_workers) = (None, false);
+            (status.stalled, status.last_progress_seconds) = (false, None);
+            (status.checkpoint_age_seconds, status.checkpoint_duration_seconds) = (None, None);
             if !saved_phases.is_empty() {
                 status.phases = saved_phases;
             }

@@ -30,6 +30,11 @@ const SIEVE_HEAP: f64 = 7.6;
 const SIEVE_FIXED: f64 = 0.15;
 const SIEVE_SET_UP: f64 = 4.5;
 
+/// The bytes of a packed strip entry. Those of W(10^7) take 0.75, and searches grow longer with the table.
+const PACKED_BYTES: f64 = 1.0;
+/// The nanoseconds an entry for packing once and unpacking twice.
+const PACKING: f64 = 8.0;
+
 /// Interpolates on a logarithmic scale.
 fn between([low, high]: [f64; 2], [from, to]: [f64; 2], at: f64) -> f64 {
     low + (high - low) * (at / from).log(to / from).clamp(0.0, 1.0)
@@ -99,8 +104,13 @@ pub fn counting(board: &Board, moves: &MoveSet, range: Range<u64>) -> f64 {
     1e-9 * pairs * between(COUNT, [1e7, 1e9], board.width as f64)
 }
 
-/// The size of a slice on the wire: two bytes for a value, and about as many for a cold heap.
+/// The seconds that packing a slice takes its author, and unpacking it the coordinator and then the next worker.
+pub fn packing(spec: &TableSpec, range: &Range<u64>) -> f64 {
+    if spec.kind.holds_values() { 1e-9 * PACKING * (range.end - range.start) as f64 } else { 0.0 }
+}
+
+/// The size of a slice on the wire: two bytes for a cold heap, and less for a packed value.
 pub fn bytes(spec: &TableSpec, range: &Range<u64>) -> f64 {
     let cold_heaps = || cold_heaps_below(range.end) - cold_heaps_below(range.start);
-    2.0 * if spec.kind.holds_values() { (range.end - range.start) as f64 } else { cold_heaps() }
+    if spec.kind.holds_values() { PACKED_BYTES * (range.end - range.start) as f64 } else { 2.0 * cold_heaps() }
 }

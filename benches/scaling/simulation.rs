@@ -50,6 +50,8 @@ struct Table {
     /// To each worker.
     sent: Vec<u64>,
     serial_path: f64,
+    /// Who computed the latest range, and where it starts. That worker is not sent it.
+    latest: (usize, u64),
 }
 
 struct Simulation<'a> {
@@ -72,7 +74,8 @@ struct Simulation<'a> {
 
 pub fn simulate(job: &Job, machines: &[Machine], link: Link) -> Outcome {
     let needs = job.tables();
-    let table = |(spec, len)| Table { spec, len, frontier: 0, sent: vec![0; machines.len()], serial_path: 0.0 };
+    let table =
+        |(spec, len)| Table { spec, len, frontier: 0, sent: vec![0; machines.len()], serial_path: 0.0, latest: (0, 0) };
     let mut simulation = Simulation {
         job,
         link,
@@ -137,11 +140,14 @@ impl Simulation<'_> {
             Event::Feed { table, len } => self.workers[worker].replicas[table] = len,
             Event::StintEnds(lease) => {
                 if let Some(busy) = self.workers[worker].end_stint(self.now, lease) {
-                    let bytes = match self.leases.get(&lease) {
-                        Some(Shard::Range { table, range }) => rates::bytes(&self.tables[*table].spec, range),
-                        _ => 0.0,
+                    let delay = match self.leases.get(&lease) {
+                        Some(Shard::Range { table, range }) => {
+                            let spec = &self.tables[*table].spec;
+                            rates::packing(spec, range) + self.link.one_way(rates::bytes(spec, range))
+                        }
+                        _ => self.link.one_way(0.0),
                     };
-                    self.agenda.add(self.now + self.link.one_way(bytes), (worker, Event::Report { lease, busy }));
+                    self.agenda.add(self.now + delay, (worker, Event::Report { lease, busy }));
                 }
             }
         }
@@ -163,7 +169,9 @@ impl Simulation<'_> {
                 let cost = RangeCost::new(&table.spec, range.clone(), range.start);
                 table.frontier = range.end;
                 table.serial_path += cost.resolving(cost.known_share(range.end - range.start))
+                    + rates::packing(&table.spec, &range)
                     + 2.0 * self.link.one_way(rates::bytes(&table.spec, &range));
+                table.latest = (worker, range.start);
                 self.scheduler.advance(self.clock(), index, range.end);
                 if self.tables_are_complete() {
                     self.plan_counts();
@@ -231,7 +239,9 @@ impl Simulation<'_> {
     }
 
     fn feed_one(&mut self, index: usize, worker: usize) {
-        while self.tables[index].sent[worker] < self.tables[index].frontier {
+        while self.tables[index].sent[worker] < self.tables[index].frontier
+            && self.scheduler.needs(WorkerId(worker as u64), index)
+        {
             if let Some(time) = self.windows[worker].full_until(self.now) {
                 if self.wake_at <= self.now || time < self.wake_at {
                     self.wake_at = time;
@@ -241,7 +251,8 @@ impl Simulation<'_> {
             }
             let table = &mut self.tables[index];
             let due = table.sent[worker]..table.frontier;
-            let each = rates::bytes(&table.spec, &due) / (due.end - due.start) as f64;
+            let is_own = table.latest == (worker, due.start);
+            let each = if is_own { 0.0 } else { rates::bytes(&table.spec, &due) / (due.end - due.start) as f64 };
             let len = due.end.min(due.start + table.spec.kind.longest_slice().min((MESSAGE_BYTES / each) as u64));
             table.sent[worker] = len;
             self.scheduler.set_replica(WorkerId(worker as u64), index, len);

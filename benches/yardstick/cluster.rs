@@ -7,10 +7,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use mexwave_proto::Status;
+use mexwave_proto::{Join, Status};
 use rustix::process::Signal;
 use serde_json::Value;
 
+use crate::meter::Meter;
 use crate::process::{Process, Usage};
 
 /// The coordinator renews its status five times a second, so a standstill is known to within 0.2 s.
@@ -28,7 +29,14 @@ pub struct Cluster<'a> {
 }
 
 impl<'a> Cluster<'a> {
-    pub fn start(mexwave: Mexwave<'a>, job: &[String], directory: &Path, workers: u32) -> Result<Cluster<'a>> {
+    /// With `meters`, each worker is connected through a new one.
+    pub fn start(
+        mexwave: Mexwave<'a>,
+        job: &[String],
+        directory: &Path,
+        workers: u32,
+        mut meters: Option<&mut Vec<Meter>>,
+    ) -> Result<Cluster<'a>> {
         let run = directory.join("run");
         let mut command = mexwave(&["coordinator", "--listen", "127.0.0.1:0"], &run);
         let mut coordinator = Process::start(command.args(job), directory, "coordinator")?;
@@ -41,6 +49,11 @@ impl<'a> Cluster<'a> {
         let workers = (0..workers).map(|index| {
             let name = index.to_string();
             let mut command = mexwave(&["worker", "--threads", "1", "--name", &name], &directory.join(&name));
+            if let Some(meters) = &mut meters {
+                let meter = Meter::start(Join::parse(&fs::read(run.join("join"))?)?.address)?;
+                command.arg("--connect").arg(meter.address.to_string());
+                meters.push(meter);
+            }
             Process::start(command.arg("--join").arg(run.join("join")), directory, &name)
         });
         let workers = workers.collect::<Result<_>>()?;

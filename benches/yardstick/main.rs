@@ -6,6 +6,7 @@
 mod cluster;
 #[path = "../common/mod.rs"]
 mod common;
+mod meter;
 mod process;
 mod rows;
 mod trial;
@@ -187,6 +188,17 @@ fn cells(row: &Row, results: &Results) -> [String; 8] {
         Goal::NanosecondsEach(heaps, most) => {
             let each = 1e9 * ours / *heaps as f64;
             (String::new(), format!("{} ns a heap", figure(each)), verdict(&format!("under {most} ns"), each < *most))
+        }
+        Goal::BytesBothWays(most) | Goal::BytesToEach(most) => {
+            let traffic = results[&row.trial].iter().flatten().flat_map(|sample| &sample.traffic);
+            let counts_up = matches!(row.goal, Goal::BytesBothWays(_));
+            let bytes = traffic.map(|each| each.down + if counts_up { each.up } else { 0 }).max().unwrap_or(0) as f64;
+            let result = format!(
+                "{} MB {}",
+                figure(bytes / 1e6),
+                if counts_up { "up and down" } else { "to one worker at most" }
+            );
+            (String::new(), result, verdict(&format!("at most {} MB", most / 1e6), bytes <= *most))
         }
         Goal::Agrees(other) => (compared(other), String::new(), verdict("the same answer", true)),
     };

@@ -13,6 +13,9 @@ pub enum Goal {
     NoSlower(Vec<Trial>, f64),
     Seconds(f64),
     NanosecondsEach(u64, f64),
+    /// No worker sends and receives more bytes than this, or no worker receives more.
+    BytesBothWays(f64),
+    BytesToEach(f64),
     /// Its time does not matter, but its answer is that of another trial.
     Agrees(Trial),
 }
@@ -32,7 +35,7 @@ impl Row {
         let others = match &self.goal {
             Goal::Faster(other, _) | Goal::Agrees(other) => std::slice::from_ref(other),
             Goal::NoSlower(others, _) => others,
-            Goal::Seconds(_) | Goal::NanosecondsEach(..) => &[],
+            Goal::Seconds(_) | Goal::NanosecondsEach(..) | Goal::BytesBothWays(_) | Goal::BytesToEach(_) => &[],
         };
         [others, &[self.trial]].concat()
     }
@@ -97,6 +100,8 @@ pub fn all(quick: bool) -> Result<Vec<Row>> {
         two_workers("workers-row", Case::Row(side(10_000_000)), &[1.2]),
         two_workers("workers-board", large, &[1.7]),
         row("remote", large, Way::Workers(1), Goal::NoSlower(vec![(large, run(1))], 1.1)),
+        row("traffic-alone", small, Way::Metered(1), Goal::BytesBothWays(2.5e6)),
+        row("traffic-four", large, Way::Metered(4), Goal::BytesToEach(14e6)),
         row("frozen", Case::Row(10_000_000), Way::Frozen, Goal::Seconds(2.0)),
         Row { memory: Some(500e6), ..row("crowd", large, crowd, Goal::Agrees((large, Way::Yardstick))) },
     ];

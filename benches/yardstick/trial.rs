@@ -15,6 +15,7 @@ use serde_json::Value;
 
 use crate::cluster::Cluster;
 use crate::common::size;
+use crate::meter::{Meter, Traffic};
 use crate::process::{Process, Usage};
 
 /// What is computed.
@@ -52,6 +53,8 @@ pub enum Way {
     },
     /// A coordinator, and this many worker processes of one thread.
     Workers(u32),
+    /// The same, with their traffic counted.
+    Metered(u32),
     /// Two workers, of which one is stopped for good. Its time is the frontier's longest standstill after that.
     Frozen,
     /// This many random heaps, asked of a finished run.
@@ -68,6 +71,8 @@ pub struct Sample {
     pub answer: String,
     /// The tables' digests, which the yardstick does not have.
     pub digests: Option<String>,
+    /// That of each worker, if it was counted.
+    pub traffic: Vec<Traffic>,
 }
 
 impl Case {
@@ -116,7 +121,7 @@ impl fmt::Display for Way {
             Way::Alone => write!(f, "1 thread"),
             Way::Run { threads, kernel: "auto" } => write!(f, "{threads} thread{}", plural(threads)),
             Way::Run { threads, kernel } => write!(f, "{threads} thread{}, {kernel}", plural(threads)),
-            Way::Workers(workers) => write!(f, "{workers} worker{}", plural(workers)),
+            Way::Workers(workers) | Way::Metered(workers) => write!(f, "{workers} worker{}", plural(workers)),
             Way::Frozen => write!(f, "standstill after a SIGSTOP"),
             Way::Queries(count) => write!(f, "{} queries", size(count)),
         }
@@ -146,16 +151,24 @@ impl Bench {
             let mut command = self.mexwave(&["run", "--json"], &run);
             Process::start(command.args(case.arguments()).args(options), directory, "run")?.wait()
         };
+        let mut meters = Vec::new();
         let usage = match way {
             Way::Yardstick => return self.yardstick(case, directory),
             Way::Alone => return self.alone(case, directory),
             Way::Run { threads, kernel } => solve(&["--threads", &threads.to_string(), "--kernel", kernel])?,
-            Way::Workers(workers) => {
-                Cluster::start(&|arguments, run| self.mexwave(arguments, run), &case.arguments(), directory, workers)?
-                    .finish()?
+            Way::Workers(workers) | Way::Metered(workers) => {
+                let meters = matches!(way, Way::Metered(_)).then_some(&mut meters);
+                Cluster::start(
+                    &|arguments, run| self.mexwave(arguments, run),
+                    &case.arguments(),
+                    directory,
+                    workers,
+                    meters,
+                )?
+                .finish()?
             }
             Way::Frozen => {
-                Cluster::start(&|arguments, run| self.mexwave(arguments, run), &case.arguments(), directory, 2)?
+                Cluster::start(&|arguments, run| self.mexwave(arguments, run), &case.arguments(), directory, 2, None)?
                     .freeze_one()?
             }
             Way::Queries(count) => solve(&[]).and_then(|_| self.query(case, directory, count))?,
@@ -169,7 +182,8 @@ impl Bench {
             }
             Case::Survey(_) | Case::Command(_) => anyhow::bail!("{case} is no job"),
         };
-        Ok(Sample { usage, answer: answer.replace('"', ""), digests: Some(report["tables"].to_string()) })
+        let traffic = meters.into_iter().map(Meter::finish).collect::<Result<_>>()?;
+        Ok(Sample { usage, traffic, answer: answer.replace('"', ""), digests: Some(report["tables"].to_string()) })
     }
 
     /// Surveys get one thread, and AVX2 where the processor has it. The answer is the last row's period, or the whole row.
@@ -183,7 +197,7 @@ impl Bench {
         let (usage, output) = (process.wait()?, fs::read_to_string(&process.output)?);
         let last = output.lines().last().context("it printed nothing")?;
         let period = last.rsplit(',').nth(1).filter(|_| words[0] == "survey");
-        Ok(Sample { usage, answer: period.unwrap_or(last).to_owned(), digests: None })
+        Ok(Sample { usage, answer: period.unwrap_or(last).to_owned(), digests: None, traffic: Vec::new() })
     }
 
     fn yardstick(&self, case: Case, directory: &Path) -> Result<Sample> {
@@ -199,7 +213,12 @@ impl Bench {
         let mut command = Command::new(if mask.is_some() { &self.octal_yardstick } else { &self.yardstick });
         let mut process = Process::start(command.arg(game).arg(size.to_string()).args(mask), directory, "yardstick")?;
         let usage = process.wait()?;
-        Ok(Sample { usage, answer: fs::read_to_string(&process.output)?.trim().to_owned(), digests: None })
+        Ok(Sample {
+            usage,
+            answer: fs::read_to_string(&process.output)?.trim().to_owned(),
+            digests: None,
+            traffic: Vec::new(),
+        })
     }
 
     /// Times the questions, and holds each answer against the stored table.

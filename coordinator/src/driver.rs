@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use mexwave_games::Table;
 use mexwave_proto::{FromWorker, State, Status, ToWorker};
 
-use crate::{Action, Audit, Checkpoint, Coordinator, Ending, Error, Event, Journal, LOCAL_SESSION, SessionId};
+use crate::{Action, Audit, Checkpoint, Coordinator, Ending, Error, Event, Journal, LOCAL_SESSION, Notice, SessionId};
 
 const TICK: Duration = Duration::from_millis(50);
 const SHOW_EVERY: Duration = Duration::from_millis(200);
@@ -28,13 +28,17 @@ pub(crate) enum Input {
 
 enum DiskWork {
     Checkpoint(Box<Checkpoint>),
-    Status(Status),
+    Status(Box<Status>),
 }
 
 /// Shows a run's progress to the user. It is called on the scheduler's thread, so it must be quick.
 pub trait Observer {
     /// Receives a line for the log.
     fn note(&mut self, text: &str);
+    /// Receives the same with its kind. By default it is passed to [`Observer::note`].
+    fn notice(&mut self, notice: &Notice) {
+        self.note(&notice.message);
+    }
     /// Receives the current status, at the start and then several times a second.
     fn show(&mut self, status: &Status, tables: &[Table]);
     /// Whether to save and end, as [`Handle::stop`] asks. It is called at least twenty times a second.
@@ -132,18 +136,20 @@ impl Driver {
             if observer.wants_to_stop() {
                 coordinator.handle(now, Event::Stop);
             }
-            for action in coordinator.poll(now) {
+            let actions = coordinator.poll(now);
+            coordinator.polled_notices().iter().for_each(|notice| observer.notice(notice));
+            for action in actions {
                 match action {
                     Action::Send(session, message) => {
                         if outlets.get(&session).is_some_and(|outlet| !outlet(message)) {
                             outlets.remove(&session);
-                            coordinator.handle(now, Event::Closed(session));
+                            coordinator.handle(now, Event::Broken(session, "it has stopped reading".to_owned()));
                         }
                     }
                     Action::Close(session) => _ = outlets.remove(&session),
                     Action::Audit(audit) => _ = auditor.send(audit),
                     Action::Save(checkpoint) => _ = disk.send(DiskWork::Checkpoint(checkpoint)),
-                    Action::Note(text) => observer.note(&text),
+                    Action::Note(_) => {}
                     Action::End(ending) => break 'run ending,
                 }
             }
@@ -153,7 +159,7 @@ impl Driver {
                 observer.show(&status, coordinator.tables());
                 if now >= next_store && status.state == State::Running && disk.is_empty() {
                     next_store = now + STORE_STATUS_EVERY;
-                    let _ = disk.send(DiskWork::Status(status.clone()));
+                    let _ = disk.send(DiskWork::Status(Box::new(status.clone())));
                 }
                 *handle.status.lock().unwrap_or_else(PoisonError::into_inner) = (status, Some(Instant::now()));
             }
@@ -162,7 +168,7 @@ impl Driver {
                     Input::Opened(session, outlet) => _ = outlets.insert(session, outlet),
                     Input::Event(Event::Message(session, _)) if !outlets.contains_key(&session) => {}
                     Input::Event(event) => {
-                        if let Event::Closed(session) = &event {
+                        if let Event::Closed(session) | Event::Broken(session, _) = &event {
                             outlets.remove(session);
                         }
                         coordinator.handle(started.elapsed(), event);
@@ -191,6 +197,7 @@ fn write(mut journal: Journal, work: &flume::Receiver<DiskWork>, inbox: &flume::
     let mut saved = Status::default();
     let written = work.iter().try_for_each(|work| match work {
         DiskWork::Checkpoint(checkpoint) => {
+            tracing::debug!(progress = checkpoint.status.progress, "writing a checkpoint");
             saved.clone_from(&checkpoint.status);
             journal.save(&checkpoint).map(|()| _ = inbox.send(Input::Event(Event::Saved)))
         }

@@ -23,6 +23,8 @@ pub struct Restored {
     pub(crate) roster: Roster,
     /// The wrong results found by `verify` that this job depends on.
     pub(crate) refutations: Vec<Refutation>,
+    /// The last stored status, if the job was launched before.
+    pub(crate) status: Option<Status>,
     /// Messages for the user about damage that was found and repaired.
     pub notes: Vec<String>,
 }
@@ -94,6 +96,7 @@ impl Journal {
             banned: store.load_log(BANS)?.into_iter().collect(),
             roster: store.load_record(&job_file(id, ROSTER))?.unwrap_or_default(),
             refutations,
+            status: archive.status(&job).ok().flatten(),
             notes: store.take_notes(),
             job,
         };

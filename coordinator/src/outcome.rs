@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use mexwave_games::{Axis, Digest, Merge};
-use mexwave_proto::WorkerStatus;
+use mexwave_proto::{Timeline, WorkerStatus};
 use serde::{Deserialize, Serialize};
 
 /// The merged results of a job, apart from the tables' entries.
@@ -26,6 +26,9 @@ pub struct Outcome {
     pub seconds: f64,
     /// Everyone who took part.
     pub workers: Vec<WorkerStatus>,
+    /// Its dates and effort, unless it was begun by release 0.1.0.
+    #[serde(default)]
+    pub timeline: Option<Timeline>,
     /// The release that merged it, unless that was 0.1.0.
     #[serde(default)]
     pub(crate) version: Option<String>,

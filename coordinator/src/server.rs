@@ -1,6 +1,7 @@
 //! The gRPC server. It only translates between the network and the [`Driver`](crate::Driver).
 
 use std::convert::Infallible;
+use std::error::Error;
 use std::io;
 use std::net::TcpListener;
 use std::pin::Pin;
@@ -8,7 +9,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use mexwave_proto::wire::coordinator_server::{self, CoordinatorServer};
-use mexwave_proto::{Credentials, Features, FromWorker, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT, ToWorker, wire};
+use mexwave_proto::{
+    Credentials, Features, FromWorker, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT, ToWorker, printable, wire,
+};
 use tokio::runtime::Runtime;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinHandle;
@@ -123,6 +126,7 @@ impl coordinator_server::Coordinator for Service {
         let (features, mut incoming) = (Features::read(request.metadata()), request.into_inner());
         tokio::spawn(async move {
             let _ = inbox.send_async(Input::Event(Event::Announced(session, features))).await;
+            let mut last_event = Event::Closed(session);
             while let Some(message) = incoming.next().await {
                 let checked = |message: wire::FromWorker| {
                     FromWorker::try_from(message).map_err(|fault| Status::invalid_argument(fault.to_string()))
@@ -130,6 +134,10 @@ impl coordinator_server::Coordinator for Service {
                 match message.and_then(checked) {
                     Ok(message) => _ = inbox.send_async(Input::Event(Event::Message(session, message))).await,
                     Err(fault) => {
+                        let source = std::iter::successors(fault.source(), |&cause| cause.source()).last();
+                        let cause = source.map_or_else(|| fault.message().to_owned(), ToString::to_string);
+                        last_event =
+                            Event::Broken(session, format!("its connection broke ({})", printable(&cause, 200)));
                         if let Some(outbox) = error_outbox.upgrade() {
                             let _ = outbox.try_send(Err(fault));
                         }
@@ -137,7 +145,7 @@ impl coordinator_server::Coordinator for Service {
                     }
                 }
             }
-            let _ = inbox.send_async(Input::Event(Event::Closed(session))).await;
+            let _ = inbox.send_async(Input::Event(last_event)).await;
         });
         let mut response: Response<Self::SessionStream> = Response::new(Box::pin(ReceiverStream::new(outgoing)));
         Features::announce(response.metadata_mut());

@@ -222,3 +222,31 @@ fn a_cut_revokes_every_range_and_starts_again_from_it() {
     assert_eq!(story.at_the_frontier(), [0]);
     assert!(story.ranges().iter().all(|(_, range)| range.end < 500_000_000));
 }
+
+#[test]
+fn from_eight_workers_on_each_has_one_axis_and_neither_axis_is_left_without() {
+    let heights = TableSpec { moves: MoveSet::TRIANGULAR, ..STRIP };
+    let mut scheduler = Scheduler::new(&[(STRIP, 1 << 28), (heights, 1 << 28)]);
+    let mut now = Duration::ZERO;
+    let mut holders = |scheduler: &mut Scheduler, workers: &[u64]| {
+        now += Duration::from_millis(100);
+        for Order { worker, shard, .. } in scheduler.poll(now) {
+            assert!(!matches!(shard, Some(Shard::Range { table, .. }) if !scheduler.needs(worker, table)));
+        }
+        [0, 1]
+            .map(|table| workers.iter().copied().filter(|&id| scheduler.needs(WorkerId(id), table)).collect::<Vec<_>>())
+    };
+    let mut workers: Vec<u64> = (0..7).collect();
+    workers.iter().for_each(|&id| scheduler.join(Duration::ZERO, WorkerId(id), 4, false));
+    assert_eq!(holders(&mut scheduler, &workers), [workers.clone(), workers.clone()]);
+    workers.push(7);
+    scheduler.join(Duration::ZERO, WorkerId(7), 4, false);
+    scheduler.set_replica(WorkerId(7), 0, 5000);
+    let [widths, heights] = holders(&mut scheduler, &workers);
+    assert!(widths.len() + heights.len() == 8 && (3..=4).contains(&widths.len()) && widths.contains(&7));
+
+    widths.iter().for_each(|&id| scheduler.leave(Duration::ZERO, WorkerId(id), false));
+    assert_eq!(holders(&mut scheduler, &heights).map(|ids| ids.len()), [2, heights.len() - 2]);
+    heights[3..].iter().for_each(|&id| scheduler.leave(Duration::ZERO, WorkerId(id), false));
+    assert_eq!(holders(&mut scheduler, &heights[..3]), [&heights[..3]; 2]);
+}

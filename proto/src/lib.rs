@@ -12,6 +12,7 @@ mod credentials;
 mod features;
 mod join;
 mod message;
+mod packing;
 mod status;
 mod text;
 
@@ -23,7 +24,8 @@ pub use join::{Join, JoinError};
 pub use message::{
     CheckTask, CountTask, Finding, FromWorker, Hello, Lease, LeaseId, Prefix, Report, Task, ToWorker, WorkerId,
 };
-pub use status::{Phase, State, Status, WorkerStatus};
+pub use packing::{pack, unpack};
+pub use status::{Phase, State, Status, Timeline, WorkerStatus};
 pub use text::as_text;
 
 /// The code generated from `mexwave.proto`.

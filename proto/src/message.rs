@@ -141,7 +141,7 @@ pub enum Finding {
         prefix: Prefix,
         /// Where they end.
         end: u64,
-        /// As [`Slice::encode`](mexwave_games::Slice::encode) writes them.
+        /// As [`Slice::encode`](mexwave_games::Slice::encode) writes them, or [`pack`](crate::pack).
         entries: Vec<u8>,
         /// Whether the value at `end` does not fit in 16 bits.
         overflowed: bool,
@@ -231,7 +231,8 @@ pub enum ToWorker {
         start: u64,
         /// The prefix that the replica must match once they are appended.
         prefix: Prefix,
-        /// As [`Slice::encode`](mexwave_games::Slice::encode) writes them.
+        /// As [`Slice::encode`](mexwave_games::Slice::encode) writes them, or [`pack`](crate::pack). See
+        /// [`Features::packing`](crate::Features) for when there are none.
         entries: Vec<u8>,
     },
     /// Stands in for `Cut` and `Feed` for a worker in the coordinator's own process, which needs no replica.

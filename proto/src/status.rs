@@ -36,6 +36,17 @@ pub struct Status {
     pub eta_seconds: Option<f64>,
     /// Whether there is work and nobody to do it: no worker is connected, or all are silent.
     pub waiting_for_workers: bool,
+    /// Whether it is running, and no shard has come any further for 20 s.
+    pub stalled: bool,
+    /// While it runs, the time since a shard last came further, or else since the coordinator started.
+    pub last_progress_seconds: Option<f64>,
+    /// While it runs, the age of the newest checkpoint on disk.
+    pub checkpoint_age_seconds: Option<f64>,
+    /// How long that checkpoint took to write.
+    pub checkpoint_duration_seconds: Option<f64>,
+    /// Its dates and effort, unless it was begun by release 0.1.0.
+    #[serde(flatten)]
+    pub timeline: Option<Timeline>,
     /// Why it failed.
     pub failure: Option<String>,
     /// The tables, then counting and checking.
@@ -46,6 +57,20 @@ pub struct Status {
     pub saved_phases: Vec<Phase>,
     /// Everyone who has taken part.
     pub workers: Vec<WorkerStatus>,
+}
+
+/// When a job was computed, and with how much effort. Times are in RFC 3339.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Timeline {
+    /// When it was first launched.
+    pub started: String,
+    /// When it finished.
+    pub finished: Option<String>,
+    /// How often it was resumed before it had finished.
+    pub restarts: u64,
+    /// The time that threads spent on the shards that they reported, in all.
+    pub processor_seconds: f64,
 }
 
 /// One part of a job.
@@ -76,6 +101,9 @@ pub struct WorkerStatus {
     pub threads: u32,
     /// Whether it has a session now.
     pub connected: bool,
+    /// Whether its last session broke off, since the coordinator started, without its taking leave.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lost: bool,
     /// Whether it was caught with a wrong result.
     pub banned: bool,
     /// Its speed while at work, all threads together, in nominal cores: see [`mexwave_games::Cost`].
@@ -93,6 +121,20 @@ pub struct WorkerStatus {
 }
 
 impl WorkerStatus {
+    /// All that [`WorkerStatus::state`] can be.
+    pub const STATES: &[&str] = &["working", "silent", "lost", "gone", "banned"];
+
+    /// Where it stands, in one word. A worker is `gone` if it left, or has not joined since the coordinator started.
+    pub fn state(&self) -> &'static str {
+        match self.connected {
+            _ if self.banned => "banned",
+            true if self.is_silent() => "silent",
+            true => "working",
+            false if self.lost => "lost",
+            false => "gone",
+        }
+    }
+
     /// Whether it is connected, but has missed so many heartbeats that it must be frozen or cut off.
     pub fn is_silent(&self) -> bool {
         self.connected && self.last_contact_seconds.is_some_and(|seconds| seconds > 3.0)

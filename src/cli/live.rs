@@ -1,4 +1,4 @@
-//! The report's page, served while its job runs. It is read-only and holds no secret.
+//! The report's page, the status and the metrics, served while a job runs. They are read-only and hold no secret.
 
 use std::net::{SocketAddr, TcpListener};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use axum::Router;
 use axum::extract::State;
-use axum::http::header;
+use axum::http::{StatusCode, header};
 use axum::middleware::map_response;
 use axum::response::{Html, Response};
 use axum::routing::get;
@@ -20,6 +20,7 @@ use mexwave_proto::Status;
 use crate::Report;
 use crate::address::host_and_port;
 use crate::cli::failure::Failure;
+use crate::cli::metrics;
 use crate::render::{self, html};
 
 /// The port of a host that is given without one.
@@ -92,6 +93,22 @@ impl Live {
         let script = ([(header::CONTENT_TYPE, "text/javascript")], include_str!("../render/html/live.js"));
         let routes = Router::new()
             .route("/", get(async |State(shared): State<Arc<Shared>>| Html(shared.page())))
+            .route(
+                "/status.json",
+                get(async |State(shared): State<Arc<Shared>>| {
+                    let text = serde_json::to_string(&render::versioned(&shared.status()));
+                    text.map(|text| ([(header::CONTENT_TYPE, "application/json")], text))
+                        .map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
+                }),
+            )
+            .route(
+                "/metrics",
+                get(async |State(shared): State<Arc<Shared>>| {
+                    let text = metrics::render(&shared.status());
+                    text.map(|text| ([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], text))
+                        .map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
+                }),
+            )
             .route("/live.js", get(script))
             // A connection that was kept open would be closed by the gate, perhaps in mid-request.
             .layer(map_response(async |response: Response| ([(header::CONNECTION, "close")], response)))
@@ -116,8 +133,9 @@ impl Live {
         lock(&self.shared.run).tables = tables.to_vec();
     }
 
-    /// Shows the finished report from now on.
-    pub fn show_report(&self, report: &Report) {
+    /// Shows the finished report, and the last status if it could be read, from now on.
+    pub fn show_report(&self, report: &Report, status: Option<Status>) {
+        status.iter().for_each(|status| self.show_status(status));
         lock(&self.shared.run).final_page = Some(render::html(report).into());
     }
 }
@@ -132,6 +150,10 @@ impl Drop for Live {
 }
 
 impl Shared {
+    fn status(&self) -> Status {
+        lock(&self.run).status.clone()
+    }
+
     fn page(&self) -> String {
         let run = {
             let mut run = lock(&self.run);

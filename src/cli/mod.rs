@@ -6,6 +6,8 @@ mod failure;
 mod input;
 mod limits;
 mod live;
+mod log;
+mod metrics;
 mod output;
 mod progress;
 mod signals;
@@ -40,6 +42,7 @@ fn dispatch(Cli { common, command }: Cli) -> Result<()> {
         Command::Worker(args) => commands::worker::run(&common, &args),
         Command::Credentials(args) => commands::credentials::run(&common, &args),
         Command::Status(args) => commands::status::run(&common, &args),
+        Command::History(args) => commands::history::run(&common, &args),
         Command::Report(args) => commands::report::run(&common, &args),
         Command::Verify(args) => commands::verify::run(&common, &args),
         Command::Remove(args) => commands::remove::run(&common, &args),

@@ -1,4 +1,4 @@
-//! A run on stderr: a bar for each phase on a terminal, and otherwise a plain line every few seconds.
+//! A run on stderr: a bar for each phase on a terminal, and otherwise lines in the log, which grow rarer.
 
 use std::cell::OnceCell;
 use std::io::{IsTerminal, stderr};
@@ -11,11 +11,12 @@ use rustix::termios::{LocalModes, OptionalActions, tcgetattr, tcgetpgrp, tcsetat
 
 use crate::Event;
 use crate::cli::live::Live;
-use crate::cli::{output, stderr as background};
+use crate::cli::{log, stderr as background};
 use crate::command_line::quoted;
-use crate::render::units::{duration, percent, printable};
+use crate::render::units::{duration, percent};
 
-const LOG_EVERY: Duration = Duration::from_secs(3);
+/// The pause between two progress lines is a fifth of the time so far, within these bounds. A night takes about 60.
+const LOG_PAUSE: (Duration, Duration) = (Duration::from_secs(3), Duration::from_secs(15 * 60));
 const BAR_STEPS: f64 = 1000.0;
 
 /// Shows the events of one call of the library.
@@ -40,10 +41,6 @@ impl Shown {
         if share == 0.0 || share == 1.0 || background::waiting() == 0 {
             self.update(move |progress| progress.step(&verb, &phase, share));
         }
-    }
-
-    fn note(&self, text: String) {
-        self.update(move |progress| progress.note(&text));
     }
 }
 
@@ -76,6 +73,10 @@ fn echo_controls(echo: bool) -> bool {
     before
 }
 
+fn log_pause(so_far: Duration) -> Duration {
+    (so_far / 5).clamp(LOG_PAUSE.0, LOG_PAUSE.1)
+}
+
 fn style(template: &str) -> ProgressStyle {
     ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
 }
@@ -85,6 +86,7 @@ pub fn summary(status: &Status) -> String {
     let workers = status.workers.iter().filter(|worker| worker.connected && !worker.is_silent()).count();
     let outlook = match status.eta_seconds {
         _ if status.waiting_for_workers => "waiting for workers".to_owned(),
+        _ if status.stalled => "stalled".to_owned(),
         Some(seconds) => format!("ETA {}", duration(seconds)),
         None => "no ETA yet".to_owned(),
     };
@@ -98,7 +100,7 @@ impl Progress {
         let progress = Progress { bars: OnceCell::new(), logged: Instant::now(), phase_started: Instant::now() };
         let shown = Shown(Arc::new(Mutex::new(progress)));
         move |event| match event {
-            Event::Note(text) => shown.note(printable(text)),
+            Event::Note(text) => log::note(text),
             Event::Listening { bound, address, join_file } => {
                 let file = quoted(join_file);
                 let advice = if bound.ip().is_loopback() {
@@ -106,9 +108,8 @@ impl Progress {
                 } else {
                     format!("Copy the join file to other machines, which will dial {address}.")
                 };
-                shown.note(format!(
-                    "Listening on {bound}. Start each worker with:\n  mexwave worker --join {file}\n{advice}"
-                ));
+                log::note(&format!("Listening on {bound}. Start each worker with: mexwave worker --join {file}"));
+                log::note(&advice);
             }
             Event::Solving { status, tables } => {
                 if let Some(live) = &live {
@@ -136,7 +137,7 @@ impl Progress {
         if share == 0.0 {
             (self.phase_started, self.logged) = (Instant::now(), Instant::now());
             if self.bars.get_or_init(Bars::new).is_none() {
-                output::write_note(&format!("{verb} {phase}"));
+                log::note(&format!("{verb} {phase}"));
             }
         } else if share == 1.0 {
             self.bars = OnceCell::new();
@@ -144,13 +145,6 @@ impl Progress {
             let left = duration(self.phase_started.elapsed().as_secs_f64() * (1.0 - share) / share);
             let line = format!("{verb} {phase}: {}, {left} left", percent(share));
             self.advance(&[(phase, share)], format!("{verb}, {left} left"), line);
-        }
-    }
-
-    fn note(&self, text: &str) {
-        match self.bars.get() {
-            Some(Some(bars)) => bars.all.suspend(|| output::write_note(text)),
-            _ => output::write_note(text),
         }
     }
 
@@ -164,9 +158,9 @@ impl Progress {
             }
             bars.phases.iter().zip(phases).for_each(|(bar, (_, share))| bar.set_position((share * BAR_STEPS) as u64));
             bars.summary.set_message(summary);
-        } else if self.logged.elapsed() >= LOG_EVERY {
+        } else if self.logged.elapsed() >= log_pause(self.phase_started.elapsed()) {
             self.logged = Instant::now();
-            output::write_note(&line);
+            log::note(&line);
         }
     }
 }
@@ -175,6 +169,7 @@ impl Bars {
     fn new() -> Option<Bars> {
         let all = MultiProgress::new();
         (stderr().is_terminal() && is_in_foreground() && !all.is_hidden()).then(|| {
+            log::show_above(Some(all.clone()));
             let summary = all.add(ProgressBar::no_length().with_style(style("{wide_msg}")));
             Bars { all, phases: Vec::new(), summary, echoed_controls: echo_controls(false) }
         })
@@ -184,6 +179,18 @@ impl Bars {
 impl Drop for Bars {
     fn drop(&mut self) {
         self.phases.iter().chain([&self.summary]).for_each(ProgressBar::finish_and_clear);
+        log::show_above(None);
         echo_controls(self.echoed_controls);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_night_takes_few_lines() {
+        let lines = std::iter::successors(Some(Duration::ZERO), |&time| Some(time + log_pause(time)));
+        assert!((40..80).contains(&lines.take_while(|time| time.as_secs() < 8 * 3600).count()));
     }
 }

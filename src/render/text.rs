@@ -131,7 +131,8 @@ fn workers(report: &Report) -> Vec<String> {
         0 => vec!["Everything was already stored.".to_owned()],
         _ => columns([heading.map(String::from)].into_iter().chain(rows).collect(), 2),
     };
-    section(format!("Computed in {}", duration(report.run.seconds)), lines)
+    let dates = report.run.timeline.iter().map(words::timeline);
+    section(format!("Computed in {}", duration(report.run.seconds)), dates.chain(lines).collect())
 }
 
 fn section(title: String, lines: Vec<String>) -> Vec<String> {

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use mexwave_coordinator::report::{Checking, Confirmation, Count, Factor, FlipReport, ShardReport};
 use mexwave_games::figures::{Splitting, Stones};
 use mexwave_games::{MoveSet, Period};
-use mexwave_proto::State;
+use mexwave_proto::{State, Status, Timeline};
+
+use super::units::duration;
 
 /// With more shards than this, the report shows totals per worker instead of one row per shard.
 const MOST_SHOWN_SHARDS: usize = 16;
@@ -142,6 +144,32 @@ pub fn state(state: State) -> &'static str {
         State::Failed => "failed",
         State::Finished => "finished",
     }
+}
+
+/// When a job was computed, and with how much effort.
+pub fn timeline(Timeline { started, finished, restarts, processor_seconds, .. }: &Timeline) -> String {
+    let (end, plural) = (finished.as_deref().unwrap_or("now"), if *restarts == 1 { "" } else { "s" });
+    format!(
+        "From {started} to {end}, with {restarts} restart{plural} and {} of processor time.",
+        duration(*processor_seconds)
+    )
+}
+
+/// What is wrong with a run under way: that it stands still, and which workers have dropped out.
+pub fn troubles(status: &Status) -> Vec<String> {
+    let idle = status.last_progress_seconds.map_or_else(String::new, |seconds| format!(" for {}", duration(seconds)));
+    let mut sentences = Vec::new();
+    if status.waiting_for_workers {
+        sentences.push(format!("No worker is at work, so the run has stood still{idle}."));
+    } else if status.stalled {
+        sentences.push(format!("The run has stalled: no shard has come further{idle}."));
+    }
+    for (state, title) in [("lost", "Lost"), ("silent", "Silent"), ("banned", "Banned")] {
+        let names: Vec<_> =
+            status.workers.iter().filter(|worker| worker.state() == state).map(|worker| &*worker.name).collect();
+        sentences.extend((!names.is_empty()).then(|| format!("{title}: {}.", names.join(", "))));
+    }
+    sentences
 }
 
 /// Formats the first terms of a sequence that has `len` terms in all.

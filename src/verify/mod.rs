@@ -4,10 +4,11 @@ mod checks;
 mod pool;
 
 use mexwave_checkpoint::StoredTable;
-use mexwave_coordinator::{Outcome, Refutation};
+use mexwave_coordinator::{Notice, Outcome, Refutation};
 use mexwave_games::{Job, Kernel, Table};
 
 use crate::estimate::core_seconds;
+use crate::report::Confirmation;
 use crate::{Error, Options, Report, Result, RunDirectory, command_line};
 pub use checks::Mismatch;
 use pool::Pool;
@@ -90,12 +91,14 @@ impl RunDirectory {
         // A sample must not store a report that says "verified".
         let recorded = (sample.is_none() || left_to_repair.is_some()) && {
             let recorded = self.record(&report, left_to_repair, job, &outcome);
-            recorded.inspect_err(|error| self.note(format!("The report was not updated: {error}"))).is_ok()
+            recorded.inspect_err(|error| self.note(format!("warning: The report was not updated: {error}"))).is_ok()
         };
         if let Some(refutation) = refutation.filter(|_| !recorded) {
             match self.archive.leave_refutation(job, &refutation) {
                 Ok(()) => self.unpublish_if_withdrawn(),
-                Err(error) => self.note(format!("The fault is not on record, so readers will not know of it: {error}")),
+                Err(error) => {
+                    self.note(format!("warning: The fault is not on record, so readers will not know of it: {error}"))
+                }
             }
         }
         let count_shards = outcome.flip.as_ref().map_or(0, |flip| flip.shards.len());
@@ -123,6 +126,13 @@ impl RunDirectory {
         }
         self.archive.save_refutation(job, refutation)?;
         self.archive.save_report(job, report)?;
+        if let Some(Confirmation { kernel, mismatch, .. }) = &report.checking.verify {
+            let confirmed = || Notice::new("verified", format!("the {kernel} kernel confirmed every entry and count"));
+            self.add_to_history(
+                job,
+                &mismatch.clone().map_or_else(confirmed, |fault| Notice::warning("refuted", fault)),
+            );
+        }
         if self.published_job().as_ref() == Some(&report.job) { self.publish(report) } else { Ok(()) }
     }
 }

@@ -3,7 +3,9 @@
 mod advice;
 mod answers;
 mod checking;
+mod codes;
 mod connections;
+mod history;
 mod joining;
 mod kills;
 mod operating;

@@ -92,6 +92,13 @@ fn the_live_page_is_read_only_and_keeps_secrets_and_names_stay_text() {
     assert!(ask(&address, "POST /").starts_with("HTTP/1.1 405"));
     assert!(ask(&address, "GET /join").starts_with("HTTP/1.1 404"));
 
+    let (status, metrics) = (ask(&address, "GET /status.json"), ask(&address, "GET /metrics"));
+    let status: Value = serde_json::from_str(status.split_once("\r\n\r\n").unwrap().1).unwrap();
+    assert_eq!([&status["format"], &status["waiting_for_workers"]], [&json!(1), &json!(true)]);
+    for line in ["mexwave_workers{state=\"working\"} 0", "mexwave_needed_entries{table=\"width table\"} 101"] {
+        assert!(metrics.lines().any(|other| other == line), "{metrics}");
+    }
+
     let _worker = sandbox.worker(NAME);
     coordinator.wait().expect(0, "");
     let page = published(&sandbox, "html");

@@ -15,6 +15,7 @@ pub fn all() -> Vec<Case> {
     let code = |text| MoveSet::from_code(text).unwrap();
     let jobs = [
         Job { board: Some(Board::new(5000, 9000)), ..Job::default() },
+        Job { board: Some(Board::square(7000)), ..Job::default() },
         Job { board: Some(Board::square(100)), stones: heaps(20_000, MoveSet::SQUARES), nim_values: None },
         Job { board: Some(Board { widths: primes.clone(), ..Board::new(7001, 30) }), ..Job::default() },
         Job { board: Some(Board { heights: MoveSet::SQUARES, ..Board::new(6000, 5003) }), ..Job::default() },

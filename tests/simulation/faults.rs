@@ -3,7 +3,7 @@
 use mexwave_checkpoint::{Memory, Storage};
 use mexwave_coordinator::Event;
 use mexwave_games::{Slice, TableKind};
-use mexwave_proto::{Finding, FromWorker};
+use mexwave_proto::{Finding, FromWorker, unpack};
 use mexwave_worker::Ending;
 use rand::Rng;
 use rand::seq::IndexedRandom;
@@ -87,7 +87,9 @@ impl World<'_> {
                     }
                     *entries = Slice::of_cold(range, heaps).encode();
                 } else {
-                    entries[2 * (position - range.start) as usize] ^= 1 << self.random.random_range(0..8);
+                    let mut values = unpack(kind, range.clone(), entries).unwrap().values().to_vec();
+                    values[(position - range.start) as usize] ^= 1 << self.random.random_range(0..8);
+                    *entries = Slice::of_values(range.start, values).encode();
                 }
             }
             Finding::Counts { subtotals, .. } => {

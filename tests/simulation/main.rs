@@ -33,7 +33,18 @@ fn every_seed_ends_with_the_right_answer() {
     }
     println!("seeds {seeds:?}: {seen:#?}");
     // Check that the faults had an effect, or the test would prove nothing.
-    for what in ["ban", "cut", "damage noticed", "interruption", "lie", "resumed count", "range ahead", "torn save"] {
+    for what in [
+        "ban",
+        "cut",
+        "damage noticed",
+        "interruption",
+        "lie",
+        "resumed count",
+        "range ahead",
+        "torn save",
+        "own slice",
+        "axis dropped",
+    ] {
         assert!(seeds != USUAL_SEEDS || seen.contains_key(what), "no seed had a {what}");
     }
 }

@@ -28,6 +28,8 @@ struct Link {
     down_at: Duration,
     /// For each table, how much the worker has been sent.
     fed: BTreeMap<usize, u64>,
+    /// That of the last cut. It stays the same if a replica is cut and the table is not.
+    epoch: u64,
 }
 
 impl World<'_> {
@@ -37,10 +39,19 @@ impl World<'_> {
         }
         self.network.last_session += 1;
         let session = if self.nodes[node].is_local { LOCAL_SESSION } else { self.network.last_session };
-        self.network.open.insert(session, Link { node, up_at: self.now, down_at: self.now, fed: BTreeMap::new() });
+        self.network
+            .open
+            .insert(session, Link { node, up_at: self.now, down_at: self.now, fed: BTreeMap::new(), epoch: 0 });
         self.nodes[node].session = Some(session);
-        self.coordinator_event(Event::Announced(session, Features::ALL));
+        let has_code = self.case.job.nim_values.as_ref().is_some_and(|heaps| heaps.take.is_code());
+        let announces = !self.nodes[node].is_local && (has_code || !self.nodes[node].is_old);
+        if announces {
+            self.coordinator_event(Event::Announced(session, Features::ALL));
+        }
         self.node_event(node, NodeEvent::Connected);
+        if announces {
+            self.node_event(node, NodeEvent::Announced(Features::ALL));
+        }
     }
 
     /// When a message that is sent now arrives, and how many copies of it.
@@ -64,6 +75,8 @@ impl World<'_> {
                 self.network.reports.push((node, report.clone()));
             }
             Some(FromWorker::Ready { begun, .. }) if !begun.is_empty() => self.count("resumed count"),
+            // A lie is put in on the way, so the liar's own entries do not match what it is told to append.
+            Some(FromWorker::Failed { lease: 0, .. }) if self.nodes[node].lies => {}
             Some(FromWorker::Failed { reason, .. }) => panic!("worker {node} could not do a shard: {reason}"),
             _ => {}
         }
@@ -79,10 +92,23 @@ impl World<'_> {
 
     pub fn send_down(&mut self, session: SessionId, mut message: Option<ToWorker>) {
         let Some((time, copies)) = self.plan_delivery(session, false) else { return };
-        let fed = &mut self.network.open.get_mut(&session).unwrap().fed;
+        let link = self.network.open.get_mut(&session).unwrap();
+        let fed = &mut link.fed;
         match &message {
             None => _ = self.network.open.remove(&session),
-            Some(ToWorker::Feed { prefix, .. }) => _ = fed.insert(prefix.table, prefix.len),
+            Some(ToWorker::Feed { prefix, entries, .. }) => {
+                fed.insert(prefix.table, prefix.len);
+                if entries.is_empty() {
+                    self.count("own slice");
+                }
+            }
+            Some(ToWorker::Cut { table, len: 0, epoch }) => {
+                let was_fed = fed.remove(table).is_some();
+                if std::mem::replace(&mut link.epoch, *epoch) == *epoch && was_fed {
+                    self.count("axis dropped");
+                }
+            }
+            Some(ToWorker::Cut { epoch, .. }) => link.epoch = *epoch,
             Some(ToWorker::Lease(lease)) => {
                 if let Task::Table { table, range } = &lease.task
                     && fed.get(table).is_some_and(|&len| len < range.start)

@@ -19,6 +19,8 @@ pub struct Node {
     /// Whether it lives in the coordinator's process.
     pub is_local: bool,
     pub lies: bool,
+    /// Whether it speaks as release 0.1.0 does, where the job allows.
+    pub is_old: bool,
     /// Every name that the coordinator's log may use for it. A coordinator that has lost its roster uses ids.
     pub names: BTreeSet<String>,
     pub boot: u64,
@@ -50,6 +52,7 @@ impl Node {
         Node {
             is_local: false,
             lies: false,
+            is_old: random.random_ratio(1, 4),
             names: BTreeSet::new(),
             boot: 0,
             session: None,

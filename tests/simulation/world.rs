@@ -73,7 +73,9 @@ pub struct World<'a> {
 impl<'a> World<'a> {
     pub fn new(seed: u64, cases: &'a [Case], is_verbose: bool) -> World<'a> {
         let mut random = SmallRng::seed_from_u64(seed);
-        let (double_check, count) = (random.random_bool(0.5), random.random_range(1..=4));
+        // From 8 workers on, each gets one axis of a board.
+        let counts = if random.random_ratio(1, 8) { 8..=10 } else { 1..=4 };
+        let (double_check, count) = (random.random_bool(0.5), random.random_range(counts));
         let mut nodes: Vec<Node> = (0..count).map(|_| Node::new(&mut random)).collect();
         nodes[0].is_local = random.random_bool(0.2);
         nodes[count - 1].lies = double_check && (count > 1 || nodes[0].is_local) && random.random_bool(0.7);

@@ -54,7 +54,7 @@ impl Sandbox {
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).stdin(Stdio::null());
-        for variable in ["MEXWAVE_JOIN", "NO_COLOR", "CLICOLOR_FORCE"] {
+        for variable in ["MEXWAVE_JOIN", "RUST_LOG", "NO_COLOR", "CLICOLOR_FORCE"] {
             command.env_remove(variable);
         }
         command

@@ -1,5 +1,6 @@
 //! The command line as its users meet it: real processes, each test in a directory of its own.
 
+mod codes;
 mod exports;
 mod queries;
 mod sets;

@@ -28,6 +28,7 @@ const IDLE_SESSION: Duration = Duration::from_secs(60);
 const FOR_EVER: Duration = Duration::from_secs(365 * 86_400);
 /// At shutdown, how long to wait for the last messages to reach the coordinator.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
+const NO_MORE_WORK: &str = "the coordinator has no more work";
 
 /// Where the join file is.
 #[derive(Clone)]
@@ -124,6 +125,11 @@ impl Dialer {
             let (mut timeout, mut longest_pause) = (self.give_up_after, LONGEST_PAUSE);
             job_was_open |= !matches!(reason, NoSession::Finished);
             refused_since = matches!(reason, NoSession::Refused(_)).then(|| refused_since.unwrap_or_else(Instant::now));
+            let level = match &reason {
+                NoSession::NoFile | NoSession::Finished => "",
+                NoSession::Lost { cause, .. } if cause == NO_MORE_WORK => "",
+                _ => "warning: ",
+            };
             let (cause, ending_on_timeout) = match reason {
                 NoSession::Lost { cause, admitted_for, made_progress } => {
                     // Sessions that fail again and again must not keep the worker from giving up.
@@ -161,11 +167,9 @@ impl Dialer {
                     .unwrap_or(Ending::Failed(Error::GaveUp { seconds: timeout.as_secs_f64(), cause }));
             };
             if cause != last_note && !worker.has_ended() {
-                worker.send(Input::Note(if left > FOR_EVER {
-                    format!("{cause}; waiting")
-                } else {
-                    format!("{cause}; waiting for up to {:.0} s", left.as_secs_f64())
-                }));
+                let limit =
+                    if left > FOR_EVER { String::new() } else { format!(" for up to {:.0} s", left.as_secs_f64()) };
+                worker.send(Input::Note(format!("{level}{cause}; waiting{limit}")));
                 last_note = cause;
             }
             // At random, so that the workers of a restarted coordinator do not all dial at once.
@@ -188,7 +192,7 @@ impl Dialer {
         stale_mark.take_if(|mark| join.finished != Some(*mark));
         let (outbox, outgoing) = tokio::sync::mpsc::unbounded_channel();
         let open = async { connect(&join).await?.session_with_features(UnboundedReceiverStream::new(outgoing)).await };
-        let (mut incoming, _features) = match open.await {
+        let (mut incoming, features) = match open.await {
             Ok(incoming) => incoming,
             Err(_) if join.finished != *stale_mark => return NoSession::Finished,
             Err(ConnectError::Unreachable(cause)) => {
@@ -202,6 +206,7 @@ impl Dialer {
         in_session.store(true, Ordering::Relaxed);
         worker.send(Input::Note(format!("connected to {}", join.address)));
         worker.connect(Box::new(move |message: FromWorker| _ = outbox.send(wire::FromWorker::from(message))));
+        worker.send(Input::Event(Event::Announced(features)));
         let (mut admitted_at, mut made_progress, mut is_done) = (None, false, false);
         let cause = loop {
             match incoming.message().await.map(|message| message.map(ToWorker::try_from)) {
@@ -220,11 +225,7 @@ impl Dialer {
         };
         in_session.store(false, Ordering::Relaxed);
         worker.send(Input::Event(Event::Disconnected));
-        let cause = if is_done {
-            "the coordinator has no more work".to_owned()
-        } else {
-            format!("lost the coordinator: {cause}")
-        };
+        let cause = if is_done { NO_MORE_WORK.to_owned() } else { format!("lost the coordinator: {cause}") };
         NoSession::Lost { cause, admitted_for: admitted_at.map_or(Duration::ZERO, |at| at.elapsed()), made_progress }
     }
 }

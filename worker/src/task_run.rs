@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use mexwave_games::{Kernel, RangeSolver, Table, Targets, count_pairs, first_wrong_entry};
-use mexwave_proto::{CheckTask, CountTask, Finding, Prefix};
+use mexwave_proto::{CheckTask, CountTask, Finding, Prefix, pack};
 
 /// Identifies a [`TaskRun`].
 pub type TaskRunId = u64;
@@ -13,6 +13,8 @@ pub type TaskRunId = u64;
 pub struct TaskRun {
     pub(crate) id: TaskRunId,
     pub(crate) kernel: Kernel,
+    /// Whether the coordinator reads packed entries.
+    pub(crate) packs: bool,
     pub(crate) entries: Table,
     pub(crate) work: Work,
 }
@@ -73,7 +75,7 @@ impl TaskRun {
     }
 
     fn compute(self, interrupted: &dyn Fn() -> bool) -> Progress {
-        let TaskRun { kernel, entries, work, .. } = self;
+        let TaskRun { kernel, packs, entries, work, .. } = self;
         match work {
             Work::Range { table, range, solver } => {
                 let mut solver = solver.unwrap_or_else(|| RangeSolver::new(kernel, &entries, range.clone()));
@@ -87,7 +89,8 @@ impl TaskRun {
                 let slice = solver.resolve();
                 let prefix = Prefix::of(table, &entries, range.start).expect("the gap has closed");
                 let end = slice.range().end;
-                Progress::Found(Finding::Entries { prefix, end, entries: slice.encode(), overflowed: end < range.end })
+                let entries = if packs { pack(entries.kind(), &slice) } else { slice.encode() };
+                Progress::Found(Finding::Entries { prefix, end, entries, overflowed: end < range.end })
             }
             Work::Count { task, first_block } => {
                 let kernel = task.recheck_of.as_deref().map_or(kernel, Kernel::other_than);

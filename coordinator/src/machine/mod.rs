@@ -1,24 +1,27 @@
 //! The coordinator's logic, as a state machine: events and the time go in, and actions come out.
 
 mod chores;
+mod clocks;
 mod progress;
 mod reports;
 mod sessions;
 mod verdicts;
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use mexwave_games::{Job, Table};
 use mexwave_proto::{CountTask, Features, FromWorker, State, ToWorker, WorkerId};
 
 use crate::audit::Sampler;
+use crate::feed::PackedSlices;
 use crate::ledger::{Banned, Roster, Segments, Tally};
 use crate::scheduler::{MOST_LOSSES, Scheduler};
-use crate::{Audit, Checkpoint, Error, Outcome, Restored, Verdict};
+use crate::{Audit, Checkpoint, Error, Notice, Outcome, Restored, Verdict};
 use chores::ChoreTasks;
+use clocks::Clocks;
 use progress::ProgressHistory;
-use sessions::{Contact, Session};
+use sessions::{Contact, Parting, Session};
 
 /// Identifies one connection of a worker.
 pub type SessionId = u64;
@@ -35,11 +38,18 @@ pub struct Settings {
     pub double_check: bool,
     /// Seeds the random choice of spot checks.
     pub seed: u64,
+    /// The date at which the coordinator's clock is 0.
+    pub launched: SystemTime,
 }
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { checkpoint_every: Duration::from_secs(5), double_check: false, seed: rand::random() }
+        Settings {
+            checkpoint_every: Duration::from_secs(5),
+            double_check: false,
+            seed: rand::random(),
+            launched: SystemTime::now(),
+        }
     }
 }
 
@@ -53,6 +63,8 @@ pub enum Event {
     Announced(SessionId, Features),
     /// A session has ended.
     Closed(SessionId),
+    /// A session has ended, for this reason.
+    Broken(SessionId, String),
     /// The answer to an [`Action::Audit`].
     Audited(Verdict),
     /// The last [`Action::Save`] is on disk.
@@ -92,6 +104,7 @@ pub enum Ending {
 /// A checkpoint that is being written, and what to do once it is on disk.
 #[derive(Debug)]
 struct PendingSave {
+    taken_at: Duration,
     progress: f64,
     settled: Vec<(SessionId, CountTask)>,
     is_last: bool,
@@ -132,18 +145,23 @@ pub struct Coordinator {
     next_save: Duration,
     saved_progress: f64,
     history: ProgressHistory,
+    clocks: Clocks,
+    packed: PackedSlices,
     /// Set once the run is over and only its last checkpoint remains to be written.
     ending: Option<Ending>,
     state: State,
     failure: Option<String>,
     now: Duration,
     actions: Vec<Action>,
+    /// What each [`Action::Note`] since the last poll stands for, and the same for those that it returned.
+    notices: Vec<Notice>,
+    polled_notices: Vec<Notice>,
 }
 
 impl Coordinator {
     /// Starts or resumes a job from what a [`Journal`](crate::Journal) read back.
     pub fn new(restored: Restored, mut settings: Settings) -> Coordinator {
-        let Restored { job, tables, segments, counts, banned, mut roster, refutations, notes } = restored;
+        let Restored { job, tables, segments, counts, banned, mut roster, refutations, status, notes } = restored;
         roster.epoch += 1;
         // If `verify` found an error that the spot checks missed, there may be more, so check everything.
         settings.double_check |= !refutations.is_empty();
@@ -151,6 +169,8 @@ impl Coordinator {
             tables.iter().zip(segments).map(|(table, log)| Segments::restore(table, log)).unzip();
         let mut coordinator = Coordinator {
             job_id: job.id(),
+            clocks: Clocks::new(settings.launched, status),
+            packed: PackedSlices::default(),
             segments,
             tally: Tally::restore(&job, counts),
             scheduler: Scheduler::new(&job.tables()),
@@ -177,8 +197,11 @@ impl Coordinator {
             state: State::Running,
             failure: None,
             now: Duration::ZERO,
-            actions: notes.into_iter().map(Action::Note).collect(),
+            actions: Vec::new(),
+            notices: Vec::new(),
+            polled_notices: Vec::new(),
         };
+        notes.into_iter().for_each(|note| coordinator.note(Notice::warning("damage", note)));
         for (index, table) in coordinator.tables.iter().enumerate() {
             coordinator.scheduler.advance(Duration::ZERO, index, table.len());
         }
@@ -202,7 +225,8 @@ impl Coordinator {
             _ if self.state != State::Running => {}
             Event::Message(session, message) => self.receive(session, message),
             Event::Announced(session, features) => _ = self.announced.insert(session, features),
-            Event::Closed(session) => self.remove_session(session, true),
+            Event::Closed(session) => self.remove_session(session, Parting::Lost("its connection closed")),
+            Event::Broken(session, cause) => self.remove_session(session, Parting::Lost(&cause)),
             Event::Audited(verdict) => self.apply_verdict(verdict),
             Event::Stop => self.end(Ending::Stopped),
         }
@@ -225,7 +249,13 @@ impl Coordinator {
         if self.saving.is_none() && (self.ending.is_some() || (self.state == State::Running && now >= self.next_save)) {
             self.save();
         }
+        self.polled_notices = std::mem::take(&mut self.notices);
         std::mem::take(&mut self.actions)
+    }
+
+    /// The notes that the last poll returned, with their kinds.
+    pub(crate) fn polled_notices(&self) -> &[Notice] {
+        &self.polled_notices
     }
 
     fn outcome(&mut self) -> Option<Outcome> {
@@ -242,6 +272,7 @@ impl Coordinator {
         let origins: Vec<_> = segments.chain(counts).collect();
         let double_checked = origins.iter().all(|origin| origin.checker.is_some());
         let kernels = origins.iter().map(|origin| origin.kernel.clone()).filter(|name| !name.is_empty()).collect();
+        self.clocks.finish(self.now);
         let status = self.status();
         Some(Outcome {
             digests: self.tables.iter().map(|table| table.digest(table.len())).collect::<Option<_>>()?,
@@ -251,6 +282,7 @@ impl Coordinator {
             spot_checks: self.roster.spot_checks,
             seconds: status.seconds,
             workers: status.workers,
+            timeline: status.timeline,
             version: Some(env!("CARGO_PKG_VERSION").to_owned()),
         })
     }
@@ -273,7 +305,12 @@ impl Coordinator {
         let mut status = self.status();
         status.progress = status.computed;
         let settled = std::mem::take(&mut self.unsettled);
-        self.saving = Some(PendingSave { progress: status.progress, settled, is_last: self.ending.is_some() });
+        self.saving = Some(PendingSave {
+            taken_at: self.now,
+            progress: status.progress,
+            settled,
+            is_last: self.ending.is_some(),
+        });
         self.actions.push(Action::Save(Box::new(Checkpoint {
             tables: self.tables.iter().map(|table| (table.clone(), table.len())).collect(),
             roster: Roster { seconds: status.seconds, ..self.roster.clone() },
@@ -287,8 +324,9 @@ impl Coordinator {
     }
 
     fn saved(&mut self) {
-        let Some(PendingSave { progress, settled, is_last }) = self.saving.take() else { return };
+        let Some(PendingSave { taken_at, progress, settled, is_last }) = self.saving.take() else { return };
         self.saved_progress = progress;
+        self.clocks.saved(taken_at, self.now);
         for (session, task) in settled {
             self.send(session, ToWorker::Settled(task));
         }
@@ -312,7 +350,8 @@ impl Coordinator {
         }
     }
 
-    fn note(&mut self, text: String) {
-        self.actions.push(Action::Note(text));
+    fn note(&mut self, notice: Notice) {
+        self.actions.push(Action::Note(notice.message.clone()));
+        self.notices.push(notice);
     }
 }

@@ -91,6 +91,7 @@ impl Coordinator {
             let mut status = WorkerStatus::default();
             (status.name, status.kernel, status.threads) = (worker.name.clone(), worker.kernel.clone(), worker.threads);
             status.connected = self.state == State::Running && contact.is_some_and(|contact| contact.session.is_some());
+            status.lost = contact.is_some_and(|contact| contact.was_lost);
             status.banned = self.banned.contains(id);
             status.last_contact_seconds = contact.map(|contact| self.now.saturating_sub(contact.heard).as_secs_f64());
             (status.rate, status.share) = (worker.rate, if total > 0.0 { worker.work / total } else { 0.0 });
@@ -108,13 +109,15 @@ impl Coordinator {
         let is_running = self.state == State::Running;
         let mut status = Status::default();
         (status.job, status.state, status.failure) = (self.job.to_string(), self.state, self.failure.clone());
+        self.clocks.fill_in(self.now, &mut status);
         status.computed = self.computed();
         status.progress = self.saved_progress.min(status.computed);
         status.seconds = self.roster.seconds + self.now.as_secs_f64();
         (status.phases, status.workers) = (self.phases(), self.workers());
         let has_workers = status.workers.iter().any(|worker| worker.connected && !worker.is_silent());
         status.waiting_for_workers = is_running && !has_workers;
-        status.eta_seconds = self.history.seconds_left(self.now, status.computed, has_workers);
+        status.eta_seconds =
+            self.history.seconds_left(self.now, status.computed, has_workers).filter(|_| !status.stalled);
         status
     }
 }

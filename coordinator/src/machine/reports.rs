@@ -4,9 +4,10 @@
 //! later one is compared with it, and one about a prefix that the tables do not have is dropped.
 
 use mexwave_games::Slice;
-use mexwave_proto::{CheckTask, CountTask, Finding, Prefix, Report, ToWorker, WorkerId};
+use mexwave_proto::{CheckTask, CountTask, Finding, Prefix, Report, ToWorker, WorkerId, unpack};
 
 use super::chores::{ChoreKey, RECHECK_COST};
+use super::sessions::Session;
 use super::{Action, Coordinator, Ending, SessionId};
 use crate::audit::{Audit, Question};
 use crate::ledger::{Counted, Origin, Segment};
@@ -23,14 +24,27 @@ impl Coordinator {
         if job != self.job_id {
             return Err("it is for another job");
         }
+        self.clocks.worked(self.now, busy);
         // Finish the lease before recording its result, which would otherwise revoke it.
         let finish = |this: &mut Coordinator| this.scheduler.finish(this.now, worker, lease, busy);
         match finding {
             Finding::Entries { prefix, end, entries, overflowed } => {
                 let slice = self.decode(&prefix, end, &entries, overflowed)?;
                 if prefix.is_in(&self.tables) {
+                    let is_next = self.tables[prefix.table].len() == prefix.len && !overflowed;
+                    // A report under a current lease comes from this session, and no cut has crossed it.
+                    let is_kept = epoch == self.roster.epoch && self.scheduler.is_held(worker, lease);
                     finish(self);
                     self.take_entries(worker, prefix.table, &slice, overflowed);
+                    if is_next
+                        && let Some(Session { features, feed: Some(feed), .. }) = self.sessions.get_mut(&session)
+                        && features.packing
+                    {
+                        self.packed.insert(prefix.table, slice.range(), entries);
+                        if is_kept {
+                            feed.accept_own(prefix.table, slice.range());
+                        }
+                    }
                 } else if epoch == self.roster.epoch {
                     return Err("it rests on entries that are not the coordinator's");
                 }
@@ -66,7 +80,7 @@ impl Coordinator {
         if len == 0 || len > table.kind().longest_slice() || claimed_end > table.capacity() {
             return Err("its range is out of bounds");
         }
-        let slice = Slice::decode(table.kind(), prefix.len..end, entries).ok();
+        let slice = unpack(table.kind(), prefix.len..end, entries).ok();
         slice.filter(|_| !overflowed || table.kind().holds_values()).ok_or("its entries are malformed")
     }
 

@@ -6,21 +6,24 @@ use std::time::Duration;
 use mexwave_proto::{CountTask, Features, FromWorker, Hello, Lease, Prefix, Task, ToWorker, WorkerId};
 
 use super::{Action, Coordinator, Ending, LOCAL_SESSION, SessionId};
-use crate::Error;
 use crate::feed::Feed;
 use crate::scheduler::{Order, Shard};
+use crate::{Error, Notice};
 
 const MOST_THREADS: u32 = 4096;
 /// The most prefixes examined in a `Ready` message, since each may cost a block of hashing.
 const MOST_PREFIXES: usize = 256;
 /// A worker that was heard from within this time counts as alive.
 const ALIVE_WITHIN: Duration = Duration::from_secs(1);
+/// A worker that has not been heard from for this long is said to be silent in the log.
+const SILENT_AFTER: Duration = Duration::from_secs(5);
 pub(super) const BANNED: &str = "this worker returned a wrong result and is banned; test its memory and processor";
 
 #[derive(Debug)]
 pub(super) struct Session {
     pub(super) worker: WorkerId,
     threads: u32,
+    pub(super) features: Features,
     /// Whether the same process had this worker's previous session, so that only the connection was lost.
     same_process: bool,
     /// `None` until the worker has sent `Ready`.
@@ -33,6 +36,17 @@ pub(super) struct Contact {
     pub(super) session: Option<SessionId>,
     pub(super) heard: Duration,
     boot: u64,
+    pub(super) was_lost: bool,
+    /// Whether it has been said to be silent, and has not been heard from since.
+    is_silent: bool,
+}
+
+/// How a session ended.
+pub(super) enum Parting<'a> {
+    /// On purpose, by either side.
+    Left,
+    /// Without a word, for this reason. The worker may have crashed.
+    Lost(&'a str),
 }
 
 impl Coordinator {
@@ -47,7 +61,7 @@ impl Coordinator {
         self.contacts.entry(worker).and_modify(|contact| contact.heard = now);
         self.scheduler.hear(now, worker);
         match (message, &mut session.feed) {
-            (FromWorker::Goodbye, _) => self.close(id, false),
+            (FromWorker::Goodbye, _) => self.close(id, Parting::Left),
             (FromWorker::Ready { prefixes, begun }, None) => self.admit(id, &prefixes, &begun),
             // A repeat does no harm.
             (FromWorker::Hello(_) | FromWorker::Ready { .. }, _) | (_, None) => {}
@@ -57,10 +71,19 @@ impl Coordinator {
                 }
             }
             (FromWorker::Heartbeat(steps), _) => {
-                steps.into_iter().for_each(|(lease, steps)| self.scheduler.note_steps(now, worker, lease, steps));
+                for (lease, steps) in steps {
+                    if self.scheduler.steps_of(lease).is_some_and(|before| before < steps) {
+                        self.clocks.progressed(now);
+                    }
+                    self.scheduler.note_steps(now, worker, lease, steps);
+                }
             }
             (FromWorker::Failed { lease, reason }, _) => {
-                self.note(format!("worker {} could not do a shard: {reason}", self.roster.name(worker)));
+                let name = self.roster.name(worker);
+                self.note(
+                    Notice::warning("shard-failed", format!("worker {name} could not do a shard: {reason}"))
+                        .about(&name),
+                );
                 self.scheduler.fail(now, worker, lease);
                 // A replica that fails its digest may be due to a flipped bit here, so check this side's tables.
                 self.audit_memory();
@@ -68,9 +91,13 @@ impl Coordinator {
             (FromWorker::Report(report), _) => {
                 let lease = report.lease;
                 if let Err(fault) = self.take_report(id, worker, report) {
-                    self.note(format!("refused a report from worker {}: {fault}", self.roster.name(worker)));
+                    let name = self.roster.name(worker);
+                    self.note(
+                        Notice::warning("report-refused", format!("refused a report from worker {name}: {fault}"))
+                            .about(&name),
+                    );
                     self.scheduler.fail(now, worker, lease);
-                    self.close(id, false);
+                    self.close(id, Parting::Left);
                     if id == LOCAL_SESSION {
                         self.end(Ending::Failed(Error::LocalFault { what: "a shard".to_owned() }));
                     }
@@ -80,11 +107,12 @@ impl Coordinator {
     }
 
     fn greet(&mut self, id: SessionId, Hello { id: claimed, boot, name, threads, kernel }: Hello) {
-        let announced = self.announced.remove(&id).unwrap_or_default();
-        let features = if id == LOCAL_SESSION { Features::ALL } else { announced };
-        if !features.codes && self.job.tables().iter().any(|(spec, _)| spec.moves.is_code()) {
+        let features = self.announced.remove(&id).filter(|_| id != LOCAL_SESSION).unwrap_or_default();
+        if id != LOCAL_SESSION && !features.codes && self.job.tables().iter().any(|(spec, _)| spec.moves.is_code()) {
             let reason = format!("its release of mexwave cannot play the game of {}; upgrade it", self.job);
-            self.note(format!("worker {name} was turned away: {reason}"));
+            self.note(
+                Notice::warning("worker-refused", format!("worker {name} was turned away: {reason}")).about(&name),
+            );
             return self.actions.extend([Action::Send(id, ToWorker::Refused(reason)), Action::Close(id)]);
         }
         // The local worker takes the lowest id that is not banned, so that it can work again after a wrong result.
@@ -104,26 +132,26 @@ impl Coordinator {
             return self.actions.push(Action::Close(id));
         }
         if let Some(earlier) = earlier {
-            self.close(earlier, true);
+            self.close(earlier, Parting::Lost(if same_process { "it has connected anew" } else { "it was restarted" }));
         }
         let threads = threads.clamp(1, MOST_THREADS);
         if id != LOCAL_SESSION {
-            self.note(format!(
-                "worker {name} joined: {threads} thread{}, {kernel}",
-                if threads == 1 { "" } else { "s" }
-            ));
+            let message =
+                format!("worker {name} joined: {threads} thread{}, {kernel}", if threads == 1 { "" } else { "s" });
+            self.note(Notice::new("worker-joined", message).about(&name));
         }
         let entry = self.roster.of(worker);
         (entry.name, entry.kernel, entry.threads) = (name, kernel, threads);
-        self.contacts.insert(worker, Contact { session: Some(id), heard: self.now, boot });
-        self.sessions.insert(id, Session { worker, threads, same_process, feed: None });
+        self.contacts
+            .insert(worker, Contact { session: Some(id), heard: self.now, boot, was_lost: false, is_silent: false });
+        self.sessions.insert(id, Session { worker, threads, features, same_process, feed: None });
         self.send(id, ToWorker::Welcome { job: self.job.clone(), epoch: self.roster.epoch });
     }
 
     /// Opens a new session for the worker in this process, which gives it a new id.
     pub(super) fn restart_local_session(&mut self) {
         let Some(&Session { worker, threads, .. }) = self.sessions.get(&LOCAL_SESSION) else { return };
-        self.remove_session(LOCAL_SESSION, false);
+        self.remove_session(LOCAL_SESSION, Parting::Left);
         let before = self.roster.of(worker);
         let hello = Hello { id: worker, boot: 0, name: before.name.clone(), threads, kernel: before.kernel.clone() };
         self.greet(LOCAL_SESSION, hello);
@@ -140,11 +168,12 @@ impl Coordinator {
         }
         let Some(session) = self.sessions.get_mut(&id) else { return };
         let (worker, threads) = (session.worker, session.threads);
-        session.feed = Some(Feed::new(agreed.clone()));
+        session.feed = Some(Feed::new(agreed.clone(), session.features.packing));
         self.scheduler.join(self.now, worker, threads, session.same_process);
         for (table, len) in agreed.into_iter().enumerate() {
             self.cut_replica(id, table, len);
         }
+        self.scheduler.share_axes();
         for chore in begun.iter().filter_map(|task| self.chores.asking_for(task)).take(threads as usize) {
             self.scheduler.reclaim(self.now, worker, chore);
         }
@@ -158,31 +187,58 @@ impl Coordinator {
             _ if id == LOCAL_SESSION => (entries.len(), ToWorker::Share { table, entries: entries.clone() }),
             len => (len, ToWorker::Cut { table, len, epoch: self.roster.epoch }),
         };
-        feed.sent[table] = len;
+        feed.cut(table, len);
         self.scheduler.set_replica(*worker, table, len);
         self.actions.push(Action::Send(id, message));
     }
 
-    pub(super) fn close(&mut self, id: SessionId, crashed: bool) {
-        self.remove_session(id, crashed);
+    pub(super) fn close(&mut self, id: SessionId, parting: Parting) {
+        self.remove_session(id, parting);
         self.actions.push(Action::Close(id));
     }
 
-    pub(super) fn remove_session(&mut self, id: SessionId, crashed: bool) {
+    pub(super) fn remove_session(&mut self, id: SessionId, parting: Parting) {
         self.announced.remove(&id);
         let Some(Session { worker, .. }) = self.sessions.remove(&id) else { return };
-        self.contacts.entry(worker).and_modify(|contact| contact.session = None);
+        let (crashed, name) = (matches!(parting, Parting::Lost(_)), self.roster.name(worker));
+        self.contacts.entry(worker).and_modify(|contact| (contact.session, contact.was_lost) = (None, crashed));
         self.scheduler.leave(self.now, worker, crashed);
-        self.note(format!("worker {} {}", self.roster.name(worker), if crashed { "was lost" } else { "left" }));
+        let notice = match parting {
+            Parting::Left => Notice::new("worker-left", format!("worker {name} left")),
+            Parting::Lost(cause) => Notice::warning("worker-lost", format!("worker {name} was lost: {cause}")),
+        };
+        self.note(notice.about(&name));
+    }
+
+    /// Says which workers have fallen silent, and which have been heard from again.
+    fn note_silences(&mut self) {
+        let mut notices = Vec::new();
+        for (&worker, contact) in self.contacts.iter_mut().filter(|(_, contact)| contact.session.is_some()) {
+            let is_silent = self.now > contact.heard + SILENT_AFTER;
+            if is_silent != std::mem::replace(&mut contact.is_silent, is_silent) {
+                let name = self.roster.name(worker);
+                notices.push(
+                    if is_silent {
+                        Notice::warning("worker-silent", format!("worker {name} is silent, so it is frozen or cut off"))
+                    } else {
+                        Notice::new("worker-back", format!("worker {name} answers again"))
+                    }
+                    .about(&name),
+                );
+            }
+        }
+        notices.into_iter().for_each(|notice| self.note(notice));
     }
 
     /// Sends table entries, so that the scheduler knows who has caught up; then the scheduler's leases and revocations;
     /// then the entries that the new leases are waiting for.
     pub(super) fn dispatch(&mut self) {
+        self.note_silences();
         self.feed();
         let orders = self.scheduler.poll(self.now);
         let any = !orders.is_empty();
         for Order { worker, lease, shard } in orders {
+            tracing::debug!(worker = self.roster.name(worker), lease, ?shard, "lease granted or revoked");
             let task = shard.and_then(|shard| match shard {
                 Shard::Range { table, range } => Some(Task::Table { table, range }),
                 Shard::Chore(chore) => self.chores.task(chore).cloned(),
@@ -194,9 +250,21 @@ impl Coordinator {
                 self.send(session, message);
             }
         }
+        self.free_replicas();
         if any {
             self.feed();
         }
+    }
+
+    /// Empties the replicas of the axes that their workers no longer work on. The leases on them have been revoked.
+    fn free_replicas(&mut self) {
+        let mut unneeded = Vec::new();
+        for (&id, Session { worker, feed, .. }) in self.sessions.iter().filter(|(id, _)| **id != LOCAL_SESSION) {
+            let held = feed.iter().flat_map(|feed| feed.sent.iter().enumerate().filter(|(_, sent)| **sent > 0));
+            unneeded
+                .extend(held.filter(|&(table, _)| !self.scheduler.needs(*worker, table)).map(|(table, _)| (id, table)));
+        }
+        unneeded.into_iter().for_each(|(id, table)| self.cut_replica(id, table, 0));
     }
 
     /// Sends each worker the entries that it lacks, starting with those whose ranges are nearest the frontier.
@@ -208,7 +276,10 @@ impl Coordinator {
             for (id, waiting) in queue.filter(|(id, _)| served.insert(*id)).collect::<Vec<_>>() {
                 let Some(Session { worker, feed: Some(feed), .. }) = self.sessions.get_mut(&id) else { continue };
                 if id != LOCAL_SESSION {
-                    while let Some(message) = feed.next(self.now, table, &self.tables[table], waiting) {
+                    while self.scheduler.needs(*worker, table)
+                        && let Some(message) =
+                            feed.next(self.now, (table, &self.tables[table]), waiting, &mut self.packed)
+                    {
                         self.actions.push(Action::Send(id, message));
                         self.scheduler.set_replica(*worker, table, feed.sent[table]);
                     }

@@ -5,10 +5,10 @@ use std::time::Duration;
 use mexwave_games::Table;
 use mexwave_proto::{Prefix, ToWorker};
 
-use super::sessions::BANNED;
+use super::sessions::{BANNED, Parting};
 use super::{Coordinator, Ending, LOCAL_SESSION};
 use crate::audit::Question;
-use crate::{Error, Refutation, Verdict};
+use crate::{Error, Notice, Refutation, Verdict};
 
 /// Under double-checking, the worker in this process gets a new id after a wrong result. The run fails at this many.
 const MOST_LOCAL_FAULTS: u32 = 3;
@@ -29,11 +29,18 @@ impl Coordinator {
         }
         for (culprit, what) in &faults {
             let Some(worker) = culprit.filter(|&worker| self.banned.insert(worker)) else {
-                self.note(format!("the reference code disagrees with a result for {what}"));
+                self.note(Notice::warning(
+                    "wrong-result",
+                    format!("the reference code disagrees with a result for {what}"),
+                ));
                 continue;
             };
             self.unsaved.bans.push(worker);
-            self.note(format!("worker {} was wrong about {what}, and is banned", self.roster.name(worker)));
+            let name = self.roster.name(worker);
+            self.note(
+                Notice::warning("worker-banned", format!("worker {name} was wrong about {what}, and is banned"))
+                    .about(&name),
+            );
             match self.contacts.get(&worker).and_then(|contact| contact.session) {
                 Some(LOCAL_SESSION) => {
                     self.local_faults += 1;
@@ -45,7 +52,7 @@ impl Coordinator {
                 }
                 Some(session) => {
                     self.send(session, ToWorker::Refused(BANNED.to_owned()));
-                    self.close(session, false);
+                    self.close(session, Parting::Left);
                 }
                 None => {}
             }
@@ -60,7 +67,8 @@ impl Coordinator {
     /// such a count is dropped, and such an entry is audited.
     pub(super) fn repair_at_start(&mut self, sound_lens: &[Option<u64>], refutations: &[Refutation]) {
         for (table, &len) in sound_lens.iter().enumerate().filter_map(|(table, len)| Some((table, len.as_ref()?))) {
-            self.note(format!("the stored {} are not those that were reported", self.tables[table].spec()));
+            let message = format!("the stored {} are not those that were reported", self.tables[table].spec());
+            self.note(Notice::warning("damage", message));
             self.cut(table, len);
         }
         for refutation in refutations {
@@ -122,8 +130,10 @@ impl Coordinator {
 
     fn cut(&mut self, table: usize, len: u64) {
         let spec = self.tables[table].spec().clone();
-        self.note(format!("cutting the {spec} back from {} entries to {len}", self.tables[table].len()));
+        let message = format!("cutting the {spec} back from {} entries to {len}", self.tables[table].len());
+        self.note(Notice::warning("cut", message));
         self.roster.epoch += 1;
+        self.packed = Default::default();
         self.unsaved.cuts.push((spec.clone(), len));
         self.tables[table] = match self.tables[table].truncated(len) {
             Ok(shorter) => shorter,

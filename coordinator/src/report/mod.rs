@@ -10,7 +10,7 @@ mod small_board;
 use mexwave_checkpoint::{Error, table_file_name};
 use mexwave_games::figures::{NimValues, Stones};
 use mexwave_games::{Heaps, Job, Table, TableKind};
-use mexwave_proto::WorkerStatus;
+use mexwave_proto::{Timeline, WorkerStatus};
 use serde::{Deserialize, Serialize};
 
 use crate::{Archive, Outcome};
@@ -61,6 +61,9 @@ pub struct TableSummary {
 pub struct RunSummary {
     /// The time spent, over all resumptions.
     pub seconds: f64,
+    /// Its dates and effort, unless it was begun by release 0.1.0.
+    #[serde(flatten)]
+    pub timeline: Option<Timeline>,
     /// The release of mexwave that made the report.
     pub version: String,
     /// What computes the same results in a new directory.
@@ -92,6 +95,7 @@ impl Report {
             checking: Checking::new(outcome),
             run: RunSummary {
                 seconds: outcome.seconds,
+                timeline: outcome.timeline.clone(),
                 version: env!("CARGO_PKG_VERSION").to_owned(),
                 command,
                 workers: outcome.workers.clone(),

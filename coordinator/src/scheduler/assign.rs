@@ -28,8 +28,9 @@ impl Scheduler {
         }
         for &worker in &usable {
             while let Some(state) = self.workers.get(&worker).filter(|state| state.has_free_thread())
-                && let Some(shard) = (self.chores.next_for(now, worker, state, usable.len() == 1).map(Shard::Chore))
-                    .or_else(|| self.range_ahead(state, &pools))
+                && let Some(shard) =
+                    (self.chores.next_for(now, worker, state, |table| pools[table].workers == 1).map(Shard::Chore))
+                        .or_else(|| self.range_ahead(state, &pools))
             {
                 self.grant(now, worker, shard);
             }
@@ -46,11 +47,12 @@ impl Scheduler {
     }
 
     fn pool(&self, table: usize, workers: &[WorkerId]) -> PoolStats {
-        let workers = workers.iter().map(|worker| &self.workers[worker]);
+        let workers = workers.iter().map(|worker| &self.workers[worker]).filter(|state| state.spared != Some(table));
+        let count = workers.clone().count();
         let threads: usize = workers.clone().map(|state| state.threads).sum();
         let leases: usize = workers.clone().map(|state| state.leases.len()).sum();
         let rate: f64 = workers.map(|state| state.leases.len() as f64 * state.rates[table].get()).sum();
-        PoolStats { threads, rate: rate / leases.max(1) as f64 }
+        PoolStats { workers: count, threads, rate: rate / leases.max(1) as f64 }
     }
 
     fn frontiers_held(&self, worker: WorkerId) -> usize {
@@ -70,18 +72,13 @@ impl Scheduler {
             let is_waiting = state.leases.iter().any(|lease| self.leases[lease].timer.is_none());
             (state.has_free_thread(), is_waiting, state.rates[table].get().to_bits())
         };
-        among
-            .filter(|worker| self.wavefronts[table].is_caught_up(self.workers[worker].replicas[table]))
-            .max_by_key(merit)
+        among.filter(|worker| self.wavefronts[table].is_caught_up(table, &self.workers[worker])).max_by_key(merit)
     }
 
     /// Picks a range beyond a frontier, from the table with the most work left per leased range.
     fn range_ahead(&self, state: &WorkerState, pools: &[PoolStats]) -> Option<Shard> {
-        let offers = self
-            .wavefronts
-            .iter()
-            .enumerate()
-            .filter(|(table, wavefront)| wavefront.is_caught_up(state.replicas[*table]));
+        let offers =
+            self.wavefronts.iter().enumerate().filter(|(table, wavefront)| wavefront.is_caught_up(*table, state));
         let offers = offers.filter_map(|(table, wavefront)| {
             let range = wavefront.range_ahead(state, state.rates[table].get(), pools[table])?;
             Some((wavefront.remaining() / wavefront.leased.len() as f64, Shard::Range { table, range }))

@@ -37,7 +37,8 @@ pub(super) struct QueuedChore {
 
 impl QueuedChore {
     pub(super) fn suits(&self, worker: WorkerId, state: &WorkerState, alone: bool) -> bool {
-        state.replicas[self.chore.table] >= self.chore.needs && (alone || self.chore.avoid != Some(worker))
+        let Chore { table, needs, .. } = self.chore;
+        state.spared != Some(table) && state.replicas[table] >= needs && (alone || self.chore.avoid != Some(worker))
     }
 }
 
@@ -92,9 +93,12 @@ impl ChoreQueue {
         now: Duration,
         worker: WorkerId,
         state: &WorkerState,
-        alone: bool,
+        is_alone_on: impl Fn(usize) -> bool,
     ) -> Option<ChoreId> {
-        let fits = |id: &ChoreId| self.all[id].suits(worker, state, alone) && self.all[id].losses.may_retry(now);
+        let fits = |id: &ChoreId| {
+            self.all[id].suits(worker, state, is_alone_on(self.all[id].chore.table))
+                && self.all[id].losses.may_retry(now)
+        };
         self.waiting.values().filter_map(|queue| queue.iter().copied().take(LOOK_AHEAD).find(fits)).min()
     }
 }

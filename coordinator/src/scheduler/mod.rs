@@ -9,6 +9,7 @@
 //! A frontier that finds no free thread takes one from other work.
 
 mod assign;
+mod axes;
 mod chores;
 mod watch;
 mod wavefront;
@@ -100,6 +101,8 @@ struct LeaseTimer {
 #[derive(Debug)]
 pub struct Scheduler {
     wavefronts: Vec<Wavefront>,
+    /// Set while each worker has only one axis.
+    axes: Option<axes::Axes>,
     chores: ChoreQueue,
     workers: BTreeMap<WorkerId, WorkerState>,
     leases: BTreeMap<LeaseId, ActiveLease>,
@@ -118,6 +121,7 @@ impl Scheduler {
     pub fn new(tables: &[(TableSpec, u64)]) -> Scheduler {
         Scheduler {
             wavefronts: tables.iter().map(|(spec, len)| Wavefront::new(spec.clone(), *len)).collect(),
+            axes: None,
             chores: ChoreQueue::default(),
             workers: BTreeMap::new(),
             leases: BTreeMap::new(),
@@ -169,6 +173,16 @@ impl Scheduler {
         }
     }
 
+    /// Whether a lease is still this worker's.
+    pub(crate) fn is_held(&self, worker: WorkerId, lease: LeaseId) -> bool {
+        self.leases.get(&lease).is_some_and(|active| active.worker == worker)
+    }
+
+    /// How many steps of a lease have been reported.
+    pub(crate) fn steps_of(&self, lease: LeaseId) -> Option<u64> {
+        self.leases.get(&lease).map(|active| active.steps)
+    }
+
     /// A worker has been sent the first `len` entries of a table.
     pub fn set_replica(&mut self, worker: WorkerId, table: usize, len: u64) {
         self.workers.entry(worker).and_modify(|state| state.replicas[table] = len);
@@ -182,7 +196,7 @@ impl Scheduler {
     /// A worker has reported on a lease after working on it for `busy`. The shard is leased again unless
     /// [`Scheduler::advance`] or [`Scheduler::remove_chore`] follows.
     pub fn finish(&mut self, now: Duration, worker: WorkerId, lease: LeaseId, busy: Duration) {
-        if self.leases.get(&lease).is_none_or(|active| active.worker != worker) {
+        if !self.is_held(worker, lease) {
             return;
         }
         let outrun = self.outrun_by(lease);
@@ -209,7 +223,7 @@ impl Scheduler {
 
     /// A worker could not do a lease.
     pub fn fail(&mut self, now: Duration, worker: WorkerId, lease: LeaseId) {
-        if self.leases.get(&lease).is_some_and(|active| active.worker == worker)
+        if self.is_held(worker, lease)
             && let Some(active) = self.release(lease)
         {
             self.charge(now, &active.shard);

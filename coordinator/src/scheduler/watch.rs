@@ -21,6 +21,7 @@ impl Scheduler {
             to_revoke.extend(state.leases.iter().copied());
         }
         to_revoke.into_iter().for_each(|lease| self.revoke(lease));
+        self.share_axes();
 
         let running = self.leases.iter().filter_map(|(&lease, active)| Some((lease, active, active.timer?)));
         let suspects = running.filter(|(_, _, timer)| now > timer.late_at || now > timer.progressed_at + STALL);

@@ -35,6 +35,7 @@ const FIRST_RANGE: u64 = 1 << 12;
 /// The size and speed of the pool of threads, over all workers, that could work on a table.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PoolStats {
+    pub(super) workers: usize,
     pub(super) threads: usize,
     /// The mean rate on this table of the busy threads, or 0 if there are none. Idle workers are left out, since their
     /// rates may be long out of date.
@@ -52,8 +53,8 @@ pub(super) struct LeasedRange {
 /// The scheduling state of one table.
 #[derive(Debug)]
 pub(super) struct Wavefront {
-    spec: TableSpec,
-    len: u64,
+    pub(super) spec: TableSpec,
+    pub(super) len: u64,
     pub(super) cost: Cost,
     pub(super) frontier: u64,
     /// The leased ranges, by start. They do not overlap, and each ends beyond the frontier.
@@ -94,8 +95,9 @@ impl Wavefront {
         self.frontier < self.len && self.front().is_none() && self.losses.may_retry(now)
     }
 
-    pub(super) fn is_caught_up(&self, replica: u64) -> bool {
-        replica + self.spec.kind.longest_slice() >= self.frontier
+    /// Whether a worker works on this table, which has this number, and has nearly all of it.
+    pub(super) fn is_caught_up(&self, table: usize, state: &WorkerState) -> bool {
+        state.spared != Some(table) && state.replicas[table] + self.spec.kind.longest_slice() >= self.frontier
     }
 
     /// The lowest positions that nobody holds.

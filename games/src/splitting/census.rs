@@ -21,14 +21,15 @@ pub(super) struct Census {
 }
 
 impl Census {
-    /// Takes in the values that it has not seen.
+    /// Takes in the values that it has not seen. It may have seen more than the history holds.
     pub fn extend(&mut self, code: Code, history: &History) {
-        let new = self.len..history.len().max(self.len);
-        if !new.is_empty() {
-            let [known, later] = history.runs(new.clone());
-            count(&mut self.counts, new.start, known);
-            count(&mut self.counts, new.start + known.len(), later);
+        let new = self.len..history.len();
+        if new.is_empty() {
+            return;
         }
+        let [known, later] = history.runs(new.clone());
+        count(&mut self.counts, new.start, known);
+        count(&mut self.counts, new.start + known.len(), later);
         let mut unlisted = new.clone();
         if new.end >= self.next_review {
             let (best, rare) = Mask::best(code, &self.counts);

@@ -126,6 +126,11 @@ pub enum Command {
   mexwave status
   mexwave status --join join --json    ask the coordinator, from any machine")]
     Status(StatusArgs),
+    /// Say what happened in a directory, and when
+    #[command(after_help = "Examples:
+  mexwave history                        every job's starts, workers, cuts and ends
+  mexwave history --board 1e8 --since 12h")]
+    History(HistoryArgs),
     /// Print the report of a finished job
     #[command(after_help = "Examples:
   mexwave report

@@ -1,7 +1,7 @@
 //! The flags of the commands that run, watch and check a job.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use clap::{Args, ValueEnum};
 use mexwave_games::Kernel;
@@ -46,7 +46,7 @@ pub struct LaunchArgs {
     /// Confirm every result by a second, different computation; on a finished job, only check
     #[arg(long)]
     pub double_check: bool,
-    /// Serve a live, read-only page at PORT (on loopback) or HOST:PORT
+    /// Serve a live page, /status.json and /metrics at PORT (on loopback) or HOST:PORT
     #[arg(long, value_name = "ADDR")]
     pub http: Option<String>,
     /// Only estimate the time, memory and disk that the job needs
@@ -118,6 +118,16 @@ pub struct StatusArgs {
     /// Reach the coordinator here, not at the address in the join file
     #[arg(long, value_name = "ADDR")]
     pub connect: Option<String>,
+    #[command(flatten)]
+    pub job: JobArgs,
+}
+
+/// The flags of `history`.
+#[derive(Clone, Debug, Default, Args)]
+pub struct HistoryArgs {
+    /// Only the events of this last stretch, such as 12h, or from a date or time in UTC, such as 2026-12-25T08:00
+    #[arg(long, value_name = "WHEN", value_parser = input::moment)]
+    pub since: Option<SystemTime>,
     #[command(flatten)]
     pub job: JobArgs,
 }

@@ -11,7 +11,7 @@ use crate::cli::args::{Common, LaunchArgs, NetworkArgs};
 use crate::cli::live::Live;
 use crate::cli::progress::Progress;
 use crate::cli::signals::Trap;
-use crate::cli::{output, stderr};
+use crate::cli::{log, output};
 use crate::{Error, Options, RunDirectory, render};
 
 pub fn run(common: &Common, args: &LaunchArgs) -> Result<()> {
@@ -57,20 +57,21 @@ fn launch(common: &Common, args: &LaunchArgs, run: RunDirectory, job: &Job, opti
         return if common.json { output::print_json(&estimate) } else { output::print(dry_run::text(&estimate)) };
     }
     run.refuse_if_held()?;
-    stderr::write_in_background()?;
+    log::start()?;
     let live = options.http.as_deref().map(Live::bind).transpose()?.map(Arc::new);
-    live.iter().for_each(|live| output::note(format_args!("The live page is at {}", live.url())));
+    live.iter().for_each(|live| tracing::info!("The live page is at {}", live.url()));
     let cancel = Arc::new(AtomicBool::new(false));
     let run = run.on_event(Progress::listener(live.clone())).cancelled_by(cancel.clone());
     let caught = Trap::set()?.on_signal(move || cancel.store(true, Ordering::Relaxed))?;
     let solved = run.solve(job, options);
     caught.end_work();
+    let last_status = live.as_ref().and_then(|_| run.status(job).ok());
     // The progress bars go with it.
     drop(run);
     let report = solved.map_err(|error| match error {
         Error::Cancelled(message) => caught.failure(message),
         error => error.into(),
     })?;
-    live.iter().for_each(|live| live.show_report(&report));
+    live.iter().for_each(|live| live.show_report(&report, last_status.clone()));
     output::print(if common.json { render::json(&report) } else { render::text(&report) })
 }

@@ -4,6 +4,7 @@ pub mod completions;
 pub mod credentials;
 mod dry_run;
 pub mod export;
+pub mod history;
 pub mod launch;
 pub mod period;
 pub mod query;

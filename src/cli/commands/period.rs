@@ -6,14 +6,14 @@ use serde_json::json;
 
 use crate::Error;
 use crate::cli::args::{Common, PeriodArgs};
-use crate::cli::{output, stderr};
+use crate::cli::{log, output};
 use crate::render::words;
 
 pub fn run(common: &Common, args: &PeriodArgs) -> Result<()> {
     let (run, take) = (common.directory(&[args.game.given()])?, args.game.load()?);
     let up_to = args.up_to.map_or_else(|| run.usual_period_limit(&take), Ok)?;
     let (measure, game) = (args.measure.measure(), take.label());
-    stderr::write_in_background()?;
+    log::start()?;
     let Some(found) = run.period(&take, measure, up_to)? else {
         if up_to == u64::MAX && !take.is_code() {
             return Err(Error::invalid("the period does not fit in 64 bits").into());

@@ -13,7 +13,7 @@ use crate::cli::args::{Common, StatusArgs};
 use crate::cli::failure::Failure;
 use crate::cli::{output, progress};
 use crate::render::units::{bytes, duration, percent, printable};
-use crate::render::words::state as name;
+use crate::render::words::{self, state as name};
 
 #[derive(Serialize)]
 struct Overview {
@@ -101,6 +101,16 @@ fn text(Overview { status, jobs, tables }: &Overview, command: impl Fn(&str) -> 
         State::Finished => format!("`{}` prints the results", command("report")),
     };
     let mut lines = vec![format!("Job {}", status.job), format!("  {}: {detail}", name(status.state))];
+    if status.state == State::Running {
+        lines.extend(words::troubles(status).iter().map(|trouble| format!("  {trouble}")));
+    }
+    lines.extend(
+        status
+            .timeline
+            .iter()
+            .filter(|_| status.state == State::Running || status.state == State::Finished)
+            .map(|timeline| format!("  {}", words::timeline(timeline))),
+    );
     if !status.phases.is_empty() {
         lines.extend([String::new(), format!("{:28} {:>6}  frontier", "phase", "done")]);
     }
@@ -133,7 +143,9 @@ fn worker_line(worker: &WorkerStatus, state: State) -> String {
         _ if worker.banned => "banned".to_owned(),
         Some(seconds) if worker.is_silent() => format!("silent for {}", duration(seconds)),
         Some(seconds) if worker.connected => format!("{} ago", duration(seconds)),
-        Some(seconds) if state == State::Running => format!("left {} ago", duration(seconds)),
+        Some(seconds) if state == State::Running => {
+            format!("{} {} ago", if worker.lost { "lost" } else { "left" }, duration(seconds))
+        }
         _ => "gone".to_owned(),
     };
     format!("{name:28} {kernel:9} {threads:7} {rate:6.2} {:>7}  {contact}", percent(*share))

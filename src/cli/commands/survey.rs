@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow};
 use super::export::destination::Destination;
 use crate::cli::args::{Common, SurveyArgs};
 use crate::cli::signals::Trap;
-use crate::cli::{output, stderr};
+use crate::cli::{log, output};
 use crate::render::units::{bytes, duration};
 use crate::{Error, SetFamily, Survey, SurveyEstimate, SurveySummary};
 
@@ -41,7 +41,7 @@ pub fn run(common: &Common, args: &SurveyArgs) -> Result<()> {
     let cancel = Arc::new(AtomicBool::new(false));
     let run = common.directory(&[])?.cancelled_by(cancel.clone());
     let destination = Destination::new(args.output.as_deref(), run.path())?;
-    stderr::write_in_background()?;
+    log::start()?;
     let caught = Trap::set()?.on_signal(move || cancel.store(true, Ordering::Relaxed))?;
     // A checkpoint takes a moment, and a blocked reader of the rows must not keep a signal from ending the process.
     caught.end_work();

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::cli::args::{Common, VerifyArgs};
 use crate::cli::failure::Failure;
-use crate::cli::{output, stderr};
+use crate::cli::{log, output};
 use crate::render::units::duration;
 use crate::{Mismatch, Options, Verification};
 
@@ -37,7 +37,7 @@ pub fn run(common: &Common, args: &VerifyArgs) -> Result<()> {
         let object = serde_json::json!({ "job": job.to_string(), "seconds": seconds });
         return if common.json { output::print_json(&object) } else { output::print(text) };
     }
-    stderr::write_in_background()?;
+    log::start()?;
     let Verification { mismatch, kernel, entries, count_shards, recorded, share_checked } = match args.sample {
         Some(share) => run.verify_sample(&job, &options, share),
         None => run.verify(&job, &options),

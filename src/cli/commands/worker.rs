@@ -12,9 +12,8 @@ use crate::address::host_and_port;
 use crate::cli::args::{Common, WorkerArgs};
 use crate::cli::failure::Failure;
 use crate::cli::signals::Trap;
-use crate::cli::{output, stderr};
+use crate::cli::{log, output};
 use crate::estimate::memory_refusal;
-use crate::render::units::printable;
 
 const JOIN_VARIABLE: &str = "MEXWAVE_JOIN";
 /// Names a worker whose directory and host name do not last, so that a ban does.
@@ -29,7 +28,7 @@ pub fn run(common: &Common, args: &WorkerArgs) -> Result<()> {
         source.read(None).map_err(failure)?;
     }
     let trap = Trap::set()?;
-    stderr::write_in_background()?;
+    log::start()?;
     let Home { path, id, name, shelf, lock: _lock, .. } = Home::take(&common.worker_dir())?;
     let id =
         std::env::var(IDENTITY_VARIABLE).ok().filter(|text| !text.is_empty()).map_or(id, |text| Home::id_of(&text));
@@ -37,8 +36,7 @@ pub fn run(common: &Common, args: &WorkerArgs) -> Result<()> {
     settings.refusal = Some(memory_refusal);
     settings.stays = args.stay;
     let Settings { name, threads, kernel, .. } = settings.clone();
-    let note = |text: &str| output::note(printable(text));
-    note(&format!("Worker {name}: --threads {threads}, --kernel {kernel}, checkpoints in {}", path.display()));
+    log::note(&format!("Worker {name}: --threads {threads}, --kernel {kernel}, checkpoints in {}", path.display()));
 
     let driver = Driver::new(settings, Some(shelf))?;
     let handle = driver.handle();
@@ -48,12 +46,12 @@ pub fn run(common: &Common, args: &WorkerArgs) -> Result<()> {
         address,
         give_up_after: args.give_up_after.unwrap_or(if args.stay { Duration::MAX } else { GIVE_UP_AFTER }),
     };
-    let ending = dialer.serve(driver, &note);
+    let ending = dialer.serve(driver, &log::note);
     caught.end_work();
     match ending? {
         Ending::Done if common.json => output::print_json(&serde_json::json!({ "state": "finished", "name": name })),
         Ending::Done => {
-            note("The job is done.");
+            log::note("The job is done.");
             Ok(())
         }
         Ending::Stopped => Err(caught.failure("stopped; the same command carries on from the checkpoint".to_owned())),

@@ -1,6 +1,6 @@
-//! Lengths of time.
+//! Lengths of time, and moments.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 /// Far enough to mean "never", and near enough that adding it to a clock cannot overflow.
 const LONGEST: Duration = Duration::from_secs(3650 * 86_400);
@@ -18,4 +18,18 @@ pub fn duration(text: &str) -> Result<Duration, &'static str> {
         Err(_) => humantime::parse_duration(&format!("0{text}")).ok(),
     };
     Some(time.ok_or(MALFORMED)?).filter(|&time| time <= LONGEST).ok_or("it is longer than ten years")
+}
+
+/// Reads a moment in the past: a duration, which counts back from now, or a date in UTC with or without a time.
+pub fn moment(text: &str) -> Result<SystemTime, &'static str> {
+    let text = text.trim().trim_end_matches(" ago");
+    let exact = ["", ":00", "T00:00:00"].map(|rest| format!("{}{rest}", text.trim_end_matches('Z')));
+    let exact = exact.iter().find_map(|text| humantime::parse_rfc3339_weak(text).ok());
+    // A bare number could be a year, or seconds.
+    let ago = || {
+        duration(text).ok().filter(|_| text.parse::<f64>().is_err()).and_then(|ago| SystemTime::now().checked_sub(ago))
+    };
+    exact
+        .or_else(ago)
+        .ok_or("it is neither a duration such as 12h, nor a time in UTC such as 2026-12-25 or 2026-12-25T08:00")
 }

@@ -13,7 +13,7 @@ mod syntax;
 mod tests;
 mod text;
 
-pub use duration::duration;
+pub use duration::{duration, moment};
 pub use heaps::{HeapLines, heap};
 pub use moves::SetArg;
 pub use number::{board_size, number, number_in, signed_number};

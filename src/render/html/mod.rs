@@ -25,7 +25,7 @@ pub fn report_page(report: &Report) -> Markup {
         (checking(report))
         section #workers {
             h2 { "Workers" }
-            p { "Computed in " (duration(report.run.seconds)) "." }
+            p { "Computed in " (duration(report.run.seconds)) ". " @if let Some(timeline) = &report.run.timeline { (words::timeline(timeline)) } }
             (workers(&report.run.workers, false))
         }
         section #reproduce {
@@ -41,13 +41,15 @@ pub fn report_page(report: &Report) -> Markup {
 pub fn live_page(status: &Status, stones: Option<&Stones>, nim_values: Option<&NimValues>) -> Markup {
     let state = match status.state {
         State::Running if status.waiting_for_workers => "waiting for workers",
+        State::Running if status.stalled => "stalled",
         state => words::state(state),
     };
+    let (troubles, ago) = (words::troubles(status), |seconds| format!("{} ago", duration(seconds)));
     let main = html! {
         (header(&status.job, state))
         p #gone .warning hidden { "The run has ended or cannot be reached. If it finished, its directory has report.html." }
         @if let Some(failure) = &status.failure { p.warning role="alert" { (printable(failure)) } }
-        @if status.waiting_for_workers { p.warning role="alert" { "No worker is at work, so the run stands still." } }
+        @if !troubles.is_empty() { p #troubles .warning role="alert" { (printable(&troubles.join(" "))) } }
         div.cards {
             (card("Computed", &percent(status.computed), &format!("{} is safely on disk", percent(status.progress))))
             (card(
@@ -55,13 +57,18 @@ pub fn live_page(status: &Status, stones: Option<&Stones>, nim_values: Option<&N
                 &status.eta_seconds.map_or("unknown".to_owned(), duration),
                 &format!("{} so far", duration(status.seconds)),
             ))
+            (card(
+                "Last progress",
+                &status.last_progress_seconds.map_or("none".to_owned(), ago),
+                &format!("last checkpoint: {}", status.checkpoint_age_seconds.map_or("none".to_owned(), ago)),
+            ))
         }
         section #phases {
             h2 { "Phases" }
             div.scroll { table {
                 @for phase in &status.phases {
                     tr {
-                        td.text { (phase.name) }
+                        td.text.name { (phase.name) }
                         td { (share(phase.progress)) }
                         td { @if let Some((done, all)) = phase.frontier.zip(phase.entries) { (done) " of " (all) } }
                     }
@@ -96,7 +103,7 @@ fn page(job: &str, main: Markup, live: bool) -> Markup {
 }
 
 fn header(job: &str, badge: &str) -> Markup {
-    html! { header { h1 { "mexwave " code { (job) } } span.badge { (badge) } } }
+    html! { header { h1 { "mexwave " code { (job) } } span.badge.alarm[["stalled", "waiting for workers", "refuted", "failed"].contains(&badge)] { (badge) } } }
 }
 
 /// Renders a sentence, with the parts between backquotes as code.
@@ -125,30 +132,32 @@ fn checking(report: &Report) -> Markup {
 }
 
 fn workers(workers: &[WorkerStatus], live: bool) -> Markup {
-    let trouble = |worker: &WorkerStatus| {
-        let troubles =
-            [(worker.banned, "banned"), (live && !worker.connected, "gone"), (live && worker.is_silent(), "silent")];
-        troubles.into_iter().find_map(|(holds, word)| holds.then_some(word))
-    };
+    let trouble =
+        |worker: &WorkerStatus| Some(worker.state()).filter(|&state| state == "banned" || live && state != "working");
     html! {
         div.scroll { table {
-            tr {
+            tr.heading {
                 th.text { "worker" } th.text { "kernel" } th { "threads" }
                 th { "table shards" } th { "count shards" } th { "check shards" } th { "share of the work" }
-                @if live { th { "last heard" } }
+                @if live { th { "last contact" } }
             }
             @for worker in workers {
                 tr {
-                    td.text { (printable(&worker.name)) @if let Some(trouble) = trouble(worker) { " " span.badge { (trouble) } } }
-                    td.text { (printable(&worker.kernel)) }
-                    td { (worker.threads) }
-                    td { (worker.table_shards) } td { (worker.count_shards) } td { (worker.check_shards) }
-                    td { (share(worker.share)) }
+                    td.text.name {
+                        (printable(&worker.name))
+                        @if let Some(trouble) = trouble(worker) { " " span.badge.alarm[trouble != "gone"] { (trouble) } }
+                    }
+                    td.text data-label="kernel" { (printable(&worker.kernel)) }
+                    td data-label="threads" { (worker.threads) }
+                    td data-label="table shards" { (worker.table_shards) }
+                    td data-label="count shards" { (worker.count_shards) }
+                    td data-label="check shards" { (worker.check_shards) }
+                    td data-label="share of the work" { (share(worker.share)) }
                     @if live {
-                        td {
-                            @match worker.last_contact_seconds.filter(|_| worker.connected) {
+                        td data-label="last contact" {
+                            @match worker.last_contact_seconds {
                                 Some(seconds) => { (duration(seconds)) " ago" }
-                                None => "gone",
+                                None => "none yet",
                             }
                         }
                     }

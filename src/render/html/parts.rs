@@ -13,10 +13,10 @@ pub fn grid<const N: usize>(rows: &[[String; N]], text_columns: usize) -> Markup
     html! {
         div.scroll { table {
             @for (index, row) in rows.iter().enumerate() {
-                tr {
+                tr.heading[index == 0] {
                     @for (column, cell) in row.iter().enumerate() {
                         @let class = (column < text_columns).then_some("text");
-                        @if index == 0 { th class=[class] { (cell) } } @else { td class=[class] { (printable(cell)) } }
+                        @if index == 0 { th class=[class] { (cell) } } @else { td class=[class] data-label=(rows[0][column]) { (printable(cell)) } }
                     }
                 }
             }

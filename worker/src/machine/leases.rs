@@ -158,6 +158,7 @@ impl Worker {
         self.actions.push(Action::Run(TaskRun {
             id,
             kernel: self.settings.kernel,
+            packs: self.coordinator.packing,
             entries: active.entries.clone(),
             work,
         }));
@@ -207,6 +208,9 @@ impl Worker {
     }
 
     fn report(&mut self, lease: LeaseId, epoch: u64, busy: Duration, finding: Finding) {
+        if let (Finding::Entries { prefix, end, entries, .. }, true) = (&finding, self.coordinator.packing) {
+            self.reported.insert((prefix.table, prefix.len, *end), entries.clone());
+        }
         self.send(FromWorker::Report(Report { job: self.job.unwrap_or_default(), lease, epoch, busy, finding }));
     }
 }

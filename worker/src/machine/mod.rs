@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use mexwave_games::{Job, Kernel, Table, TableSpec};
-use mexwave_proto::{FromWorker, Hello, LeaseId, ToWorker, WorkerId};
+use mexwave_proto::{Features, FromWorker, Hello, LeaseId, ToWorker, WorkerId};
 
 use crate::store::Count;
 use crate::{Checkpoint, Error, Restored, TaskOutput, TaskRun, TaskRunId};
@@ -60,6 +60,8 @@ impl Settings {
 pub enum Event {
     /// A session is open.
     Connected,
+    /// What the coordinator of this session understands. It comes straight after `Connected`, if at all.
+    Announced(Features),
     /// The coordinator said something.
     Message(ToWorker),
     /// The session has ended.
@@ -89,7 +91,7 @@ pub enum Action {
     Run(TaskRun),
     /// Ask a task run to return soon.
     Interrupt(TaskRunId),
-    /// Tell the user.
+    /// Tell the user. The text begins with `warning: ` if something went wrong.
     Note(String),
     /// Nothing more will happen.
     End(Ending),
@@ -123,6 +125,9 @@ enum SessionState {
 pub struct Worker {
     settings: Settings,
     session: SessionState,
+    coordinator: Features,
+    /// The entries that it has reported in this session and its replicas still lack, by table, start and end.
+    reported: BTreeMap<(usize, u64, u64), Vec<u8>>,
     /// Whether it has been handed the coordinator's own tables.
     is_local: bool,
     /// The job that `tables` and `counts` belong to.
@@ -153,6 +158,8 @@ impl Worker {
             next_save: Duration::ZERO,
             settings,
             session: SessionState::Down,
+            coordinator: Features::default(),
+            reported: BTreeMap::new(),
             is_local: false,
             job: None,
             epoch: 0,
@@ -192,6 +199,7 @@ impl Worker {
                     kernel: kernel.to_string(),
                 }));
             }
+            Event::Announced(features) => self.coordinator = features,
             Event::Message(message) => self.receive(message),
             Event::Disconnected => self.drop_session(),
             Event::Loaded(restored) => self.loaded(restored),

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use mexwave_games::{Job, Slice, Table};
-use mexwave_proto::{FromWorker, Prefix, ToWorker};
+use mexwave_games::{Job, Table};
+use mexwave_proto::{Features, FromWorker, Prefix, ToWorker, unpack};
 
 use super::{Action, Ending, SessionState, Worker};
 use crate::{Error, Restored};
@@ -70,7 +70,7 @@ impl Worker {
     }
 
     pub(super) fn loaded(&mut self, Restored { job, tables, counts, notes }: Restored) {
-        notes.into_iter().for_each(|note| self.note(note));
+        notes.into_iter().for_each(|note| self.note(format!("warning: {note}")));
         if self.session != SessionState::Loading(job) {
             return;
         }
@@ -112,6 +112,7 @@ impl Worker {
     }
 
     fn cut(&mut self, table: usize, len: u64) {
+        self.reported.retain(|key, _| key.0 != table);
         if len < self.tables[table].len() {
             self.unsaved_cuts.push((self.tables[table].spec().clone(), len));
             match self.tables[table].truncated(len) {
@@ -124,7 +125,9 @@ impl Worker {
     fn extend(&mut self, start: u64, prefix: &Prefix, bytes: &[u8]) {
         let replica = &self.tables[prefix.table];
         let is_repeat = prefix.len <= replica.len();
-        let append = || replica.append(&Slice::decode(replica.kind(), start..prefix.len, bytes)?);
+        let own = self.reported.remove(&(prefix.table, start, prefix.len)).filter(|_| bytes.is_empty());
+        self.reported.retain(|&(table, _, end), _| table != prefix.table || end > prefix.len);
+        let append = || replica.append(&unpack(replica.kind(), start..prefix.len, own.as_deref().unwrap_or(bytes))?);
         match if is_repeat { Ok(()) } else { append() } {
             Err(error @ mexwave_games::Error::OutOfMemory { .. }) => self.end(Ending::Failed(error.into())),
             Ok(()) if prefix.is_in(&self.tables) => self.send(FromWorker::Fed),
@@ -133,7 +136,7 @@ impl Worker {
                 let reason = format!("the replica of the {} differs from the coordinator's table", replica.spec());
                 // Drop the cached digests, so that the next session's prefixes reveal a bit that has flipped here.
                 replica.forget_digests();
-                self.note(reason.clone());
+                self.note(format!("warning: {reason}"));
                 self.send(FromWorker::Failed { lease: 0, reason });
                 self.send(FromWorker::Goodbye);
                 self.actions.push(Action::HangUp);
@@ -144,7 +147,8 @@ impl Worker {
 
     /// Leases end with their session. Counts stay, since the next session may want them.
     pub(super) fn drop_session(&mut self) {
-        self.session = SessionState::Down;
+        (self.session, self.coordinator) = (SessionState::Down, Features::default());
+        self.reported.clear();
         self.leases.keys().copied().collect::<Vec<_>>().into_iter().for_each(|lease| _ = self.release(lease));
     }
 }

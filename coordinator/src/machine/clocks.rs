@@ -1,0 +1,69 @@
+//! The times that a status shows: the job's dates, its last progress and its last checkpoint. No result depends on them.
+
+use std::time::{Duration, SystemTime};
+
+use mexwave_proto::{State, Status, Timeline};
+
+/// A run counts as stalled once no shard has come further for this long.
+const STALLED_AFTER: Duration = Duration::from_secs(20);
+
+#[derive(Debug)]
+pub(super) struct Clocks {
+    /// The date at which the coordinator's own clock was 0.
+    launched: SystemTime,
+    timeline: Option<Timeline>,
+    progressed_at: Duration,
+    /// When the newest checkpoint on disk was taken, and when it had been written.
+    checkpoint: Option<(Duration, Duration)>,
+}
+
+fn date(time: SystemTime) -> String {
+    humantime::format_rfc3339_seconds(time.max(SystemTime::UNIX_EPOCH)).to_string()
+}
+
+impl Clocks {
+    /// `earlier` is the job's stored status, if it was launched before.
+    pub fn new(launched: SystemTime, earlier: Option<Status>) -> Clocks {
+        let mut timeline = Some(Timeline::default());
+        timeline.iter_mut().for_each(|timeline| timeline.started = date(launched));
+        if let Some(earlier) = earlier {
+            timeline = earlier.timeline;
+            timeline.iter_mut().for_each(|timeline| timeline.restarts += u64::from(earlier.state != State::Finished));
+        }
+        Clocks { launched, timeline, progressed_at: Duration::ZERO, checkpoint: None }
+    }
+
+    pub fn progressed(&mut self, now: Duration) {
+        self.progressed_at = now;
+    }
+
+    /// A thread has reported a shard after working on it for `busy`.
+    pub fn worked(&mut self, now: Duration, busy: Duration) {
+        self.progressed(now);
+        if let Some(timeline) = &mut self.timeline {
+            (timeline.processor_seconds, timeline.finished) = (timeline.processor_seconds + busy.as_secs_f64(), None);
+        }
+    }
+
+    pub fn saved(&mut self, taken_at: Duration, now: Duration) {
+        self.checkpoint = Some((taken_at, now));
+    }
+
+    /// A job that had finished before, and needed no more work, keeps that date.
+    pub fn finish(&mut self, now: Duration) {
+        if let Some(timeline) = &mut self.timeline {
+            timeline.finished.get_or_insert_with(|| date(self.launched + now));
+        }
+    }
+
+    pub fn fill_in(&self, now: Duration, status: &mut Status) {
+        status.timeline.clone_from(&self.timeline);
+        if status.state == State::Running {
+            let idle = now.saturating_sub(self.progressed_at);
+            (status.stalled, status.last_progress_seconds) = (idle >= STALLED_AFTER, Some(idle.as_secs_f64()));
+            let since = |earlier: Duration, later: Duration| later.saturating_sub(earlier).as_secs_f64();
+            (status.checkpoint_age_seconds, status.checkpoint_duration_seconds) =
+                self.checkpoint.map(|(taken, written)| (since(taken, now), since(taken, written))).unzip();
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! `mexwave history`: what happened in a directory, and when.
+
+use anyhow::Result;
+
+use crate::cli::args::{Common, HistoryArgs};
+use crate::cli::output::{self, to_stdout};
+use crate::render::units::printable;
+use crate::render::versioned;
+
+pub fn run(common: &Common, args: &HistoryArgs) -> Result<()> {
+    let run = common.directory(&args.job.sets())?;
+    let has_moves = args.job.sets().iter().any(|set| set.is_some());
+    let job = if has_moves { args.job.resolve(&run)? } else { args.job.job()? };
+    let entries = run.history(job.as_ref(), args.since)?;
+    if entries.is_empty() {
+        if run.jobs()?.is_empty() && run.history(None, None)?.is_empty() {
+            return Err(run.has_no_job().into());
+        }
+        output::note("note: no such event is on record");
+    }
+    to_stdout(|out| {
+        let mut last_job = None;
+        for entry in &entries {
+            if common.json {
+                writeln!(out, "{}", serde_json::to_string(&versioned(entry))?)?;
+                continue;
+            }
+            if last_job.replace(&entry.job) != Some(&entry.job) {
+                writeln!(out, "Job {}", printable(&entry.job))?;
+            }
+            writeln!(out, "{}", printable(&format!("  {}  {:14}  {}", entry.time, entry.event, entry.message)))?;
+        }
+        Ok(())
+    })
+}
