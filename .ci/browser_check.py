@@ -189,7 +189,9 @@ def check(binary: str, stack: ExitStack, scratch: Path, shots: Path) -> None:
     browser.inspect("report", shots)
     require([url for url in browser.requests if not url.startswith("data:")] == [report], "report: it loads nothing")
 
-    subprocess.run([binary, "run", "--nim-values", "1e6", "--code", "grundy", "--dir", run], check=True, capture_output=True)
+    subprocess.run(
+        [binary, "run", "--nim-values", "1e6", "--code", "grundy", "--dir", run], check=True, capture_output=True
+    )
     browser.open("about:blank")
     browser.open(report)
     require(len(browser.texts("#scatter svg, #histogram svg")) == 2, "a code's report has its two plots")

@@ -98,7 +98,7 @@ impl RunDirectory {
         RunDirectory { listener: Arc::new(listener), ..self }
     }
 
-    /// Makes solving and verifying end with [`Error::Cancelled`] soon after `flag` is set.
+    /// Makes any call that computes end with [`Error::Cancelled`] soon after `flag` is set.
     pub fn cancelled_by(self, flag: Arc<AtomicBool>) -> RunDirectory {
         RunDirectory { cancel: flag, ..self }
     }

@@ -23,7 +23,7 @@ cargo install --quiet --locked --git "file://$scratch/clone" --root from-git
 say "installed from a clone of the last commit"
 try from-git clone
 
-cargo package --quiet --manifest-path "$repository/Cargo.toml" --workspace --locked --allow-dirty --no-verify
+cargo package --quiet --manifest-path "$repository/Cargo.toml" --workspace --exclude mexwave-python --locked --allow-dirty --no-verify
 mkdir -p packages/.cargo
 echo '[patch.crates-io]' >packages/.cargo/config.toml
 for crate in target/package/*.crate; do

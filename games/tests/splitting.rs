@@ -133,7 +133,9 @@ fn verifying_finds_the_first_wrong_value() {
     for (code, kernel) in [".167", ".06"].into_iter().flat_map(|code| kernels().into_iter().map(move |k| (code, k))) {
         let mut values = solve(code, 4000).values().to_vec();
         let table = table_of(&spec(code), &values, 4000);
-        assert!([3000..4000, 0..900, 900..3500].into_iter().all(|range| first_wrong_entry(kernel, &table, range).is_none()));
+        assert!(
+            [3000..4000, 0..900, 900..3500].into_iter().all(|range| first_wrong_entry(kernel, &table, range).is_none())
+        );
         values[3333] ^= 1;
         assert_eq!(first_wrong_entry(kernel, &table_of(&spec(code), &values, 4000), 3000..4000), Some(3333));
     }

@@ -13,25 +13,35 @@ mod progress;
 mod signals;
 mod stderr;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use mexwave_games::MoveSet;
 
 use args::{Cli, Command};
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
+    ExitCode::from(run(&std::env::args_os().collect::<Vec<_>>()))
+}
+
+/// Runs a command line, and returns its exit status. It takes over the process's signals, limits and log.
+pub fn run(arguments: &[OsString]) -> u8 {
     limits::share_one_heap();
     limits::raise_open_files();
-    let arguments: Vec<_> = std::env::args_os().collect();
-    let Err(error) = Cli::read(&arguments).and_then(|cli| cli.map_or(Ok(()), dispatch)) else {
-        stderr::flush();
-        return ExitCode::SUCCESS;
-    };
-    // Looked for by hand, since it must also be honoured when the arguments do not parse.
-    output::report_failure(&error, arguments.iter().any(|argument| argument == "--json"));
+    let result = Cli::read(arguments).and_then(|cli| cli.map_or(Ok(()), dispatch));
+    if let Err(error) = &result {
+        // Looked for by hand, since it must also be honoured when the arguments do not parse.
+        output::report_failure(error, arguments.iter().any(|argument| argument == "--json"));
+    }
     stderr::flush();
-    ExitCode::from(failure::exit_status(&error))
+    result.map_or_else(|error| failure::exit_status(&error), |()| 0)
+}
+
+/// Reads a move set as `--take` does.
+pub fn move_set(text: &str) -> Result<MoveSet, String> {
+    text.parse::<input::SetArg>()?.load().map_err(|error| format!("{error:#}"))
 }
 
 fn dispatch(Cli { common, command }: Cli) -> Result<()> {

@@ -3,7 +3,7 @@
 
 use mexwave_checkpoint::StoredTable;
 use mexwave_games::{
-    Cost, Entries, Kernel, Lookup, MoveSet, Slice, Table, TableKind, TableSpec, extend_table, try_each_move,
+    Cost, Entries, Kernel, Lookup, MoveSet, RangeSolver, Slice, Table, TableKind, TableSpec, try_each_move,
 };
 
 use crate::estimate::machine;
@@ -13,6 +13,8 @@ use crate::{Error, Result, RunDirectory};
 pub const PATIENCE: f64 = 5.0;
 /// The user is shown a note before any computation that is estimated to take more seconds than this.
 const NOTICEABLE: f64 = 1.0;
+/// The nominal seconds of computing between two chances to stop.
+const STEP: f64 = 0.1;
 const SECONDS_TO_LOAD_A_BYTE: f64 = 5e-9;
 /// How many pages are read at once when lookups descend through adjacent pages.
 const READ_AHEAD: u64 = 200;
@@ -70,10 +72,20 @@ impl Source {
             let last = wished - 1;
             self.run.note(format!("note: computing the {} up to {last}; `mexwave run` would keep them", self.spec));
         }
-        match extend_table(Kernel::best(), &table) {
-            Err(error) if table.len() < needed => Err(error.into()),
-            _ => Ok(table),
+        let cost = Cost::of_table(&self.spec, wished);
+        while table.len() < wished {
+            let start = table.len();
+            if self.run.is_cancelled() {
+                return Err(Error::Cancelled("stopped before the table was computed".to_owned()));
+            }
+            let end = cost.end_of(start, STEP).min(start + self.spec.kind.longest_slice());
+            table.append(&RangeSolver::new(Kernel::best(), &table, start..end).resolve())?;
+            if table.len() < end {
+                let overflow = mexwave_games::Error::ValueOverflow { position: table.len() };
+                return if table.len() < needed { Err(overflow.into()) } else { Ok(table) };
+            }
         }
+        Ok(table)
     }
 
     /// The first `len` entries, in memory.

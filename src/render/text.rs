@@ -1,4 +1,4 @@
-//! The report for a terminal: first the answers, in plain digits, and then how they were computed and checked.
+//! The report for a terminal: first the answers, in plain digits, with their reasons, and then how they were computed and checked.
 
 use std::fmt::Display;
 
@@ -15,12 +15,13 @@ const MOST_VALUES: usize = 6;
 const LINE_WIDTH: usize = 100;
 
 pub fn render(report: &Report) -> String {
-    let mut sections = Vec::new();
+    let (mut sections, counted) = (Vec::new(), report.flip.as_ref().filter(|flip| !flip.count_shards.is_empty()));
     sections.extend(words::warning(&report.checking).map(|warning| vec![format!("WARNING: {warning}")]));
     sections.push(answers(report));
-    sections.extend(report.flip.as_ref().map(merge));
+    sections.extend(counted.map(factors));
     sections.extend(report.stones.as_ref().map(|stones| stone_table(report, stones)));
     sections.extend(report.nim_values.as_ref().map(nim_table));
+    sections.extend(counted.map(merge));
     sections.extend([tables(report), workers(report)]);
     sections.push(section(format!("Checking: {}", report.checking.level.name()), words::checks(&report.checking)));
     sections.push(vec![format!("Reproduce with mexwave {}: {}", report.run.version, report.run.command)]);
@@ -33,6 +34,7 @@ fn answers(report: &Report) -> Vec<String> {
     if let Some(flip) = &report.flip {
         lines.push(format!("Flipping Game: {}", words::rules(flip)));
         lines.push(format!("  {} = {}", words::symbol(flip), flip.winning_move_count));
+        lines.extend(wrapped(&words::board_reason(flip)).map(|line| format!("  {line}")));
     }
     if let Some(stones) = &report.stones {
         lines.push(format!(
@@ -41,13 +43,18 @@ fn answers(report: &Report) -> Vec<String> {
             stones.max_heap,
             words::moves(&stones.take_set)
         ));
-        lines.push(format!("  heap {}: {}", stones.max_heap, words::winner(stones)));
+        lines.push(format!(
+            "  heap {}: {}, since {}",
+            stones.max_heap,
+            words::winner(stones),
+            words::heap_reason(stones)
+        ));
         lines.push(format!("  cold heaps = {}, the last at {}", stones.cold_count, stones.last_cold));
         lines.extend(stones.period.map(|found| format!("  {}", words::period(found))));
     }
     if let Some(nim) = &report.nim_values {
         lines.push(format!("Nim-values: heaps 0 to {}, {}", nim.max_heap, words::moves(&nim.take_set)));
-        lines.push(format!("  G({}) = {}", nim.max_heap, nim.last_value));
+        lines.push(format!("  G({}) = {}, the least value that no move leads to", nim.max_heap, nim.last_value));
         lines.push(format!("  largest nim-value = {}, first at {}", nim.largest, nim.largest_first_at));
         lines.extend(nim.period.map(|found| format!("  {}", words::period(found))));
         if let Some(figures) = &nim.splitting {
@@ -58,14 +65,17 @@ fn answers(report: &Report) -> Vec<String> {
     lines
 }
 
+fn wrapped(text: &str) -> impl Iterator<Item = String> {
+    textwrap::wrap(text, LINE_WIDTH).into_iter().map(String::from)
+}
+
+fn factors(flip: &FlipReport) -> Vec<String> {
+    section("Winning moves, by a and b".to_owned(), columns(words::factor_rows(flip, MOST_FACTORS), 0))
+}
+
 fn merge(flip: &FlipReport) -> Vec<String> {
-    let mut lines = textwrap::wrap(&words::method(flip), LINE_WIDTH).into_iter().map(String::from).collect::<Vec<_>>();
-    if !flip.count_shards.is_empty() {
-        lines.extend(columns(words::shard_rows(flip), 2));
-        lines.push(String::new());
-        lines.extend(columns(words::factor_rows(flip, MOST_FACTORS), 0));
-    }
-    section(format!("Merge of {} count shards", flip.count_shards.len()), lines)
+    let lines = wrapped(words::MERGE).chain(columns(words::shard_rows(flip), 2));
+    section(format!("Merge of {} count shards", flip.count_shards.len()), lines.collect())
 }
 
 fn stone_table(report: &Report, stones: &Stones) -> Vec<String> {

@@ -25,15 +25,29 @@ pub fn rules(flip: &FlipReport) -> String {
     format!("{width} x {height} board, widths: {width_set}, heights: {height_set}{source}")
 }
 
-/// Explains how the answer follows from the board's nim-value and the shards' counts.
-pub fn method(flip: &FlipReport) -> String {
+/// Why the board has as many winning moves as it does.
+pub fn board_reason(flip: &FlipReport) -> String {
     match flip.board_value {
         0 => "The board's nim-value is 0, so no first move wins and nothing needed counting.".to_owned(),
         value => format!(
-            "The board's nim-value is {value}. A move wins if it changes the width table by a and the height table \
-                 by b, where the nim-product of a and b is {value}. The shards count each side's pairs of a position \
-                 and a length that do so."
+            "The board's nim-value is {value}, and a move wins if it makes that 0. A move is a column with a width, which \
+             change the width table by some a, and a row with a height, which change the height table by some b. It \
+             wins if the nim-product of a and b is {value}."
         ),
+    }
+}
+
+/// How the shards' counts make up the answer.
+pub const MERGE: &str = "Each shard counted the pairs of a position and a length on a part of one side. A row's winning \
+    moves have their corner in its positions, so each axis adds up to the answer.";
+
+/// Why the largest heap is won or lost.
+pub fn heap_reason(stones: &Stones) -> String {
+    match stones.winning_take {
+        _ if !stones.first_player_wins => "no move leaves the opponent a lost position".to_owned(),
+        Some(0) => "a split leaves the opponent a lost position".to_owned(),
+        Some(take) => format!("taking {take} can leave the opponent a lost position"),
+        None => "some move leaves the opponent a lost position".to_owned(),
     }
 }
 

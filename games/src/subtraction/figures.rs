@@ -23,6 +23,9 @@ pub struct Stones {
     pub take_set: String,
     /// Whether the first player wins the largest heap.
     pub first_player_wins: bool,
+    /// The fewest stones that a winning move takes from it, if that is among its first 2^20 moves.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub winning_take: Option<u64>,
     /// How many heaps the player to move loses, 0 included.
     pub cold_count: u64,
     /// How many heaps the player to move wins.
@@ -85,6 +88,7 @@ impl Stones {
             max_heap,
             take_set: table.spec().moves.label(),
             first_player_wins: is_hot(max_heap),
+            winning_take: is_hot(max_heap).then(|| winning_take(table, max_heap)).flatten(),
             cold_count,
             hot_count: heaps.end - cold_count,
             last_cold,
@@ -96,6 +100,15 @@ impl Stones {
             period: Period::in_table(table, max_heap + 1).map(of_outcomes),
         })
     }
+}
+
+fn winning_take(table: &Table, heap: u64) -> Option<u64> {
+    let moves = &table.spec().moves;
+    let Some(code) = moves.code() else {
+        return moves.up_to(heap).take(1 << 20).find(|take| table.is_cold(heap - take));
+    };
+    let value = |heap| table.entry(heap).map(u64::from).ok_or(());
+    splitting::play::takes_to((code, None), value, heap, 0, 1).ok()?.pop()
 }
 
 /// The positive cubes up to `limit`, thinned to at most [`MOST_POINTS`].
@@ -206,6 +219,7 @@ mod tests {
             let stones = Stones::new(&solve(TableKind::Cold, &moves, max_heap + 9), max_heap).unwrap();
             let count = |test: &dyn Fn(u64) -> bool| cold.iter().filter(|&&heap| test(heap)).count() as u64;
             prop_assert_eq!((stones.cold_count, Some(&stones.last_cold)), (cold.len() as u64, cold.last()));
+            prop_assert_eq!(stones.winning_take, moves.up_to(max_heap).find(|take| cold.contains(&(max_heap - take))));
             for &(cube, below) in &stones.growth {
                 prop_assert_eq!(below, count(&|heap| heap < cube));
             }

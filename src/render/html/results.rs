@@ -43,13 +43,13 @@ pub fn flip(flip: &FlipReport) -> Markup {
     html! {
         section #flip {
             h2 { "Flipping Game" }
-            p { (words::method(flip)) }
+            p { (words::board_reason(flip)) }
             @if !flip.count_shards.is_empty() {
-                h3 { "Merge of " (flip.count_shards.len()) " count shards" }
-                (grid(&words::shard_rows(flip), 2))
-                p.note { "A row's winning moves have their corner in its positions, so each axis adds up to the answer." }
-                h3 { "Factors of the board's value" }
+                h3 { "Winning moves, by a and b" }
                 (grid(&words::factor_rows(flip, MOST_FACTORS), 0))
+                h3 { "Merge of " (flip.count_shards.len()) " count shards" }
+                p.note { (words::MERGE) }
+                (grid(&words::shard_rows(flip), 2))
             }
             @if let Some(board) = &flip.small_board { (small_board(board)) }
         }

@@ -1,0 +1,116 @@
+"""Jobs in a run directory, whether this process or a cluster computed them."""
+
+from __future__ import annotations
+
+import html
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from . import _arguments
+from ._arguments import MoveSet, PathLike, Progress, Whole, heap_game, opened, whole
+from ._arrays import export
+from ._native import Directory, Job, MexwaveError, NeedsRunError
+
+if TYPE_CHECKING:
+    import numpy
+    from numpy.typing import NDArray
+
+
+class Run:
+    """One job of a run directory: its latest, or the one that `job` names as `jobs` lists it.
+
+    It can be read while the job runs. In a notebook it shows as its report.
+    """
+
+    def __init__(self, dir: PathLike = "mexwave-run", job: str | None = None) -> None:
+        self.dir = Path(dir).expanduser().absolute()
+        self._directory = Directory(self.dir)
+        known = {str(stored): stored for stored in self._directory.jobs()}
+        if not known:
+            raise NeedsRunError(f"{self.dir} holds no job")
+        self.job = list(known)[-1] if job is None else job
+        """The options that name the job."""
+        if self.job not in known:
+            raise ValueError(f"{self.dir} has no job {job!r}, but only {list(known)}")
+        self._job = known[self.job]
+
+    def jobs(self) -> list[str]:
+        """All jobs of the directory, the latest last."""
+        return [str(job) for job in self._directory.jobs()]
+
+    def report(self) -> dict[str, Any]:
+        """The report, as `mexwave report --json` prints it. Counts that can pass 2**53 are decimal strings."""
+        return dict(json.loads(self._directory.report(self._job, False)))
+
+    def html(self) -> str:
+        """The report as a whole page."""
+        return self._directory.report(self._job, True)
+
+    def status(self) -> dict[str, Any]:
+        """How far the job has come."""
+        return dict(json.loads(self._directory.status(self._job)))
+
+    def history(self) -> list[dict[str, str]]:
+        """What happened to the job, and when."""
+        return list(json.loads(self._directory.history(self._job)))
+
+    def verify(self, *, threads: int | None = None, progress: Progress = False) -> None:
+        """Derives every entry and count again, with another kernel. A fault raises RefutedError."""
+        with opened(self.dir, threads, progress) as (directory, _):
+            directory.verify(self._job)
+
+    def export(self, table: str, n: Whole | None = None) -> NDArray[numpy.unsignedinteger[Any]]:
+        """A table of `mexwave export`, such as "outcomes" or "w", up to the heap or side n.
+
+        By default it has all that the job covers, or while that is unfinished, all that is stored.
+        """
+        return export(self._directory, table, self._job, None if n is None else whole("n", n))
+
+    def nim_values(self, n: Whole | None = None) -> NDArray[numpy.unsignedinteger[Any]]:
+        """Short for `export("nim-values", n)`."""
+        return self.export("nim-values", n)
+
+    def cold_heaps(self, n: Whole | None = None) -> NDArray[numpy.unsignedinteger[Any]]:
+        """Short for `export("cold", n)`."""
+        return self.export("cold", n)
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.dir)!r}, job={self.job!r})"
+
+    def _repr_html_(self) -> str:
+        try:
+            page = self.html()
+        except MexwaveError as why:
+            return f"<p>{html.escape(str(why))}</p>"
+        # In a frame, the page's styles cannot change the notebook's.
+        style = "width: 100%; height: 40rem; border: 0"
+        return f'<iframe sandbox title="mexwave report" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
+
+
+def solve(
+    *,
+    board: Whole | tuple[Whole, Whole] | None = None,
+    stones: Whole | None = None,
+    nim_values: Whole | None = None,
+    take: MoveSet | None = None,
+    code: str | None = None,
+    widths: MoveSet = "squares",
+    heights: MoveSet = "triangular",
+    double_check: bool = False,
+    dir: PathLike = "mexwave-run",
+    threads: int | None = None,
+    progress: Progress = False,
+) -> Run:
+    """Solves a job in a directory, or what is left of it, as `mexwave run` does. A board is a side, or a pair of them."""
+    if (take is not None or code is not None) and stones is None and nim_values is None:
+        raise ValueError("take and code have no effect without stones or nim_values")
+    game, (width, height) = heap_game(take, code), board if isinstance(board, tuple) else (board, board)
+    job = Job(
+        board=None if width is None else _arguments.board(width, height, widths, heights),
+        stones=None if stones is None else (whole("stones", stones), game),
+        nim_values=None if nim_values is None else (whole("nim_values", nim_values), game),
+    )
+    with opened(Path(dir), threads, progress) as (directory, _):
+        directory.solve(job, bool(double_check))
+    return Run(dir, str(job))

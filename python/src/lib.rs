@@ -1,0 +1,33 @@
+//! `mexwave._native`: the `mexwave` library for Python. The package's Python modules check the arguments and give the
+//! results their types; `mexwave/_native.pyi` describes what is here.
+
+#![forbid(unsafe_code)]
+
+mod call;
+mod directory;
+mod job;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::call::{MexwaveError, NeedsRunError, RefutedError};
+    #[pymodule_export]
+    use crate::directory::Directory;
+    #[pymodule_export]
+    use crate::job::{Job, Moves};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// Runs the `mexwave` command, and returns its exit status.
+    #[pyfunction]
+    fn command(py: Python, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| mexwave::cli::run(&arguments))
+    }
+}
