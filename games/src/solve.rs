@@ -25,7 +25,9 @@ pub fn extend_table(kernel: Kernel, table: &Table) -> Result<(), Error> {
 /// Fills a table up to `len` entries, which must be within its capacity.
 pub(crate) fn extend_table_to(kernel: Kernel, table: &Table, len: u64) -> Result<(), Error> {
     while table.len() < len {
-        let end = len.min(table.len() + table.kind().longest_slice());
+        // A game that splits heaps looks for its period only between ranges.
+        let doubled = if table.spec().moves.is_code() { table.len().max(1 << 10) } else { u64::MAX };
+        let end = len.min(table.len() + table.kind().longest_slice().min(doubled));
         table.append(&RangeSolver::new(kernel, table, table.len()..end).resolve())?;
         if table.len() < end {
             return Err(Error::ValueOverflow { position: table.len() });

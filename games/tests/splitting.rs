@@ -129,6 +129,19 @@ fn a_guess_fails_at_a_planted_rare_heap_and_holds_on_a_deep_witness() {
 }
 
 #[test]
+fn a_period_continues_a_table_only_where_the_definition_would() {
+    let (spec, rng) = (spec(".07"), &mut StdRng::seed_from_u64(4));
+    let right = solve(".07", 3_000_000).values().to_vec();
+    assert_eq!(right[1..=1_000_000].iter().filter(|&&value| value != 0).count(), 852_938);
+    // Values that repeat but break the rules, and a slip after the period was proved.
+    let mut slipped = right[..3000].to_vec();
+    slipped[2990] ^= 1;
+    for prefix in [vec![1; 3000], [0, 5].repeat(1500), slipped] {
+        check_wavefront(&spec, &continued(&spec, &prefix, 200), 3000, 60, rng);
+    }
+}
+
+#[test]
 fn verifying_finds_the_first_wrong_value() {
     for (code, kernel) in [".167", ".06"].into_iter().flat_map(|code| kernels().into_iter().map(move |k| (code, k))) {
         let mut values = solve(code, 4000).values().to_vec();

@@ -83,7 +83,7 @@ impl FromStr for Code {
     fn from_str(text: &str) -> Result<Code, Error> {
         let refuse = |reason: &str| Err(Error::InvalidMoves(reason.to_owned()));
         let text = text.trim().to_lowercase().replace(['_', ' '], "-").replace(['\'', '\u{2019}'], "");
-        if text == GRUNDY {
+        if [GRUNDY, "grundys", "grundys-game"].contains(&text.as_str()) {
             return Ok(Code { unequal: true, ..Code::from_str("4.0")? });
         }
         // Books print the point raised.

@@ -22,6 +22,7 @@ struct Forecast {
     /// The number of rare heaps in all, if the game is sparse.
     rares: Option<f64>,
     mean_value: f64,
+    is_periodic: bool,
 }
 
 /// The forecast for the last game that was asked about, since one command asks many times.
@@ -41,6 +42,7 @@ fn forecast(code: Code, moves: &MoveSet) -> Forecast {
     let forecast = Forecast {
         // As many rare heaps are expected to follow as the last doubling had.
         rares: (rare * SPARSE_FROM < PROBED).then_some(rare as f64 + late as f64),
+        is_periodic: super::period::in_values(code, values).is_some(),
         mean_value: second_half.iter().map(|&value| f64::from(value)).sum::<f64>() / second_half.len().max(1) as f64,
     };
     latest.insert((code, forecast)).1
@@ -48,10 +50,16 @@ fn forecast(code: Code, moves: &MoveSet) -> Forecast {
 
 pub(super) fn of_solving(code: Code, moves: &MoveSet, len: u64) -> Cost {
     let takes = code.splitting_takes().count() as f64;
-    let unprobed = Forecast { rares: None, mean_value: 100.0 };
-    let Forecast { rares, mean_value } = if len > PROBED { forecast(code, moves) } else { unprobed };
+    let unprobed = Forecast { rares: None, mean_value: 100.0, is_periodic: false };
+    let Forecast { rares, mean_value, is_periodic } = if len > PROBED { forecast(code, moves) } else { unprobed };
     // A sparse game's guesses are serial, and take about as long as their proofs.
-    let serial_share = if rares.is_some() { 0.45 } else { 0.0 };
+    let serial_share = if is_periodic {
+        1.0
+    } else if rares.is_some() {
+        0.45
+    } else {
+        0.0
+    };
     let parameters = CostParameters {
         reference_pair_seconds: 2e-9,
         waiting_bytes_per_move: 0.0,
@@ -61,7 +69,10 @@ pub(super) fn of_solving(code: Code, moves: &MoveSet, len: u64) -> Cost {
     };
     let cost = Cost::sample(moves, len, parameters, |heap, splits| {
         let pairs = rares.map_or(splits, |rares| (2.5 * rares * takes).min(splits.max(heap)));
-        40.0 + pairs * (0.03 + 3e-4 * mean_value)
+        if is_periodic && heap > PROBED as f64 { 10.0 } else { 40.0 + pairs * (0.03 + 3e-4 * mean_value) }
     });
-    cost.with_range_limits(1, if rares.is_some() || takes == 0.0 { u64::MAX } else { LONGEST_DENSE_RANGE })
+    cost.with_range_limits(
+        1,
+        if rares.is_some() || is_periodic || takes == 0.0 { u64::MAX } else { LONGEST_DENSE_RANGE },
+    )
 }

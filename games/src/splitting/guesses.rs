@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::Code;
 use super::census::Census;
 use super::history::History;
+use super::repeat::Repeat;
 use super::vector::{FIRST_HEAP, Step, Sweep};
 use crate::kernel::simd::dispatch;
 use crate::{Kernel, Table};
@@ -45,6 +46,7 @@ pub(super) struct Shared {
     /// Held while waiting for `guesses`, so that a thread which guesses far ahead cannot keep the others out.
     turn: Mutex<()>,
     guesses: Mutex<Guesses>,
+    pub repeat: Mutex<Repeat>,
 }
 
 impl Shared {

@@ -14,6 +14,7 @@ mod mask;
 pub(crate) mod period;
 pub(crate) mod play;
 pub(crate) mod reference;
+mod repeat;
 mod scalar;
 mod solver;
 mod vector;

@@ -5,6 +5,7 @@
 //! once it arrives, equals the guesses before the range. So no guess ever leaves the solver.
 
 use std::ops::Range;
+use std::sync::PoisonError;
 
 use super::guesses::{Guesses, SWEEP_LEN, Shared};
 use super::history::History;
@@ -33,42 +34,19 @@ impl SplitSolver {
         SplitSolver { kernel, code, proved: range.start, range, purpose, absorbed: Vec::new(), guesses: None }
     }
 
-    fn guess_and_prove(&mut self, table: &Table, interrupted: &dyn Fn() -> bool) {
-        let (kernel, code, start) = (self.kernel, self.code, self.range.start);
-        let before_range = &table.values()[..start.min(table.len() as usize)];
-        if self.guesses.as_ref().is_none_or(|guesses| !guesses.agree_with(before_range)) {
-            let guesses = Shared::guess(kernel, code, table, self.range.end, interrupted);
-            (self.guesses, self.proved) = (guesses.filter(|guesses| guesses.start <= start), start);
-        }
-        let Some(Guesses { census, start: first_guess, values }) = &mut self.guesses else { return };
-        while self.proved < *first_guess + values.len() && !interrupted() {
-            let heaps = self.proved..(*first_guess + values.len()).min(self.proved + SWEEP_LEN);
-            let history = History { known: &table.values()[..*first_guess], later: values };
-            self.proved = dispatch(kernel, Sweep { code, census, history, heaps: heaps.clone(), step: Step::Prove });
-            if self.proved < heaps.end {
-                values.truncate(self.proved - *first_guess);
-            }
-        }
-    }
-}
-
-impl Solver for SplitSolver {
-    fn absorb(&mut self, table: &Table, interrupted: &dyn Fn() -> bool) {
-        let known = &table.values()[..self.range.start.min(table.len() as usize)];
-        let (code, census) = (self.code, &Shared::census(self.code, table, known.len()));
-        let heaps = self.range.start + self.absorbed.len()..self.range.end;
-        if census.mask.is_some() {
-            self.guess_and_prove(table, interrupted);
-        } else if known.len() >= FIRST_HEAP && heaps.start < known.len() + known.len() / 4 {
-            let (history, step) =
-                (History { known, later: &mut Vec::new() }, Step::Absorb(&mut self.absorbed, interrupted));
-            dispatch(self.kernel, Sweep { code, census, history, heaps, step });
-        }
+    fn period_after(&self, table: &Table, known: &[u16]) -> Option<usize> {
+        let solve = |heaps: Range<usize>| {
+            SplitSolver::new(self.kernel, self.code, heaps.start as u64..heaps.end as u64, Purpose::Verify).solve(table)
+        };
+        let mut repeat = table.solver_cache::<Shared>().repeat.lock().unwrap_or_else(PoisonError::into_inner);
+        repeat.period_after(self.code, known, solve)
     }
 
-    fn resolve(mut self: Box<Self>, table: &Table) -> Slice {
+    /// The values of the range, by the rules. The table must have reached it.
+    fn solve(&mut self, table: &Table) -> Vec<u16> {
         let (code, Range { start, end }) = (self.code, self.range.clone());
-        if matches!(self.purpose, Purpose::Compute) {
+        // Verifying makes no guesses, but any that absorbing made must be compared with the table.
+        if matches!(self.purpose, Purpose::Compute) || self.guesses.is_some() {
             self.guess_and_prove(table, &|| false);
         }
         let proved =
@@ -95,6 +73,51 @@ impl Solver for SplitSolver {
                 break;
             }
         }
-        Slice::of_values(start as u64, later)
+        later
+    }
+
+    fn guess_and_prove(&mut self, table: &Table, interrupted: &dyn Fn() -> bool) {
+        let (kernel, code, start) = (self.kernel, self.code, self.range.start);
+        let before_range = &table.values()[..start.min(table.len() as usize)];
+        if self.guesses.as_ref().is_none_or(|guesses| !guesses.agree_with(before_range)) {
+            let guesses = Shared::guess(kernel, code, table, self.range.end, interrupted);
+            (self.guesses, self.proved) = (guesses.filter(|guesses| guesses.start <= start), start);
+        }
+        let Some(Guesses { census, start: first_guess, values }) = &mut self.guesses else { return };
+        while self.proved < *first_guess + values.len() && !interrupted() {
+            let heaps = self.proved..(*first_guess + values.len()).min(self.proved + SWEEP_LEN);
+            let history = History { known: &table.values()[..*first_guess], later: values };
+            self.proved = dispatch(kernel, Sweep { code, census, history, heaps: heaps.clone(), step: Step::Prove });
+            if self.proved < heaps.end {
+                values.truncate(self.proved - *first_guess);
+            }
+        }
+    }
+}
+
+impl Solver for SplitSolver {
+    fn absorb(&mut self, table: &Table, interrupted: &dyn Fn() -> bool) {
+        let known = &table.values()[..self.range.start.min(table.len() as usize)];
+        if self.period_after(table, known).is_some() {
+            return;
+        }
+        let (code, census) = (self.code, &Shared::census(self.code, table, known.len()));
+        let heaps = self.range.start + self.absorbed.len()..self.range.end;
+        if census.mask.is_some() {
+            self.guess_and_prove(table, interrupted);
+        } else if known.len() >= FIRST_HEAP && heaps.start < known.len() + known.len() / 4 {
+            let (history, step) =
+                (History { known, later: &mut Vec::new() }, Step::Absorb(&mut self.absorbed, interrupted));
+            dispatch(self.kernel, Sweep { code, census, history, heaps, step });
+        }
+    }
+
+    fn resolve(mut self: Box<Self>, table: &Table) -> Slice {
+        let (known, len) = (&table.values()[..self.range.start], self.range.len());
+        let values = match self.period_after(table, known) {
+            Some(period) => known[known.len() - period..].iter().copied().cycle().take(len).collect(),
+            None => self.solve(table),
+        };
+        Slice::of_values(known.len() as u64, values)
     }
 }
