@@ -250,3 +250,19 @@ fn from_eight_workers_on_each_has_one_axis_and_neither_axis_is_left_without() {
     heights[3..].iter().for_each(|&id| scheduler.leave(Duration::ZERO, WorkerId(id), false));
     assert_eq!(holders(&mut scheduler, &heights[..3]), [&heights[..3]; 2]);
 }
+
+#[test]
+fn the_counts_of_one_axis_do_not_wait_behind_those_of_the_other() {
+    let (len, heights) = (1 << 28, TableSpec { moves: MoveSet::TRIANGULAR, ..STRIP });
+    let mut scheduler = Scheduler::new(&[(STRIP, len), (heights, len)]);
+    for table in 0..2 {
+        scheduler.advance(Duration::ZERO, table, len);
+        (0..100).for_each(|_| _ = scheduler.add_chore(Chore { table, needs: len, work: 0.2, avoid: None }));
+    }
+    for worker in (0..8).map(WorkerId) {
+        scheduler.join(Duration::ZERO, worker, 4, false);
+        (0..2).for_each(|table| scheduler.set_replica(worker, table, len));
+    }
+    assert_eq!(scheduler.poll(Duration::ZERO).len(), 8 * 4);
+    assert!(scheduler.needs(WorkerId(0), 0) != scheduler.needs(WorkerId(0), 1));
+}

@@ -28,6 +28,16 @@ pub struct Chore {
     pub avoid: Option<WorkerId>,
 }
 
+/// A table, and the worker to avoid.
+type Queue = (usize, Option<WorkerId>);
+
+impl Chore {
+    /// Chores that suit different workers wait in different queues, so that none is hidden behind another's.
+    fn queue(&self) -> Queue {
+        (self.table, self.avoid)
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct QueuedChore {
     pub(super) chore: Chore,
@@ -45,9 +55,8 @@ impl QueuedChore {
 #[derive(Debug, Default)]
 pub(super) struct ChoreQueue {
     pub(super) all: BTreeMap<ChoreId, QueuedChore>,
-    /// The chores that are not leased, oldest first, in one queue for each value of [`Chore::avoid`]. No queue is
-    /// empty.
-    waiting: BTreeMap<Option<WorkerId>, BTreeSet<ChoreId>>,
+    /// The chores that are not leased, oldest first, in one queue for each [`Chore::queue`]. No queue is empty.
+    waiting: BTreeMap<Queue, BTreeSet<ChoreId>>,
     next_id: ChoreId,
 }
 
@@ -55,7 +64,7 @@ impl ChoreQueue {
     pub(super) fn add(&mut self, chore: Chore) -> ChoreId {
         self.next_id += 1;
         self.all.insert(self.next_id, QueuedChore { chore, holders: Vec::new(), losses: Losses::default() });
-        self.waiting.entry(chore.avoid).or_default().insert(self.next_id);
+        self.waiting.entry(chore.queue()).or_default().insert(self.next_id);
         self.next_id
     }
 
@@ -74,17 +83,17 @@ impl ChoreQueue {
         let Some(entry) = self.all.get_mut(&id) else { return };
         entry.holders.retain(|&holder| holder != lease);
         if entry.holders.is_empty() {
-            self.waiting.entry(entry.chore.avoid).or_default().insert(id);
+            self.waiting.entry(entry.chore.queue()).or_default().insert(id);
         }
     }
 
     fn stop_waiting(&mut self, id: ChoreId) {
-        if let Some(avoid) = self.all.get(&id).map(|entry| entry.chore.avoid)
-            && let Some(queue) = self.waiting.get_mut(&avoid)
+        if let Some(key) = self.all.get(&id).map(|entry| entry.chore.queue())
+            && let Some(queue) = self.waiting.get_mut(&key)
             && queue.remove(&id)
             && queue.is_empty()
         {
-            self.waiting.remove(&avoid);
+            self.waiting.remove(&key);
         }
     }
 
