@@ -4,6 +4,8 @@
 //! have to be long to reach them all, so these start with made-up entries. The rules for the next entry apply whatever
 //! the earlier ones are.
 
+use std::sync::{Mutex, PoisonError};
+
 use mexwave_games::{
     Kernel, MoveSet, RangeSolver, Slice, Table, TableKind, TableSpec, Targets, count_pairs, reference,
 };
@@ -48,6 +50,17 @@ const TARGETS: [(u16, u16); 13] = [
     (512, 40),
 ];
 
+/// The kernel for a second opinion on a result of the kernel with this name. It is tested when it is first used.
+pub(crate) fn tested_other_than(name: &str) -> Result<Kernel, Error> {
+    static PASSED: Mutex<Vec<Kernel>> = Mutex::new(Vec::new());
+    let (kernel, mut passed) = (Kernel::other_than(name), PASSED.lock().unwrap_or_else(PoisonError::into_inner));
+    if !passed.contains(&kernel) {
+        self_test(kernel)?;
+        passed.push(kernel);
+    }
+    Ok(kernel)
+}
+
 pub(crate) fn self_test(kernel: Kernel) -> Result<(), Error> {
     let require =
         |holds: bool, what: &str| holds.then_some(()).ok_or(Error::SelfTest { kernel, what: what.to_owned() });
@@ -57,6 +70,15 @@ pub(crate) fn self_test(kernel: Kernel) -> Result<(), Error> {
         let (spec, prefix) = (TableSpec { kind, moves: moves.clone() }, random_walk(random, PREFIX, bound, step));
         require(continues_rightly(kernel, spec, prefix)?, "a table of values")?;
     }
+    // Every value below 300 is an option, so each search goes on into a second span of rows.
+    let ascending = (0..PREFIX).map(|position| (position / 7 % 300) as u16).collect();
+    require(continues_rightly(kernel, TableSpec { kind: TableKind::Nim, moves }, ascending)?, "large nim-values")?;
+    // Only the longest moves lead to entries other than 0. They are listed in a second batch of runs, and some become
+    // legal in the middle of a block.
+    let mut prefix = random_walk(random, 700, 64, 64);
+    prefix.resize(30_000, 0);
+    let spec = TableSpec { kind: TableKind::Strip, moves: MoveSet::from_moves((0..4400).map(|index| 1 + 7 * index))? };
+    require(continues_rightly(kernel, spec, prefix)?, "a table with many moves")?;
     // A sparse game, whose values are all odd but for the first few, and a dense one.
     for (code, common_bit) in [("0.67", 1), ("grundy", 0)] {
         let mut prefix = random_walk(random, 1100, 600, 1024);

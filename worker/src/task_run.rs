@@ -6,6 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use mexwave_games::{Kernel, RangeSolver, Table, Targets, count_pairs, first_wrong_entry};
 use mexwave_proto::{CheckTask, CountTask, Finding, Prefix, pack};
 
+use crate::Error;
+use crate::self_test::tested_other_than;
+
 /// Identifies a [`TaskRun`].
 pub type TaskRunId = u64;
 
@@ -67,16 +70,17 @@ impl TaskRun {
     /// are short, and always run to their end.
     pub fn run(self, interrupted: &dyn Fn() -> bool) -> TaskOutput {
         let id = self.id;
-        let progress = catch_unwind(AssertUnwindSafe(|| self.compute(interrupted))).unwrap_or_else(|panic| {
+        let compute = || self.compute(interrupted).unwrap_or_else(|error| Progress::Failed(error.to_string()));
+        let progress = catch_unwind(AssertUnwindSafe(compute)).unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             Progress::Failed(format!("its kernel crashed: {}", text.unwrap_or("no reason given")))
         });
         TaskOutput { id, progress }
     }
 
-    fn compute(self, interrupted: &dyn Fn() -> bool) -> Progress {
+    fn compute(self, interrupted: &dyn Fn() -> bool) -> Result<Progress, Error> {
         let TaskRun { kernel, packs, entries, work, .. } = self;
-        match work {
+        Ok(match work {
             Work::Range { table, range, solver } => {
                 let mut solver = solver.unwrap_or_else(|| RangeSolver::new(kernel, &entries, range.clone()));
                 let gap = solver.gap();
@@ -84,7 +88,7 @@ impl TaskRun {
                     solver.absorb(interrupted);
                 }
                 if solver.gap() > 0 {
-                    return Progress::Absorbed { solver, gap: (!interrupted()).then_some(gap) };
+                    return Ok(Progress::Absorbed { solver, gap: (!interrupted()).then_some(gap) });
                 }
                 let slice = solver.resolve();
                 let prefix = Prefix::of(table, &entries, range.start).expect("the gap has closed");
@@ -93,7 +97,7 @@ impl TaskRun {
                 Progress::Found(Finding::Entries { prefix, end, entries, overflowed: end < range.end })
             }
             Work::Count { task, first_block } => {
-                let kernel = task.recheck_of.as_deref().map_or(kernel, Kernel::other_than);
+                let kernel = task.recheck_of.as_deref().map_or(Ok(kernel), tested_other_than)?;
                 let (targets, mut subtotals) = (Targets::new(task.targets.clone()), Vec::new());
                 // A recount also splits the range, so that a bug at a boundary cannot repeat itself.
                 let Range { start, end } = task.range();
@@ -110,10 +114,10 @@ impl TaskRun {
                 Progress::Counted { task, first_block, subtotals }
             }
             Work::Check(task) => {
-                let kernel = Kernel::other_than(&task.recheck_of);
+                let kernel = tested_other_than(&task.recheck_of)?;
                 let first_wrong = first_wrong_entry(kernel, &entries, task.start..task.prefix.len);
                 Progress::Found(Finding::Checked { task, first_wrong })
             }
-        }
+        })
     }
 }
