@@ -65,5 +65,10 @@ pub use query::HeapSolver;
 pub use survey::{SetFamily, Survey, SurveyEstimate, SurveySummary};
 pub use verify::{Mismatch, Verification};
 
+/// The README's example in Rust is a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 /// A result with this library's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;

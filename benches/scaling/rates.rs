@@ -30,9 +30,9 @@ const SIEVE_HEAP: f64 = 7.6;
 const SIEVE_FIXED: f64 = 0.15;
 const SIEVE_SET_UP: f64 = 4.5;
 
-/// The bytes of a packed strip entry. Those of W(10^7) take 0.75, and searches grow longer with the table.
+/// The assumed bytes of a packed strip entry. Those of W(10^6) take 0.6, and searches grow longer with the table.
 const PACKED_BYTES: f64 = 1.0;
-/// The nanoseconds an entry for packing once and unpacking twice.
+/// The assumed nanoseconds an entry for packing once and unpacking twice.
 const PACKING: f64 = 8.0;
 
 /// Interpolates on a logarithmic scale.
