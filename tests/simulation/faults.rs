@@ -38,6 +38,7 @@ impl World<'_> {
         let old = self.network.reports.choose(&mut self.random).cloned();
         if let Some((node, report)) = old.filter(|(node, _)| !self.nodes[*node].is_local) {
             self.count("replayed report");
+            self.network.replayed_in.extend(self.nodes[node].session);
             self.carry_up(node, Some(FromWorker::Report(report)));
         }
     }

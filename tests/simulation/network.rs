@@ -18,6 +18,8 @@ pub struct Network {
     last_session: SessionId,
     /// Every report that was ever sent, with its sender, to be sent again at a bad time.
     pub reports: Vec<(usize, Report)>,
+    /// The sessions that one of them was slipped into.
+    pub replayed_in: Vec<SessionId>,
     pub lies: u64,
 }
 
@@ -77,6 +79,9 @@ impl World<'_> {
             Some(FromWorker::Ready { begun, .. }) if !begun.is_empty() => self.count("resumed count"),
             // A lie is put in on the way, so the liar's own entries do not match what it is told to append.
             Some(FromWorker::Failed { lease: 0, .. }) if self.nodes[node].lies => {}
+            // If the roster was lost, an old report can pass for one of this session, which the worker would still hold.
+            Some(FromWorker::Failed { lease: 0, .. })
+                if self.nodes[node].session.is_some_and(|session| self.network.replayed_in.contains(&session)) => {}
             Some(FromWorker::Failed { reason, .. }) => panic!("worker {node} could not do a shard: {reason}"),
             _ => {}
         }
