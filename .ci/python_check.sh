@@ -17,6 +17,6 @@ from-wheel/bin/python -m mypy.stubtest mexwave._native
 
 # The build borrows the compiled dependencies, as CARGO_TARGET_DIR is set.
 python3 -m venv from-git
-from-git/bin/pip install --quiet "git+file://$root"
+MATURIN_PEP517_ARGS="--config $root/deploy/tests/quick-build.toml" from-git/bin/pip install --quiet "git+file://$root"
 from-git/bin/python -c 'import mexwave; assert mexwave.winning_move_count(100) == 31395'
 from-git/bin/mexwave run 100 | grep -F 'W(100) = 31395'

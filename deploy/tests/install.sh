@@ -2,6 +2,7 @@
 # `cargo install`, from a clone's URL and from the packages, gives a binary that runs the main job anywhere.
 source "$(dirname "$0")/common.sh"
 built=${CARGO_TARGET_DIR:-$repository/target}/release
+quick=$repository/deploy/tests/quick-build.toml
 enter_scratch
 
 # Both builds borrow compiled dependencies. Cargo would take mexwave's own crates for up to date too, so those go.
@@ -19,7 +20,7 @@ try() {
 }
 
 git clone --quiet "$repository" clone
-cargo install --quiet --locked --git "file://$scratch/clone" --root from-git
+cargo install --quiet --locked --config "$quick" --git "file://$scratch/clone" --root from-git
 say "installed from a clone of the last commit"
 try from-git clone
 
@@ -34,6 +35,6 @@ for crate in target/package/*.crate; do
 done
 # The packaged lock file expects the sibling crates in a registry. This changes only their entries.
 (cd packages/mexwave && cargo update --quiet --workspace)
-cargo install --quiet --locked --path packages/mexwave --root from-packages
+cargo install --quiet --locked --config "$quick" --path packages/mexwave --root from-packages
 say "installed from the packages"
 try from-packages packages
