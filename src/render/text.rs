@@ -50,7 +50,7 @@ fn answers(report: &Report) -> Vec<String> {
             words::heap_reason(stones)
         ));
         lines.push(format!("  cold heaps = {}, the last at {}", stones.cold_count, stones.last_cold));
-        lines.extend(stones.period.map(|found| format!("  {}", words::period(found))));
+        lines.extend(stones.period.map(|found| format!("  outcomes (who wins): {}", words::period(found))));
     }
     if let Some(nim) = &report.nim_values {
         lines.push(format!("Nim-values: heaps 0 to {}, {}", nim.max_heap, words::moves(&nim.take_set)));

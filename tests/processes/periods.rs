@@ -30,6 +30,7 @@ fn a_period_is_stated_only_once_it_is_proved() {
     assert_eq!([&report["stones"]["period"], &report["nim_values"]["period"]], [&json!(null), &json!("22")]);
     assert!(printed(&sandbox, "report").contains("period = 22"));
     sandbox.json("verify");
+    assert!(printed(&sandbox, "run --stones 1000 --code kayles").contains("outcomes (who wins): period = 1,"));
 }
 
 #[test]

@@ -109,6 +109,7 @@ fn what_cannot_be_played_is_refused_with_the_reason() {
         ("run --nim-values 9 --code 77", "point"),
         ("run --nim-values 9 --code .77 --take 1,2", "cannot be used with"),
         ("run --nim-values 9 --take 0.77", "--code"),
+        ("run --nim-values 9 --take kayles", "--code"),
         ("run --board 9 --code .77", "--code has no effect"),
         ("run --stones 2^35 --code .77", "2^34"),
         ("query stones 9 --code .77 --misere", "splits heaps"),

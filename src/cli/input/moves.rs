@@ -71,6 +71,9 @@ impl FromStr for SetArg {
             let mut reader = Reader::default();
             let rows = reader.rows(1, after_label(text).unwrap_or(text))?;
             if !SetCells.are_data(&rows, false) {
+                if MoveSet::from_code(text).is_ok() {
+                    return Err("it is a game that splits heaps, which --code takes, or code= in Python".into());
+                }
                 let names: Vec<&str> = Family::KNOWN.iter().map(|family| family.name()).collect();
                 return Err(format!("a set is a list such as 1-5,9, or @FILE, or one of {}", names.join(", ")));
             }

@@ -90,7 +90,7 @@ pub fn stones(stones: &Stones) -> Markup {
                     li.cold[!wins] { (heap) small { @if wins { "hot" } @else { "cold" } } }
                 }
             }
-            @if let Some(found) = stones.period { p { "These heaps prove: " (words::period(found)) "." } }
+            @if let Some(found) = stones.period { p { "These heaps prove, for the outcomes (who wins): " (words::period(found)) "." } }
             p { "Cold heaps: " (sequence(&stones.first_cold, stones.cold_count)) }
             @if stones.growth.len() > 1 {
                 figure {
