@@ -37,3 +37,12 @@ pub(crate) fn versioned(value: &impl Serialize) -> impl Serialize {
     }
     Versioned { format: JSON_FORMAT, value }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_time_in_a_stored_report_reads_back_with_every_digit() {
+        let stored = "0.0009160000000000001";
+        assert_eq!(serde_json::from_str::<f64>(stored).unwrap().to_string(), stored);
+    }
+}
