@@ -32,9 +32,7 @@ pub(crate) trait Recurrence {
     fn cost(&self, moves: &MoveSet, len: u64) -> Cost;
 
     /// Roughly how much memory a table of `len` entries takes while it is being computed.
-    fn about_bytes(&self, moves: &MoveSet, len: u64) -> f64 {
-        2.0 * len as f64 + 8.0 * moves.about_how_many(len)
-    }
+    fn about_bytes(&self, moves: &MoveSet, len: u64) -> f64;
 
     /// Roughly how much address space such a table reserves beyond that.
     fn about_spare_bytes(&self, _moves: &MoveSet, _len: u64) -> f64 {

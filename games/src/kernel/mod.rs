@@ -93,15 +93,6 @@ impl Kernel {
         }
     }
 
-    /// This kernel, or `avx2` in place of `avx512`.
-    pub(crate) fn at_most_256_bits(self) -> Kernel {
-        match self.0 {
-            #[cfg(target_arch = "x86_64")]
-            Isa::Avx512 { .. } => Kernel(Isa::Avx2),
-            _ => self,
-        }
-    }
-
     /// The available kernels, and also `avx512` as a processor without GFNI runs it.
     #[cfg(test)]
     pub(crate) fn with_variants() -> Vec<Kernel> {

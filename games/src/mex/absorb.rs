@@ -2,11 +2,11 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::Origin;
-use super::block::{BLOCK, NOTHING_SEEN, PAGE, SeenPage, band_width, moves_up_to, page_of};
-use super::outline::{STRETCH, SharedOutline};
+use super::block::{BLOCK, NOTHING_SEEN, SeenPage, band_width, moves_up_to, page_of};
+use super::outline::STRETCH;
 use super::sources::Sources;
 use super::sweep::Sweep;
+use super::{Origin, Shared};
 use crate::{Kernel, Table};
 
 /// The most moves marked for one block between two checks for an interruption, which is at most about 100 µs of work.
@@ -52,20 +52,16 @@ impl AbsorbedBlock {
         pages.map(|page| self.page(page).map_or(0, |page| page.moves)).min().unwrap_or(0)
     }
 
-    /// The marks at a position for the 16 values from `first_value` on.
+    /// The marks for one page.
     #[inline(always)]
-    pub(super) fn window(&self, position: usize, first_value: usize) -> u16 {
-        let word = self.page(first_value / PAGE).map_or(0, |page| page.seen[position][first_value % PAGE / 64]);
-        (word >> (first_value % 64)) as u16
+    pub(super) fn seen(&self, page: usize) -> &SeenPage {
+        self.page(page).map_or(&NOTHING_SEEN, |page| &page.seen)
     }
 
     /// Copies the pages from `first_page` on into `seen`.
     pub(super) fn load(&self, first_page: usize, seen: &mut [SeenPage]) {
         for (page, seen) in (first_page..).zip(seen) {
-            match self.page(page) {
-                Some(page) => *seen = page.seen,
-                None => *seen = NOTHING_SEEN,
-            }
+            *seen = *self.seen(page);
         }
     }
 
@@ -107,16 +103,16 @@ impl Absorbed {
 
         let mut bands: Vec<_> = (0..pages).step_by(width).map(|first| first..pages.min(first + width)).collect();
         if bands.len() > 1 {
-            SharedOutline::of(table).cover(known, interrupted)?;
+            Shared::of(table).outline.cover(known, interrupted)?;
             if origin == Origin::Previous {
                 let lately = known.len().saturating_sub(LOOKBACK_FACTOR * (range.end - known.len()) + BLOCK);
-                let outline = SharedOutline::of(table).read();
+                let outline = Shared::of(table).outline.read();
                 bands.retain(|band| band.clone().any(|page| outline.occurs_from(page, lately)));
             }
         }
 
         let mut pass = Pass {
-            sources: Sources::new(known, SharedOutline::of(table), largest, 0),
+            sources: Sources::new(known, &Shared::of(table).outline, largest, 0),
             known: known.len(),
             moves: table.moves(),
             sweep: Sweep::new(kernel, table.moves()),

@@ -9,8 +9,11 @@ pub(super) const BLOCK: usize = 64;
 /// Values that differ only in their low seven bits form a page.
 pub(super) const PAGE: usize = 128;
 
+/// The number of consecutive values whose bits one pair of table lookups gives.
+pub(super) const WINDOW: usize = 16;
+
 /// The entries that one move leads to, from each position of a block.
-pub(super) type Run = [u16; BLOCK];
+pub(super) type Run<T = u16> = [T; BLOCK];
 
 /// For each position of a block, a bit for each value of one page.
 pub(super) type SeenPage = [[u64; PAGE / 64]; BLOCK];
@@ -29,12 +32,14 @@ pub(super) fn mark_one(value: u16, position: usize, first_page: usize, seen: &mu
     }
 }
 
-/// Starts to load the three cache lines that a run may touch.
+/// Starts to load the cache lines that a run may touch: three, or two for a run of bytes.
 #[inline(always)]
-pub(super) fn prefetch(run: &Run) {
-    for entry in [&run[0], &run[BLOCK / 2 - 1], &run[BLOCK - 1]] {
-        simd::prefetch(entry, true);
+pub(super) fn prefetch<T>(run: &Run<T>) {
+    simd::prefetch(&run[0], true);
+    if size_of::<T>() > 1 {
+        simd::prefetch(&run[BLOCK / 2 - 1], true);
     }
+    simd::prefetch(&run[BLOCK - 1], true);
 }
 
 /// How many of the sorted `moves` are no longer than `length`.

@@ -11,14 +11,15 @@
 //! - Values are grouped in *pages* of 128, and consecutive pages in *bands*. A search seldom leaves its origin's page,
 //!   so `resolve` reads the runs for a page only when a search enters it. It skips the runs that hold no value of that
 //!   page according to the `outline`, an index of which pages occur where in the table.
-//! - The vector kernels transpose those runs into `rows`, which a search tests for 16 values at a time. For long
-//!   searches, and in the portable kernel, `marking` instead records a whole band in each position's *seen-set*: a
-//!   bitmap of its options.
+//! - The vector kernels transpose those runs into `rows`, which a search tests for 16 or 32 values at a time. Where they
+//!   can, they read the runs from a `byte_copy` of the table. For long searches, to verify, and in the portable kernel,
+//!   `marking` instead records a whole band in each position's *seen-set*: a bitmap of its options.
 //! - Before the table reaches the range, `absorb` marks the runs that are already known, for the bands that searches
 //!   are likely to enter. This is only a head start: `resolve` marks whatever is missing.
 
 mod absorb;
 mod block;
+mod byte_copy;
 mod flags;
 #[cfg(target_arch = "x86_64")]
 mod gfni;
@@ -36,11 +37,13 @@ mod sweep;
 use std::ops::Range;
 
 use self::absorb::Absorbed;
+use self::byte_copy::ByteCopy;
+use self::outline::SharedOutline;
 use self::resolve::Resolver;
 use crate::cost::CostParameters;
-use crate::kernel::simd::dispatch;
-use crate::recurrence::Solver;
-use crate::{Kernel, Slice, Table};
+use crate::kernel::simd::dispatch_narrow;
+use crate::recurrence::{Purpose, Solver};
+use crate::{Kernel, MoveSet, Slice, Table};
 
 /// Where the search for an entry starts.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,6 +52,32 @@ pub(crate) enum Origin {
     Zero,
     /// At the previous entry, as in a strip table.
     Previous,
+}
+
+impl Origin {
+    /// The origin of the entry that follows this one.
+    #[inline(always)]
+    fn after(self, entry: u16) -> u16 {
+        if self == Origin::Previous { entry } else { 0 }
+    }
+}
+
+/// What the solvers of a table's ranges share.
+#[derive(Debug, Default)]
+struct Shared {
+    outline: SharedOutline,
+    bytes: ByteCopy,
+}
+
+impl Shared {
+    fn of(table: &Table) -> &Shared {
+        table.solver_cache()
+    }
+}
+
+/// Roughly how much memory a table of `len` entries takes with its list of moves and its byte copy.
+pub(crate) fn about_bytes(moves: &MoveSet, len: u64) -> f64 {
+    2.0 * len as f64 + 8.0 * moves.about_how_many(len) + len.min(byte_copy::MOST_ENTRIES) as f64
 }
 
 /// The constants of the cost model for this solver.
@@ -61,10 +90,11 @@ pub(crate) const COST_PARAMETERS: CostParameters = CostParameters {
     least_serial_share: 0.0,
 };
 
-pub(crate) fn solver(kernel: Kernel, origin: Origin, range: Range<u64>) -> Box<dyn Solver> {
+pub(crate) fn solver(kernel: Kernel, origin: Origin, range: Range<u64>, purpose: Purpose) -> Box<dyn Solver> {
     Box::new(MexSolver {
         kernel,
         origin,
+        purpose,
         range: range.start as usize..range.end as usize,
         absorbed: Absorbed::default(),
     })
@@ -73,6 +103,7 @@ pub(crate) fn solver(kernel: Kernel, origin: Origin, range: Range<u64>) -> Box<d
 struct MexSolver {
     kernel: Kernel,
     origin: Origin,
+    purpose: Purpose,
     range: Range<usize>,
     absorbed: Absorbed,
 }
@@ -83,8 +114,8 @@ impl Solver for MexSolver {
     }
 
     fn resolve(self: Box<Self>, table: &Table) -> Slice {
-        let resolver = Resolver::new(self.kernel, table, self.origin, self.range.clone(), &self.absorbed);
+        let resolver = Resolver::new(self.kernel, table, self.origin, self.purpose, self.range.clone(), &self.absorbed);
         // Rows are transposed one 16-byte lane at a time, which is slower with 512-bit vectors than with 256-bit ones.
-        Slice::of_values(self.range.start as u64, dispatch(self.kernel.at_most_256_bits(), resolver))
+        Slice::of_values(self.range.start as u64, dispatch_narrow(self.kernel, resolver))
     }
 }

@@ -1,22 +1,24 @@
 //! The outline: an index of which pages of values occur in which parts of a table.
 //!
 //! Neighbouring entries of a strip table mostly share their page. So most runs hold no value of the page that a
-//! block is searching, and the outline tells which without reading them.
+//! block is searching, and the outline tells which without reading them. It also tells where all entries share a high
+//! byte, so that their low bytes can stand for them.
 
 use std::ops::{ControlFlow, Range};
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 
 use super::block::{BLOCK, differing_bits, page_of};
-use crate::Table;
 
 /// The blocks in a stretch. One query of the outline returns a word with a bit for each.
 pub(super) const STRETCH: usize = 64;
 
-/// For each page, a bitmap with a bit for each *cell* of [`BLOCK`] entries, set if the cell holds a value of that page.
-/// Trailing zero words are not stored.
+/// Bitmaps with a bit for each *cell* of [`BLOCK`] entries. Trailing zero words are not stored.
 #[derive(Debug, Default)]
 pub(super) struct Outline {
+    /// For each page, the cells that hold a value of it.
     pages: Vec<Vec<u64>>,
+    /// For each high byte, the cells in which every value has it.
+    high_bytes: Vec<Vec<u64>>,
     cells: usize,
 }
 
@@ -24,24 +26,18 @@ impl Outline {
     /// Extends the outline over the whole cells of `entries`, which begin with those already covered.
     pub(super) fn cover(&mut self, entries: &[u16]) {
         for cell in entries.as_chunks::<BLOCK>().0.iter().skip(self.cells) {
-            if page_of(differing_bits(cell)) == 0 {
-                self.note(page_of(cell[0]));
+            let differing = differing_bits(cell);
+            if differing >> 8 == 0 {
+                set(&mut self.high_bytes, usize::from(cell[0] >> 8), self.cells);
+                set(&mut self.pages, page_of(cell[0]), self.cells);
+                set(&mut self.pages, page_of(cell[0] ^ differing), self.cells);
             } else {
-                cell.chunk_by(|&a, &b| page_of(a) == page_of(b)).for_each(|same| self.note(page_of(same[0])));
+                for same in cell.chunk_by(|&a, &b| page_of(a) == page_of(b)) {
+                    set(&mut self.pages, page_of(same[0]), self.cells);
+                }
             }
             self.cells += 1;
         }
-    }
-
-    fn note(&mut self, page: usize) {
-        if self.pages.len() <= page {
-            self.pages.resize(page + 1, Vec::new());
-        }
-        let (words, word) = (&mut self.pages[page], self.cells / 64);
-        if words.len() <= word {
-            words.resize(word + 1, 0);
-        }
-        words[word] |= 1 << (self.cells % 64);
     }
 
     /// Whether `page` occurs at or after `position`, or up to a stretch before it.
@@ -54,6 +50,36 @@ impl Outline {
         let known = self.pages.len();
         Band { pages: &self.pages[pages.start.min(known)..pages.end.min(known)], cells: self.cells }
     }
+
+    /// Bit `b` is set if every entry of the run that starts at `start + b * BLOCK` is known to have this high byte.
+    #[inline(always)]
+    pub(super) fn runs_within(&self, high_byte: usize, start: usize) -> u64 {
+        let cells = self.high_bytes.get(high_byte).map_or(0, |bitmap| cells_from(bitmap, start / BLOCK));
+        (cells & cells >> 1) as u64
+    }
+}
+
+/// Sets a cell's bit in the bitmap with this index.
+fn set(bitmaps: &mut Vec<Vec<u64>>, index: usize, cell: usize) {
+    if bitmaps.len() <= index {
+        bitmaps.resize(index + 1, Vec::new());
+    }
+    let words = &mut bitmaps[index];
+    if words.len() <= cell / 64 {
+        words.resize(cell / 64 + 1, 0);
+    }
+    words[cell / 64] |= 1 << (cell % 64);
+}
+
+/// The bits of at least 65 cells, from `cell` on.
+#[inline(always)]
+fn cells_from(bitmap: &[u64], cell: usize) -> u128 {
+    let words = match bitmap.get(cell / 64..) {
+        Some(&[low, high, ..]) => u128::from(low) | u128::from(high) << 64,
+        Some(&[low]) => u128::from(low),
+        _ => 0,
+    };
+    words >> (cell % 64)
 }
 
 /// Where some consecutive pages occur.
@@ -67,12 +93,7 @@ impl Band<'_> {
     #[inline(always)]
     pub(super) fn runs_with(&self, start: usize) -> u64 {
         let cell = start / BLOCK;
-        let words = self.pages.iter().fold(0, |words, page| match page.get(cell / 64..) {
-            Some(&[low, high, ..]) => words | u128::from(low) | u128::from(high) << 64,
-            Some(&[low]) => words | u128::from(low),
-            _ => words,
-        });
-        let mut cells = words >> (cell % 64);
+        let mut cells = self.pages.iter().fold(0, |cells, page| cells | cells_from(page, cell));
         if self.cells <= cell + STRETCH {
             cells |= !0 << self.cells.saturating_sub(cell);
         }
@@ -87,10 +108,6 @@ pub(super) struct SharedOutline(RwLock<Outline>);
 impl SharedOutline {
     /// Entries covered between two polls for an interruption.
     const STEP: usize = 1 << 15;
-
-    pub(super) fn of(table: &Table) -> &SharedOutline {
-        table.solver_cache()
-    }
 
     /// Extends the outline over `entries`. It breaks off if interrupted.
     pub(super) fn cover(&self, entries: &[u16], interrupted: &dyn Fn() -> bool) -> ControlFlow<()> {
@@ -125,6 +142,20 @@ mod tests {
         for (cell, block) in (0..160).flat_map(|cell| (0..STRETCH).map(move |block| (cell, block))) {
             let expected = (cell + block..cell + block + 2).any(|cell| cell >= 150 || has_page(cell));
             assert_eq!(outline.band(4..6).runs_with(cell * BLOCK + 1) >> block & 1 == 1, expected, "{cell} + {block}");
+        }
+    }
+
+    #[test]
+    fn a_run_is_within_a_high_byte_just_when_both_its_cells_are_known_to_be() {
+        let has_stray = |cell: usize| cell % 7 == 3;
+        let entry =
+            |at: usize| if has_stray(at / BLOCK) && at % BLOCK == 63 { 0x8134 } else { 0x100 + at as u16 % 256 };
+        let mut outline = Outline::default();
+        outline.cover(&(0..150 * BLOCK + 9).map(entry).collect::<Vec<u16>>());
+        for (cell, block) in (0..160).flat_map(|cell| (0..STRETCH).map(move |block| (cell, block))) {
+            let expected = (cell + block..cell + block + 2).all(|cell| cell < 150 && !has_stray(cell));
+            assert_eq!(outline.runs_within(1, cell * BLOCK + 1) >> block & 1 == 1, expected, "{cell} + {block}");
+            assert_eq!(outline.runs_within(0, cell * BLOCK) | outline.runs_within(0x81, cell * BLOCK), 0);
         }
     }
 }

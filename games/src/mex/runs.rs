@@ -3,13 +3,16 @@
 use std::ops::Range;
 
 use super::block::{BLOCK, Run};
-use crate::kernel::simd::prefetch;
+use crate::kernel::simd::{WIDEST, prefetch};
 
 /// How many copies of the last run pad a list. It is the size of the largest [`Group`] read from the list's end.
 const REPEATS: usize = 32;
 
 /// Offsets are written this many at a time, so that few branches depend on how many there are.
 const UNROLLED: usize = 8;
+
+/// Runs whose following entries are prefetched together, for the same reason.
+const PREFETCHED_AT_ONCE: usize = 8;
 
 /// Builds lists of runs, one after another, in the same memory.
 pub(super) struct RunList {
@@ -19,12 +22,14 @@ pub(super) struct RunList {
     largest: usize,
     /// The indices, in the list last taken, of the runs that `prefetch_following` has yet to handle.
     ahead: Range<usize>,
+    /// The address of that list's entries, and the size of one.
+    ahead_entries: (usize, usize),
 }
 
 impl RunList {
     /// An empty list. Moves can be added while it has at most `limit` runs.
     pub(super) fn new(limit: usize) -> RunList {
-        RunList { offsets: vec![0; limit + 64 + REPEATS], len: 0, largest: 0, ahead: 0..0 }
+        RunList { offsets: vec![0; limit + 64 + REPEATS], len: 0, largest: 0, ahead: 0..0, ahead_entries: (0, 0) }
     }
 
     #[inline(always)]
@@ -55,9 +60,9 @@ impl RunList {
 
     /// Returns the added runs, if any, as offsets into `entries`, and empties the list.
     #[inline(always)]
-    pub(super) fn take<'a>(&'a mut self, entries: &'a [u16]) -> Option<Runs<'a>> {
+    pub(super) fn take<'a, T>(&'a mut self, entries: &'a [T]) -> Option<Runs<'a, T>> {
         let (len, largest) = (std::mem::take(&mut self.len), std::mem::take(&mut self.largest));
-        self.ahead = 0..len;
+        (self.ahead, self.ahead_entries) = (0..len, (entries.as_ptr().addr(), size_of::<T>()));
         let last = self.offsets[len.checked_sub(1)?];
         assert!(largest + BLOCK <= entries.len(), "a run ends past the entries");
         let offsets = &mut self.offsets[..len + REPEATS];
@@ -68,27 +73,36 @@ impl RunList {
     /// Prefetches the entries that follow the runs last taken, since the next block will read most of them. Each call
     /// handles another `1 / shares` of the runs, which spreads the loads over the current block's searches.
     #[inline(always)]
-    pub(super) fn prefetch_following(&mut self, entries: &[u16], shares: usize) {
+    pub(super) fn prefetch_following(&mut self, shares: usize) {
+        let (entries, size) = self.ahead_entries;
+        let following = std::ptr::without_provenance::<u8>(entries + size * (2 * BLOCK - 1));
         let end = self.ahead.end.min(self.ahead.start + self.ahead.end / shares + 1);
-        for &offset in &self.offsets[self.ahead.start..end] {
-            for last_of_line in [BLOCK + BLOCK / 2 - 1, 2 * BLOCK - 1] {
-                prefetch(entries.as_ptr().wrapping_add(offset + last_of_line), false);
+        while self.ahead.start < end {
+            // The list is padded, so it can be read past its end.
+            let offsets = &self.offsets[self.ahead.start..][..PREFETCHED_AT_ONCE];
+            if size == 1 {
+                offsets.iter().for_each(|&offset| prefetch(following.wrapping_add(offset), false));
+            } else {
+                for last in offsets.iter().map(|&offset| following.wrapping_add(2 * offset)) {
+                    prefetch(last.wrapping_sub(WIDEST), false);
+                    prefetch(last, false);
+                }
             }
+            self.ahead.start += PREFETCHED_AT_ONCE;
         }
-        self.ahead.start = end;
     }
 }
 
 /// A non-empty list of runs. It is padded with copies of the last, so that kernels can read whole groups and prefetch a
 /// group ahead. The copies are harmless, since marking a run twice changes nothing.
 #[derive(Clone, Copy)]
-pub(super) struct Runs<'a> {
-    entries: &'a [u16],
+pub(super) struct Runs<'a, T = u16> {
+    entries: &'a [T],
     /// Invariant: `offset + BLOCK <= entries.len()` for every offset.
     offsets: &'a [usize],
 }
 
-impl<'a> Runs<'a> {
+impl<'a, T> Runs<'a, T> {
     /// Their number, without the repeats.
     #[inline(always)]
     pub(super) fn len(&self) -> usize {
@@ -96,27 +110,27 @@ impl<'a> Runs<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn get(&self, index: usize) -> &'a Run {
+    pub(super) fn get(&self, index: usize) -> &'a Run<T> {
         self.group::<1>(index).get(0)
     }
 
     /// The `N` runs from number `first` on.
     #[inline(always)]
-    pub(super) fn group<const N: usize>(&self, first: usize) -> Group<'a, N> {
+    pub(super) fn group<const N: usize>(&self, first: usize) -> Group<'a, N, T> {
         Group { entries: self.entries, offsets: self.offsets[first..].first_chunk().expect("the last run is repeated") }
     }
 }
 
 /// Consecutive runs of a list, which can be read with no bounds check.
 #[derive(Clone, Copy)]
-pub(super) struct Group<'a, const N: usize> {
-    entries: &'a [u16],
+pub(super) struct Group<'a, const N: usize, T = u16> {
+    entries: &'a [T],
     offsets: &'a [usize; N],
 }
 
-impl<'a, const N: usize> Group<'a, N> {
+impl<'a, const N: usize, T> Group<'a, N, T> {
     #[inline(always)]
-    pub(super) fn get(&self, index: usize) -> &'a Run {
+    pub(super) fn get(&self, index: usize) -> &'a Run<T> {
         // SAFETY: the offsets are those of a `Runs`, which has a whole run at each.
         unsafe { &*self.entries.as_ptr().add(self.offsets[index]).cast() }
     }

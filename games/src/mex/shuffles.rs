@@ -8,8 +8,7 @@
 //!         seen[window] |= (low, high) where the byte lies in that window
 //! ```
 
-use super::block::{BLOCK, PAGE, SeenPage, prefetch};
-use super::rows::WINDOW;
+use super::block::{BLOCK, PAGE, SeenPage, WINDOW, prefetch};
 use super::runs::Runs;
 use crate::kernel::simd::{Simd, WINDOW_BITS};
 

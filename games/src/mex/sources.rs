@@ -25,11 +25,6 @@ impl<'a> Sources<'a> {
         Self { table, table_outline, own, own_start, own_outline: Outline::default(), largest }
     }
 
-    /// The entries before the range.
-    pub(super) fn table(&self) -> &[u16] {
-        self.table
-    }
-
     /// An upper bound on the entries.
     pub(super) fn largest(&self) -> u16 {
         self.largest
@@ -80,6 +75,17 @@ impl<'a> Sources<'a> {
                 Some(start) if start + STRETCH * BLOCK <= self.table.len() => table.runs_with(start),
                 _ => !0,
             };
+        }
+    }
+
+    /// Sets `blocks[i]` to a mask of the blocks of that stretch for which the run of `moves[i]`, if it lies in the
+    /// table, is known to have only this high byte.
+    #[inline(always)]
+    pub(super) fn blocks_within(&self, high_byte: usize, stretch_start: usize, moves: &[u64], blocks: &mut [u64]) {
+        let outline = self.table_outline.read();
+        for (blocks, &length) in blocks.iter_mut().zip(moves) {
+            let start = stretch_start.checked_sub(length as usize);
+            *blocks = start.map_or(0, |start| outline.runs_within(high_byte, start));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::block::{BLOCK, SeenPage};
+use super::block::{BLOCK, SeenPage, moves_up_to};
 use super::marking::mark;
 use super::outline::STRETCH;
 use super::runs::{RunList, Runs};
@@ -19,30 +19,46 @@ pub(super) struct Sweep<'a> {
     /// The index of the shortest move that blocks of the stretch may ask for. Moves are grouped in 64s from here.
     first_move: usize,
     stretch_start: usize,
-    /// Indexed by a band's first page: the band's width, and a mask for each group of 64 moves and each block. A bit is
-    /// set if that move's run may hold a value of the band.
-    selections: Vec<(usize, Vec<[u64; STRETCH]>)>,
+    /// Indexed by a band's first page: the band's width, and the runs that may hold a value of the band.
+    reaching: Vec<(usize, Selection)>,
+    /// Indexed by a high byte: the runs in the table whose entries are known all to have it.
+    within: Vec<Selection>,
     list: RunList,
 }
 
-/// The moves of one block whose runs have not been listed yet.
-pub(super) struct Batches<'a> {
-    /// As [`Sources::split`] gives them.
-    parts: [(&'a [u16], usize, Range<usize>); 2],
-    /// The first page of the band, unless every run is wanted.
-    band: Option<usize>,
+/// Some runs of a stretch: a mask for each group of 64 moves and each block, with a bit for each move.
+type Selection = Vec<[u64; STRETCH]>;
+
+/// Moves of one block whose runs have not been listed yet, and the entries that those runs lie in.
+pub(super) struct Unlisted<'a, T> {
+    entries: &'a [T],
+    /// The block's first position, as an index into `entries`.
+    start: usize,
+    moves: Range<usize>,
+    filter: Filter,
+}
+
+/// Which of a block's runs are wanted.
+#[derive(Clone, Copy)]
+struct Filter {
+    /// The block's index in the stretch.
     block: usize,
+    /// Only those that may reach the band with this first page.
+    band: Option<usize>,
+    /// Only those that are known to lie within this high byte (`true`), or only the others (`false`).
+    within: Option<(usize, bool)>,
 }
 
 impl<'a> Sweep<'a> {
     pub(super) fn new(kernel: Kernel, moves: &'a [u64]) -> Self {
         let list = RunList::new(moves.len().min(BATCH));
-        Self { kernel, moves, first_move: 0, stretch_start: 0, selections: Vec::new(), list }
+        Self { kernel, moves, first_move: 0, stretch_start: 0, reaching: Vec::new(), within: Vec::new(), list }
     }
 
     pub(super) fn begin_stretch(&mut self, start: usize, first_move: usize) {
         (self.stretch_start, self.first_move) = (start, first_move);
-        self.selections.clear();
+        self.reaching.iter_mut().for_each(|(_, selection)| selection.clear());
+        self.within.iter_mut().for_each(Vec::clear);
     }
 
     /// Marks `moves` for the block at `start` in `seen`, which holds consecutive pages from `first_page` on.
@@ -56,72 +72,114 @@ impl<'a> Sweep<'a> {
         seen: &mut [SeenPage],
     ) {
         let band = Some(first_page..first_page + seen.len()).filter(|band| band.len() < sources.pages());
-        let (kernel, mut batches) = (self.kernel, self.batches(sources, start, moves, band));
-        while let Some(runs) = self.next_batch(&mut batches) {
-            mark(kernel, runs, first_page, sources.largest(), seen);
+        let kernel = self.kernel;
+        for mut unlisted in self.unlisted(sources, start, moves, band) {
+            while let Some(runs) = self.next_batch(&mut unlisted) {
+                mark(kernel, runs, first_page, sources.largest(), seen);
+            }
         }
     }
 
     /// Prepares to list the runs of `moves` for the block at `start`: those that may reach a band of pages, or all.
+    /// The first part lies in the range's own entries, and the second in the table.
     #[inline(always)]
-    pub(super) fn batches<'s>(
+    pub(super) fn unlisted<'s>(
         &mut self,
         sources: &'s Sources,
         start: usize,
         moves: Range<usize>,
         band: Option<Range<usize>>,
-    ) -> Batches<'s> {
-        if let Some(band) = band.clone() {
-            self.select(sources, band, (moves.end - self.first_move).div_ceil(64));
+    ) -> [Unlisted<'s, u16>; 2] {
+        let band_start = band.as_ref().map(|band| band.start);
+        if let Some(band) = band {
+            if self.reaching.len() <= band.start {
+                self.reaching.resize(band.start + 1, (0, Vec::new()));
+            }
+            let (width, selection) = &mut self.reaching[band.start];
+            if std::mem::replace(width, band.len()) != band.len() {
+                selection.clear();
+            }
+            extend(selection, &self.moves[self.first_move..], moves.end - self.first_move, |moves, blocks| {
+                sources.blocks_reaching(band, self.stretch_start, moves, blocks);
+            });
         }
-        let block = (start - self.stretch_start) / BLOCK;
-        Batches { parts: sources.split(start, self.moves, moves), band: band.map(|band| band.start), block }
+        let filter = Filter { block: (start - self.stretch_start) / BLOCK, band: band_start, within: None };
+        sources.split(start, self.moves, moves).map(|(entries, start, moves)| Unlisted {
+            entries,
+            start,
+            moves,
+            filter,
+        })
     }
 
-    /// The next batch of runs, never empty. Only the last batch of each of the two parts has fewer than [`BATCH`] runs.
+    /// Divides a part that lies in the table by where its runs are to be read. The last part has those that `bytes`, a
+    /// copy of the table's first entries, can serve: all that lie in it, or those that have only `high_byte`.
     #[inline(always)]
-    pub(super) fn next_batch<'s, 'b: 's>(&'s mut self, batches: &mut Batches<'b>) -> Option<Runs<'s>> {
-        for (entries, start, moves) in &mut batches.parts {
-            while moves.start < moves.end && self.list.len() < BATCH {
-                let group = (moves.start - self.first_move) / 64;
-                let first = self.first_move + 64 * group;
-                let asked = !0 << (moves.start - first) & !0 >> (first + 64).saturating_sub(moves.end);
-                let reaching = batches.band.map_or(!0, |page| self.selections[page].1[group][batches.block]);
-                // SAFETY: a table's moves are sorted.
-                unsafe { self.list.add(*start, &self.moves[first..], asked & reaching) };
-                moves.start = first + 64;
+    pub(super) fn divide<'s>(
+        &mut self,
+        sources: &Sources,
+        Unlisted { entries, start, moves, filter }: Unlisted<'s, u16>,
+        bytes: &'s [u8],
+        high_byte: Option<usize>,
+    ) -> ([Unlisted<'s, u16>; 2], Unlisted<'s, u8>) {
+        // Shorter moves lead past the end of the copy.
+        let past = if bytes.len() < entries.len() { start + BLOCK - 1 - bytes.len() } else { 0 };
+        let copied = moves.start + if past > 0 { moves_up_to(&self.moves[moves.clone()], past) } else { 0 }..moves.end;
+        if let Some(high_byte) = high_byte.filter(|_| !copied.is_empty()) {
+            if self.within.len() <= high_byte {
+                self.within.resize(high_byte + 1, Vec::new());
             }
-            if self.list.len() > 0 {
-                return self.list.take(entries);
-            }
+            let count = moves.end - self.first_move;
+            extend(&mut self.within[high_byte], &self.moves[self.first_move..], count, |moves, blocks| {
+                sources.blocks_within(high_byte, self.stretch_start, moves, blocks);
+            });
         }
-        None
+        let only = |within| Filter { within: high_byte.map(|high_byte| (high_byte, within)), ..filter };
+        let beyond = Unlisted { entries, start, moves: moves.start..copied.start, filter };
+        let mixed = if high_byte.is_some() { copied.clone() } else { 0..0 };
+        let mixed = Unlisted { entries, start, moves: mixed, filter: only(false) };
+        ([beyond, mixed], Unlisted { entries: bytes, start, moves: copied, filter: only(true) })
+    }
+
+    /// The next batch of runs, never empty. Only the last batch has fewer than [`BATCH`] runs.
+    #[inline(always)]
+    pub(super) fn next_batch<'s, 'b: 's, T>(&'s mut self, unlisted: &mut Unlisted<'b, T>) -> Option<Runs<'s, T>> {
+        let Unlisted { entries, start, moves, filter } = unlisted;
+        if moves.start >= moves.end {
+            return None;
+        }
+        let reaching = filter.band.map(|page| &self.reaching[page].1[..]);
+        let within =
+            filter.within.map(|(high_byte, wanted)| (&self.within[high_byte][..], if wanted { 0 } else { !0 }));
+        while moves.start < moves.end && self.list.len() < BATCH {
+            let group = (moves.start - self.first_move) / 64;
+            let first = self.first_move + 64 * group;
+            let mut chosen = !0 << (moves.start - first) & !0 >> (first + 64).saturating_sub(moves.end);
+            chosen &= reaching.map_or(!0, |selection| selection[group][filter.block]);
+            chosen &= within.map_or(!0, |(selection, inverted)| selection[group][filter.block] ^ inverted);
+            // SAFETY: a table's moves are sorted.
+            unsafe { self.list.add(*start, &self.moves[first..], chosen) };
+            moves.start = first + 64;
+        }
+        if self.list.len() == 0 { None } else { self.list.take(entries) }
     }
 
     /// See [`RunList::prefetch_following`]. The last list of a block has its longest moves, which lead into the table.
     #[inline(always)]
-    pub(super) fn prefetch_following(&mut self, sources: &Sources, shares: usize) {
-        self.list.prefetch_following(sources.table(), shares);
+    pub(super) fn prefetch_following(&mut self, shares: usize) {
+        self.list.prefetch_following(shares);
     }
+}
 
-    /// Extends the band's masks in `selections` to cover `groups` groups of moves.
-    #[inline(always)]
-    fn select(&mut self, sources: &Sources, band: Range<usize>, groups: usize) {
-        if self.selections.len() <= band.start {
-            self.selections.resize(band.start + 1, (0, Vec::new()));
-        }
-        let (width, selection) = &mut self.selections[band.start];
-        if std::mem::replace(width, band.len()) != band.len() {
-            selection.clear();
-        }
-        let selected = selection.len();
-        if selected < groups {
-            selection.resize(groups, [0; STRETCH]);
-            let (moves, added) = (&self.moves[self.first_move + 64 * selected..], &mut selection[selected..]);
-            sources.blocks_reaching(band, self.stretch_start, moves, added.as_flattened_mut());
-            for group in added {
-                transpose(group);
-            }
+/// Extends a selection to cover the first `count` of `moves`. `choose` gives each move a mask with a bit for each block.
+#[inline(always)]
+fn extend(selection: &mut Selection, moves: &[u64], count: usize, choose: impl FnOnce(&[u64], &mut [u64])) {
+    let (selected, groups) = (selection.len(), count.div_ceil(64));
+    if selected < groups {
+        selection.resize(groups, [0; STRETCH]);
+        choose(&moves[64 * selected..], selection[selected..].as_flattened_mut());
+        for group in &mut selection[selected..] {
+            transpose(group);
         }
     }
 }

@@ -22,12 +22,16 @@ use sieve::{Indexes, SieveSolver};
 pub(crate) struct NimValues;
 
 impl Recurrence for NimValues {
-    fn solver(&self, kernel: Kernel, range: Range<u64>, _: Purpose) -> Box<dyn Solver> {
-        mex::solver(kernel, Origin::Zero, range)
+    fn solver(&self, kernel: Kernel, range: Range<u64>, purpose: Purpose) -> Box<dyn Solver> {
+        mex::solver(kernel, Origin::Zero, range, purpose)
     }
 
     fn reference_entry(&self, table: &Table, position: u64) -> Option<u16> {
         mex::reference::next_value(Origin::Zero, table.values().get(..position as usize)?, table.moves())
+    }
+
+    fn about_bytes(&self, moves: &MoveSet, len: u64) -> f64 {
+        mex::about_bytes(moves, len)
     }
 
     fn cost(&self, moves: &MoveSet, len: u64) -> Cost {

@@ -8,9 +8,11 @@ use memmap2::{MmapOptions, MmapRaw};
 
 use crate::Error;
 
+/// The size of a huge page on x86-64, and on aarch64 as it is usually set up.
+const HUGE_PAGE: usize = 2 << 20;
+
 /// The smallest buffer that asks for huge pages. Below it, zeroing a huge page costs more than the TLB misses saved.
-#[cfg(target_os = "linux")]
-const HUGE_PAGES_FROM: usize = 4 << 20;
+const HUGE_PAGES_FROM: usize = HUGE_PAGE / 4;
 
 /// An append-only array in reserved address space. It never moves, and takes memory only as it fills.
 #[derive(Debug)]
@@ -28,6 +30,9 @@ impl<T: Copy> AppendBuffer<T> {
         let bytes = capacity.saturating_mul(size_of::<T>() as u64).max(1);
         let refused = || Error::OutOfMemory { bytes };
         let size = usize::try_from(bytes).map_err(|_| refused())?;
+        // Only the whole, aligned huge pages within a mapping are used. Linux aligns a mapping that is a multiple of them.
+        let unit = if size >= HUGE_PAGES_FROM { HUGE_PAGE } else { 1 };
+        let size = size.checked_next_multiple_of(unit).ok_or_else(refused)?;
         let memory = MmapRaw::from(MmapOptions::new().len(size).no_reserve_swap().map_anon().map_err(|_| refused())?);
         #[cfg(target_os = "linux")]
         if size >= HUGE_PAGES_FROM {

@@ -1,7 +1,7 @@
 //! Append-only tables with an entry for each position of a game, from position 0 up.
 
 pub(crate) mod bits;
-mod buffer;
+pub(crate) mod buffer;
 pub(crate) mod cold;
 mod digest;
 mod slice;

@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{LANE, Routine, Simd, register_operations};
+use super::{LANE, Routine, Simd, Subroutine, register_operations};
 
 /// Proof that the CPU has this instruction set: only [`run`] creates a value.
 #[derive(Clone, Copy)]
@@ -11,6 +11,12 @@ struct Avx2;
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,lzcnt")]
 pub(super) fn run<R: Routine>(routine: R) -> R::Output {
     routine.run(Avx2)
+}
+
+#[inline(never)]
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt,lzcnt")]
+fn call(simd: Avx2, subroutine: impl Subroutine) {
+    subroutine.run(simd);
 }
 
 /// The OR of the sixteen 16-bit words of a vector.
@@ -26,6 +32,12 @@ pub(super) fn or_of_words(words: __m256i) -> u16 {
 impl Simd for Avx2 {
     type Vector = __m256i;
     const BYTES: usize = 32;
+
+    #[inline(always)]
+    fn call(self, subroutine: impl Subroutine) {
+        // SAFETY: `self` proves that the CPU has the instructions.
+        unsafe { call(self, subroutine) }
+    }
 
     #[inline(always)]
     fn load(self, bytes: &[u8]) -> __m256i {
@@ -75,14 +87,14 @@ impl Simd for Avx2 {
             _mm256_broadcastsi128_si256(std::mem::transmute::<[u8; LANE], __m128i>(lane))
         }
         // A shuffle reads the low four bits of an index, and gives 0 if the top bit is set.
-        fn window(bytes: __m256i, first: __m256i) -> __m256i {
-            _mm256_adds_epu8(_mm256_sub_epi8(bytes, first), _mm256_set1_epi8(0x70))
-        }
+        fn below_16(bytes: __m256i) -> __m256i { _mm256_adds_epu8(bytes, _mm256_set1_epi8(0x70)) }
         fn lookup(table: __m256i, indices: __m256i) -> __m256i { _mm256_shuffle_epi8(table, indices) }
         fn and(a: __m256i, b: __m256i) -> __m256i { _mm256_and_si256(a, b) }
         fn or(a: __m256i, b: __m256i) -> __m256i { _mm256_or_si256(a, b) }
         fn xor(a: __m256i, b: __m256i) -> __m256i { _mm256_xor_si256(a, b) }
+        fn add(a: __m256i, b: __m256i) -> __m256i { _mm256_add_epi8(a, b) }
         fn sub(a: __m256i, b: __m256i) -> __m256i { _mm256_sub_epi8(a, b) }
+        fn min(a: __m256i, b: __m256i) -> __m256i { _mm256_min_epu8(a, b) }
         fn equal(a: __m256i, b: __m256i) -> __m256i { _mm256_cmpeq_epi8(a, b) }
         fn next_words(a: __m256i, b: __m256i) -> __m256i {
             _mm256_alignr_epi8::<8>(_mm256_permute2x128_si256::<0x21>(a, b), a)

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 
 use super::avx2::or_of_words;
-use super::{LANE, Routine, Simd, register_operations};
+use super::{LANE, Routine, Simd, Subroutine, register_operations};
 
 /// Proof that the CPU has this instruction set: only [`run`] creates a value.
 #[derive(Clone, Copy)]
@@ -14,9 +14,21 @@ pub(super) fn run<R: Routine>(routine: R) -> R::Output {
     routine.run(Avx512)
 }
 
+#[inline(never)]
+#[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt,lzcnt")]
+fn call(simd: Avx512, subroutine: impl Subroutine) {
+    subroutine.run(simd);
+}
+
 impl Simd for Avx512 {
     type Vector = __m512i;
     const BYTES: usize = 64;
+
+    #[inline(always)]
+    fn call(self, subroutine: impl Subroutine) {
+        // SAFETY: `self` proves that the CPU has the instructions.
+        unsafe { call(self, subroutine) }
+    }
 
     #[inline(always)]
     fn load(self, bytes: &[u8]) -> __m512i {
@@ -71,14 +83,14 @@ impl Simd for Avx512 {
             _mm512_broadcast_i32x4(std::mem::transmute::<[u8; LANE], __m128i>(lane))
         }
         // A shuffle reads the low four bits of an index, and gives 0 if the top bit is set.
-        fn window(bytes: __m512i, first: __m512i) -> __m512i {
-            _mm512_adds_epu8(_mm512_sub_epi8(bytes, first), _mm512_set1_epi8(0x70))
-        }
+        fn below_16(bytes: __m512i) -> __m512i { _mm512_adds_epu8(bytes, _mm512_set1_epi8(0x70)) }
         fn lookup(table: __m512i, indices: __m512i) -> __m512i { _mm512_shuffle_epi8(table, indices) }
         fn and(a: __m512i, b: __m512i) -> __m512i { _mm512_and_si512(a, b) }
         fn or(a: __m512i, b: __m512i) -> __m512i { _mm512_or_si512(a, b) }
         fn xor(a: __m512i, b: __m512i) -> __m512i { _mm512_xor_si512(a, b) }
+        fn add(a: __m512i, b: __m512i) -> __m512i { _mm512_add_epi8(a, b) }
         fn sub(a: __m512i, b: __m512i) -> __m512i { _mm512_sub_epi8(a, b) }
+        fn min(a: __m512i, b: __m512i) -> __m512i { _mm512_min_epu8(a, b) }
         fn equal(a: __m512i, b: __m512i) -> __m512i { _mm512_movm_epi8(_mm512_cmpeq_epi8_mask(a, b)) }
         fn next_words(a: __m512i, b: __m512i) -> __m512i { _mm512_alignr_epi64::<1>(b, a) }
         fn straddle(low: __m512i, high: __m512i, shift: u32) -> __m512i {

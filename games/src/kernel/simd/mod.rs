@@ -29,6 +29,9 @@ pub(crate) trait Simd: Copy {
     /// A multiple of [`LANE`] that divides [`WIDEST`].
     const BYTES: usize;
 
+    /// Runs a subroutine as a function of its own, so that it takes no registers from the loops around the call.
+    fn call(self, subroutine: impl Subroutine);
+
     /// `byte` in every place.
     fn splat(self, byte: u8) -> Self::Vector;
     /// `lane` in every lane.
@@ -49,16 +52,25 @@ pub(crate) trait Simd: Copy {
     /// In each lane, alternates the `WIDTH`-byte items of `a` and `b`: first those of the low halves, then the high.
     fn interleave<const WIDTH: usize>(self, a: Self::Vector, b: Self::Vector) -> [Self::Vector; 2];
 
-    /// Indices for [`Simd::lookup`]: `byte - first` where that is in `0..16`, and elsewhere an index that looks up 0.
-    fn window(self, bytes: Self::Vector, first: Self::Vector) -> Self::Vector;
-    /// Looks each byte up in its lane of `table`. The indices are below 16, or come from [`Simd::window`].
+    /// Indices for [`Simd::lookup`]: the byte where that is below 16, and elsewhere an index that looks up 0.
+    fn below_16(self, bytes: Self::Vector) -> Self::Vector;
+    /// [`Simd::below_16`] for `byte - first`.
+    #[inline(always)]
+    fn window(self, bytes: Self::Vector, first: Self::Vector) -> Self::Vector {
+        self.below_16(self.sub(bytes, first))
+    }
+    /// Looks each byte up in its lane of `table`. The indices are below 16, or come from [`Simd::below_16`].
     fn lookup(self, table: Self::Vector, indices: Self::Vector) -> Self::Vector;
 
     fn and(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn or(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn xor(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// Adds bytes, modulo 256.
+    fn add(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// Subtracts bytes, modulo 256.
     fn sub(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// The smaller of each two bytes.
+    fn min(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// 255 where the bytes are equal, and 0 elsewhere.
     fn equal(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// The 64-bit words of `a` after its first, and then the first of `b`.
@@ -85,6 +97,12 @@ pub(crate) trait Routine {
     fn run_portable(self) -> Self::Output;
 }
 
+/// A part of a [`Routine`], with its arguments. See [`Simd::call`].
+pub(crate) trait Subroutine {
+    /// It must be `#[inline(always)]`.
+    fn run<S: Simd>(self, simd: S);
+}
+
 /// Runs a routine with the kernel's instruction set.
 pub(crate) fn dispatch<R: Routine>(kernel: Kernel, routine: R) -> R::Output {
     match kernel.isa() {
@@ -96,6 +114,19 @@ pub(crate) fn dispatch<R: Routine>(kernel: Kernel, routine: R) -> R::Output {
         Isa::Avx2 => unsafe { avx2::run(routine) },
         #[cfg(target_arch = "aarch64")]
         // SAFETY: as above.
+        Isa::Neon => unsafe { neon::run(routine) },
+        Isa::Portable => routine.run_portable(),
+    }
+}
+
+/// Runs a routine like [`dispatch`], but with AVX2 in place of AVX-512.
+pub(crate) fn dispatch_narrow<R: Routine>(kernel: Kernel, routine: R) -> R::Output {
+    match kernel.isa() {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a `Kernel` exists only if the CPU has its instructions, and both of these include AVX2.
+        Isa::Avx512 { .. } | Isa::Avx2 => unsafe { avx2::run(routine) },
+        #[cfg(target_arch = "aarch64")]
+        // SAFETY: a `Kernel` exists only if the CPU has its instructions.
         Isa::Neon => unsafe { neon::run(routine) },
         Isa::Portable => routine.run_portable(),
     }

@@ -2,7 +2,7 @@
 
 use std::arch::aarch64::*;
 
-use super::{LANE, Routine, Simd, register_operations};
+use super::{LANE, Routine, Simd, Subroutine, register_operations};
 
 /// Proof that the CPU has this instruction set: only [`run`] creates a value.
 #[derive(Clone, Copy)]
@@ -13,9 +13,21 @@ pub(super) fn run<R: Routine>(routine: R) -> R::Output {
     routine.run(Neon)
 }
 
+#[inline(never)]
+#[target_feature(enable = "neon")]
+fn call(simd: Neon, subroutine: impl Subroutine) {
+    subroutine.run(simd);
+}
+
 impl Simd for Neon {
     type Vector = uint8x16_t;
     const BYTES: usize = 16;
+
+    #[inline(always)]
+    fn call(self, subroutine: impl Subroutine) {
+        // SAFETY: `self` proves that the CPU has the instructions.
+        unsafe { call(self, subroutine) }
+    }
 
     #[inline(always)]
     fn repeat(self, lane: [u8; LANE]) -> uint8x16_t {
@@ -72,12 +84,14 @@ impl Simd for Neon {
     register_operations! {
         fn splat(byte: u8) -> uint8x16_t { vdupq_n_u8(byte) }
         // A table lookup gives 0 for any index from 16 on.
-        fn window(bytes: uint8x16_t, first: uint8x16_t) -> uint8x16_t { vsubq_u8(bytes, first) }
+        fn below_16(bytes: uint8x16_t) -> uint8x16_t { bytes }
         fn lookup(table: uint8x16_t, indices: uint8x16_t) -> uint8x16_t { vqtbl1q_u8(table, indices) }
         fn and(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t { vandq_u8(a, b) }
         fn or(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t { vorrq_u8(a, b) }
         fn xor(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t { veorq_u8(a, b) }
+        fn add(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t { vaddq_u8(a, b) }
         fn sub(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t { vsubq_u8(a, b) }
+        fn min(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t { vminq_u8(a, b) }
         fn equal(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t { vceqq_u8(a, b) }
         fn next_words(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t { vextq_u8::<8>(a, b) }
         // A negative count shifts to the right.

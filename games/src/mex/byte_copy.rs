@@ -1,0 +1,38 @@
+//! A copy of the low bytes of a table's entries.
+//!
+//! Resolving often waits for runs to arrive from the last cache, and a run of bytes is half the size. The copy can stand
+//! for a run only if its entries are known to have the high byte that is being searched.
+
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use crate::table::buffer::AppendBuffer;
+
+/// Only this many entries are copied, so that the copy adds little to the memory of a long table.
+pub(super) const MOST_ENTRIES: u64 = 1 << 25;
+
+/// Entries converted at a time.
+const STEP: usize = 1 << 12;
+
+/// The copy of one table, which the solvers of its ranges share and extend.
+#[derive(Debug, Default)]
+pub(super) struct ByteCopy {
+    /// `None` if the system refused the memory. Only speed depends on it.
+    bytes: OnceLock<Option<AppendBuffer<u8>>>,
+    extending: Mutex<()>,
+}
+
+impl ByteCopy {
+    /// The bytes of the first of `entries`, which begin a table that has this capacity. They may be fewer, or none.
+    pub(super) fn of(&self, entries: &[u16], capacity: u64) -> &[u8] {
+        let capacity = capacity.min(MOST_ENTRIES);
+        let Some(bytes) = self.bytes.get_or_init(|| AppendBuffer::with_capacity(capacity).ok()) else { return &[] };
+        let entries = &entries[..entries.len().min(capacity as usize)];
+
+        let _only_writer = self.extending.lock().unwrap_or_else(PoisonError::into_inner);
+        for step in entries.get(bytes.as_slice().len()..).unwrap_or_default().chunks(STEP) {
+            let step: Vec<u8> = step.iter().map(|&entry| entry as u8).collect();
+            bytes.extend(&step).expect("the entries were cut to the capacity");
+        }
+        &bytes.as_slice()[..entries.len()]
+    }
+}

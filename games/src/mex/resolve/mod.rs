@@ -1,0 +1,184 @@
+//! Computes a range's entries in order, once the table has reached it. The parent module defines the terms used here.
+
+mod by_rows;
+mod by_seen_sets;
+
+use std::ops::Range;
+
+use self::by_rows::MOST_SPANS;
+use super::absorb::{Absorbed, AbsorbedBlock};
+use super::block::{BLOCK, SeenPage, WINDOW, band_width, moves_up_to, page_of};
+use super::outline::STRETCH;
+use super::recent::RecentEntries;
+use super::rows::Rows;
+use super::sources::Sources;
+use super::sweep::Sweep;
+use super::{Origin, Shared};
+use crate::kernel::simd::{Routine, Simd};
+use crate::recurrence::Purpose;
+use crate::{Kernel, Table};
+
+/// Runs before a stretch that are sampled to choose the width of its bands, and whether it uses rows.
+const SAMPLES: usize = 16;
+
+/// The percentage of runs that should stay within one band. Fewer runs are skipped as bands get wider.
+const WITHIN_BAND: usize = 40;
+
+/// Rows are used while the mean XOR distance from origin to entry is at most this. Beyond it, seen-sets are faster.
+const FARTHEST_IN_ROWS: usize = 400;
+
+/// With GFNI, seen-sets are so fast that rows are used only for searches this short, and with at least this many moves.
+const FARTHEST_IN_ROWS_WITH_GFNI: usize = 20;
+const FEWEST_MOVES_IN_ROWS_WITH_GFNI: usize = 600;
+
+/// Rows take a byte for each move and position, so with more long moves than this they would take too much memory.
+const MOST_MOVES_IN_ROWS: usize = 1 << 17;
+
+pub(super) struct Resolver<'a> {
+    kernel: Kernel,
+    table: &'a Table,
+    range: Range<usize>,
+    origin: Origin,
+    purpose: Purpose,
+    moves: &'a [u64],
+    absorbed: &'a Absorbed,
+    sources: Sources<'a>,
+    sweep: Sweep<'a>,
+    recent: RecentEntries,
+    /// Whether the searches of this stretch are expected to be short enough for rows.
+    searches_are_short: bool,
+    /// The copy of the entries before the range, once rows have needed it.
+    bytes: Option<&'a [u8]>,
+    /// The current block's rows come first. The others are stale, and kept for their memory.
+    rows: [Rows; MOST_SPANS],
+    band_width: usize,
+    /// The current block's seen-sets, for each page that an earlier entry may lie in.
+    seen: Vec<SeenPage>,
+    /// The pages of `seen` that are marked for the current block. The others are stale.
+    marked: Vec<bool>,
+}
+
+/// The block being resolved. `whole` and `partial` are ranges of indices into the move list, and hold only long moves.
+struct Block<'a> {
+    start: usize,
+    absorbed: &'a AbsorbedBlock,
+    /// Legal from every position.
+    whole: Range<usize>,
+    /// Legal only from the later positions.
+    partial: Range<usize>,
+    bands_marked: usize,
+    spans_in_rows: usize,
+}
+
+/// Its output is the range's entries, or those before the first that outgrows 16 bits.
+impl Routine for Resolver<'_> {
+    type Output = Vec<u16>;
+
+    #[inline(always)]
+    fn run<S: Simd>(mut self, simd: S) -> Vec<u16> {
+        // Verifying does without rows, so that it does not repeat the method that computed most entries.
+        if matches!(self.purpose, Purpose::Verify) {
+            return self.run_portable();
+        }
+        for start in self.range.clone().step_by(BLOCK) {
+            let mut block = self.begin_block(start);
+            let fewest = if self.kernel.has_gfni() { FEWEST_MOVES_IN_ROWS_WITH_GFNI } else { 1 };
+            // A search in rows tries each partial move in turn. A dense move set has dozens, so it uses seen-sets.
+            let uses_rows = self.searches_are_short
+                && block.partial.len() <= WINDOW
+                && (fewest..=MOST_MOVES_IN_ROWS).contains(&block.whole.len());
+            let done = if uses_rows { self.resolve_by_rows(simd, &mut block) } else { 0 };
+            if self.resolve_by_seen_sets(block, done).is_none() {
+                break;
+            }
+        }
+        self.sources.into_own()
+    }
+
+    #[inline(always)]
+    fn run_portable(mut self) -> Vec<u16> {
+        for start in self.range.clone().step_by(BLOCK) {
+            let block = self.begin_block(start);
+            if self.resolve_by_seen_sets(block, 0).is_none() {
+                break;
+            }
+        }
+        self.sources.into_own()
+    }
+}
+
+impl<'a> Resolver<'a> {
+    pub(super) fn new(
+        kernel: Kernel,
+        table: &'a Table,
+        origin: Origin,
+        purpose: Purpose,
+        range: Range<usize>,
+        absorbed: &'a Absorbed,
+    ) -> Self {
+        let (before, moves) = (&table.values()[..range.start], table.moves());
+        let largest = table.largest();
+        if page_of(largest) > 0 {
+            let _ = Shared::of(table).outline.cover(before, &|| false);
+        }
+        Self {
+            kernel,
+            table,
+            origin,
+            purpose,
+            moves,
+            absorbed,
+            sources: Sources::new(before, &Shared::of(table).outline, largest, range.len()),
+            sweep: Sweep::new(kernel, moves),
+            recent: RecentEntries::new(&moves[..moves_up_to(moves, BLOCK - 1)], before),
+            searches_are_short: true,
+            bytes: None,
+            rows: Default::default(),
+            band_width: 1,
+            seen: Vec::new(),
+            marked: Vec::new(),
+            range,
+        }
+    }
+
+    #[inline(always)]
+    fn begin_block(&mut self, start: usize) -> Block<'a> {
+        let (index, short) = ((start - self.range.start) / BLOCK, self.recent.move_count());
+        if index % STRETCH == 0 {
+            self.begin_stretch(start, short);
+        }
+        let whole = short..moves_up_to(self.moves, start).max(short);
+        let partial = self.moves[whole.end..].iter().take_while(|&&length| length < (start + BLOCK) as u64).count();
+        let partial = whole.end..whole.end + partial;
+        Block { start, absorbed: self.absorbed.block(index), whole, partial, bands_marked: 0, spans_in_rows: 0 }
+    }
+
+    #[inline(always)]
+    fn begin_stretch(&mut self, start: usize, first_move: usize) {
+        self.sweep.begin_stretch(start, first_move);
+        if self.sources.pages() > 1 {
+            self.sources.outline_own();
+        }
+        let starts = (1..=SAMPLES).map_while(|index| start.checked_sub(index * STRETCH * BLOCK / SAMPLES));
+        let samples = starts.map(|start| self.sources.run(start));
+        self.band_width = band_width(self.kernel, samples.clone(), WITHIN_BAND);
+        let distance = |pair: &[u16]| usize::from(self.origin.after(pair[0]) ^ pair[1]);
+        let distances: usize = samples.flat_map(|run| run.windows(2)).map(distance).sum();
+        let farthest = if self.kernel.has_gfni() { FARTHEST_IN_ROWS_WITH_GFNI } else { FARTHEST_IN_ROWS };
+        self.searches_are_short = distances <= farthest * SAMPLES * BLOCK;
+    }
+
+    /// Where the search for the entry at a position of the table starts.
+    #[inline(always)]
+    fn origin_of(&self, position: usize) -> u16 {
+        position.checked_sub(1).map_or(0, |previous| self.origin.after(self.sources.entry(previous)))
+    }
+
+    /// Appends an entry, and returns the origin of the next.
+    #[inline(always)]
+    fn push(&mut self, entry: u16) -> u16 {
+        self.sources.push(entry);
+        self.recent.push(entry);
+        self.origin.after(entry)
+    }
+}
