@@ -57,22 +57,32 @@ impl<S: Simd> Overlay for InVectors<S> {
         let (InVectors(simd), bytes, vectors) = (self, cast_slice::<_, u8>(words), SEGMENT_BYTES / S::BYTES);
         assert!(bytes.len() > SEGMENT_BYTES, "a bitmap has margins");
         // For each offset, the index of the bitmap byte that lines up with the start of the row, grouped by bit shift.
-        let (mut starts, mut counts) = ([[0; BATCH]; 8], [0; 8]);
-        for offset in offsets {
-            let bit = MARGIN as i64 - offset;
-            let shift = bit.rem_euclid(8) as usize;
-            starts[shift][counts[shift]] = bit.div_euclid(8);
-            counts[shift] += 1;
+        let (mut starts, mut ends) = ([0; BATCH], [0; 8]);
+        let bit_of = |offset: &i64| MARGIN as i64 - offset;
+        offsets.iter().for_each(|offset| ends[bit_of(offset).rem_euclid(8) as usize] += 1);
+        let mut total = 0;
+        for end in &mut ends {
+            (*end, total) = (total, total + *end);
+        }
+        for bit in offsets.iter().map(bit_of) {
+            let end = &mut ends[bit.rem_euclid(8) as usize];
+            starts[*end] = bit.div_euclid(8);
+            *end += 1;
+        }
+        let (mut groups, mut group_count, mut first) = ([(0, &starts[..0]); 8], 0, 0);
+        for (shift, end) in (0..).zip(ends) {
+            groups[group_count] = (shift, &starts[first..end]);
+            (group_count, first) = (group_count + usize::from(end > first), end);
         }
         for (index, segment) in hot.as_chunks_mut::<SEGMENT>().0.iter_mut().enumerate() {
             if is_full(segment) {
                 continue;
             }
             let segment = cast_slice_mut::<_, u8>(segment);
-            for (shift, (starts, count)) in (0..).zip(starts.iter().zip(counts)).filter(|(_, (_, count))| *count > 0) {
+            for &(shift, starts) in &groups[..group_count] {
                 // The extra vector holds the byte after the segment, whose low bits are shifted into the segment.
                 let (mut sums, mut last_byte) = ([simd.splat(0); SEGMENT_BYTES / LANE + 1], 0);
-                for start in &starts[..count] {
+                for start in starts {
                     // A segment that misses the bitmap and its margins misses every member.
                     let first = (start + (SEGMENT_BYTES * index) as i64) as usize;
                     if first >= bytes.len() - SEGMENT_BYTES {

@@ -11,7 +11,7 @@
 //! | pull | look up each heap of the row that is not yet hot | few are left |
 
 use std::cell::OnceCell;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use super::chunk::{Bitmap, Class, MARGIN, SEGMENT};
 use super::overlay::{BATCH, InVectors, InWords, Overlay};
@@ -85,6 +85,11 @@ impl Row {
         Row { max_survivors: bits::count_zeros(&hot), hot, survivors: Vec::new(), spent: 0.0 }
     }
 
+    /// A row of some of these words. A row with no survivor is never read again, so its parts keep none.
+    pub fn part(&self, words: Range<usize>) -> Row {
+        Row::new(if self.max_survivors > 0 { self.hot[words].to_vec() } else { Vec::new() })
+    }
+
     pub fn join(&mut self, kernel: Kernel, join: Join) -> ControlFlow<()> {
         dispatch(kernel, Joining { row: self, join })
     }
@@ -104,8 +109,13 @@ impl Row {
         for range in [covering..width - shift, 1 - span - shift..covering] {
             let mut members = sparse.class.within(range);
             while self.max_survivors > 0 {
-                let count =
-                    offsets.iter_mut().zip(&mut members).map(|(to, from)| *to = i64::from(from) + shift).count();
+                let mut count = 0;
+                while count < BATCH
+                    && let Some(member) = members.next()
+                {
+                    offsets[count] = i64::from(member) + shift;
+                    count += 1;
+                }
                 if count == 0 {
                     break;
                 }

@@ -89,8 +89,7 @@ impl Tile {
         let base = self.base + 64 * words as u64;
         let middle = base * self.modulus();
         let half = |range, base, words: Range<usize>| {
-            let rows = self.rows.iter().map(|row| Row::new(row.hot[words.clone()].to_vec())).collect();
-            Tile { range, base, rows }
+            Tile { range, base, rows: self.rows.iter().map(|row| row.part(words.clone())).collect() }
         };
         [half(self.range.start..middle, self.base, 0..words), half(middle..self.range.end, base, words..self.words())]
     }
@@ -130,8 +129,9 @@ impl Tile {
                 undecided[index] &= undecided[index] - 1;
                 found.push(origin + heap);
                 let moves = &inner_moves[(heap as u32 % modulus as u32) as usize];
-                for sum in moves.iter().map(|&length| heap + u64::from(length)).take_while(|&sum| sum < len) {
-                    undecided[(sum / 64) as usize] &= !(1 << (sum % 64));
+                for &length in &moves[..moves.partition_point(|&length| heap + u64::from(length) < len)] {
+                    let sum = heap + u64::from(length);
+                    undecided[(sum / 64) as usize] &= (!1_u64).rotate_left(sum as u32);
                 }
             }
         }
