@@ -43,8 +43,6 @@ struct Filter<'a> {
 }
 
 impl Scanner for Filter<'_> {
-    const USES_HIGH_BYTES: bool = false;
-
     fn split(&self, values: &[u16], index: &mut [u8], check: &mut [u8]) -> bool {
         // SAFETY: a `Filter` exists only if the CPU has the features.
         unsafe { split(self.pass.split_offsets(), values, index, check) }

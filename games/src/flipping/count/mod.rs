@@ -1,34 +1,34 @@
 //! Counts the *pairs* of a position `x` and a move `L` whose change, `values[x] ^ values[x - L]`, is one of some
 //! *targets*.
 //!
-//! There are four methods with the same result. `hashed` needs AVX-512 with GFNI. `banks` filters dozens of targets
-//! with any vector kernel, and `paged` handles the other cases. `portable` uses no vector intrinsics. In all of them,
-//! `upper` holds the entries at `x`, and `lower` those at `x - L`.
+//! There are three methods with the same result. `hashed` needs AVX-512 with GFNI, `vector` runs on any vector kernel,
+//! and `portable` uses no vector intrinsics. In all of them, `upper` holds the entries at `x`, and `lower` those at
+//! `x - L`.
 
 mod banks;
 #[cfg(target_arch = "x86_64")]
 mod hashed;
 mod linear;
-mod paged;
+mod low_bytes;
 mod planes;
 mod portable;
 #[cfg(target_arch = "x86_64")]
 mod slots;
+mod stretches;
 #[cfg(target_arch = "x86_64")]
 mod tally;
+mod vector;
 
 use std::ops::Range;
 
 use crate::Kernel;
 use crate::kernel::simd::{Routine, Simd, dispatch};
 use banks::Banks;
-use paged::ByHighByte;
 use planes::Pairs;
 
-/// The numbers of targets from which `hashed` and `banks` are faster than comparing each pair with each target.
+/// The number of targets from which `hashed` is faster than `vector`.
 #[cfg(target_arch = "x86_64")]
 const HASHED_FROM: usize = 7;
-const BANKS_FROM: usize = 17;
 
 /// The changes of a strip's value to count, with the lookup tables that the kernels need. Build it once per job.
 #[derive(Clone, Debug)]
@@ -37,7 +37,6 @@ pub struct Targets {
     #[cfg(target_arch = "x86_64")]
     passes: Option<Vec<slots::Pass>>,
     banks: Option<Banks>,
-    by_high_byte: ByHighByte,
 }
 
 impl Targets {
@@ -49,8 +48,7 @@ impl Targets {
         Targets {
             #[cfg(target_arch = "x86_64")]
             passes: (values.len() >= HASHED_FROM).then(|| slots::Pass::plan(&values, hashed::MAX_PASSES)).flatten(),
-            banks: (values.len() >= BANKS_FROM).then(|| Banks::plan(&values)).flatten(),
-            by_high_byte: ByHighByte::new(&values),
+            banks: Banks::plan(&values),
             values,
         }
     }
@@ -100,11 +98,7 @@ impl Routine for Counting<'_> {
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> Vec<u64> {
-        let Targets { values, banks, by_high_byte, .. } = self.targets;
-        match banks {
-            Some(banks) => banks::count(simd, self.pairs, banks, values.len()),
-            None => paged::count(simd, self.pairs, values, by_high_byte),
-        }
+        vector::count(simd, self.pairs, &self.targets.values, self.targets.banks.as_ref())
     }
 
     fn run_portable(self) -> Vec<u64> {

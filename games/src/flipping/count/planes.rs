@@ -12,17 +12,15 @@
 
 use std::ops::Range;
 
+use super::stretches::{Stretch, Stretches};
 use crate::kernel::simd::{AlignedBytes, WIDEST};
 
 /// Positions in a tile. More lets more moves share each split block, until the tile outgrows L2.
 const TILE: usize = 3 << 16;
 /// Entries in a block. More makes longer scans, until the block outgrows L1.
 pub(super) const BLOCK: usize = 1 << 13;
-/// The pairs in a group, which share one test of which high bytes can occur. A larger group amortises that test, but
-/// lets fewer targets be ruled out.
-pub(super) const GROUP: usize = 256;
-/// Entries that share one [`HighBytes`].
-const CELL: usize = 64;
+/// The bytes that can be read past the end of a plane.
+pub(super) const OVERRUN: usize = 128;
 
 /// The pairs to count: each of `positions` with each of the ascending `moves` that is legal there.
 #[derive(Clone)]
@@ -32,61 +30,13 @@ pub(super) struct Pairs<'a> {
     pub moves: &'a [usize],
 }
 
-/// A superset of the high bytes of some values: all the bytes that agree with `sample` outside the `varying` bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct HighBytes {
-    sample: u8,
-    varying: u8,
-}
-
-impl HighBytes {
-    #[inline(always)]
-    fn of(values: &[u16]) -> HighBytes {
-        let varying = values.iter().fold(0, |varying, value| varying | value ^ values[0]);
-        HighBytes { sample: (values[0] >> 8) as u8, varying: (varying >> 8) as u8 }
-    }
-
-    /// A set that covers both sets.
-    #[inline(always)]
-    fn union(self, other: HighBytes) -> HighBytes {
-        HighBytes { sample: self.sample, varying: self.varying | other.varying | self.sample ^ other.sample }
-    }
-
-    /// The set of the XORs of a member of each.
-    #[inline(always)]
-    pub fn xor(self, other: HighBytes) -> HighBytes {
-        HighBytes { sample: self.sample ^ other.sample, varying: self.varying | other.varying }
-    }
-
-    /// The high byte, if there can be only one.
-    #[inline(always)]
-    pub fn only(self) -> Option<u8> {
-        (self.varying == 0).then_some(self.sample)
-    }
-
-    #[inline(always)]
-    pub fn high_bytes(self) -> impl Iterator<Item = u8> {
-        let subsets = std::iter::successors(Some(self.varying), move |bits| Some(bits.checked_sub(1)? & self.varying));
-        subsets.map(move |bits| self.sample ^ bits)
-    }
-}
-
-/// A summary of the high bytes at and after one cell of [`CELL`] entries.
-#[derive(Clone, Copy)]
-struct Cell {
-    /// The high bytes of any group that starts in the cell.
-    high_set: HighBytes,
-    /// The entries from the cell's first to before this one share their high byte.
-    uniform_end: u32,
-}
-
 /// Consecutive entries, split into an index plane and a check plane.
 #[derive(Clone, Copy)]
 pub(super) struct Planes<'a> {
     values: &'a [u16],
     index: &'a [u8],
     check: &'a [u8],
-    cells: &'a [Cell],
+    stretches: &'a Stretches,
     /// Where the run lies in all of the above.
     start: usize,
     len: usize,
@@ -109,7 +59,7 @@ impl<'a> Planes<'a> {
         &self.values[self.start..][..self.len]
     }
 
-    /// The index bytes from `at` on. At least [`GROUP`] more bytes can be read past the end, with arbitrary contents.
+    /// The index bytes from `at` on. At least [`OVERRUN`] more bytes can be read past the end, with arbitrary contents.
     #[inline(always)]
     pub fn index(self, at: usize) -> &'a [u8] {
         &self.index[self.start + at..]
@@ -121,26 +71,21 @@ impl<'a> Planes<'a> {
         &self.check[self.start + at..]
     }
 
-    /// The high bytes that the group of entries from `at` on may have.
+    /// The first [`Stretch`] that ends after `at`, with positions counted from the start of the run.
     #[inline(always)]
-    pub fn high_set(self, at: usize) -> HighBytes {
-        self.cells[(self.start + at) / CELL].high_set
-    }
-
-    /// How many entries from `at` on are known to share their high byte. They may pass the end of the run.
-    #[inline(always)]
-    pub fn uniform_len(self, at: usize) -> usize {
-        (self.cells[(self.start + at) / CELL].uniform_end as usize).saturating_sub(self.start + at)
+    pub fn stretch_from(self, at: usize) -> Option<Stretch> {
+        let Stretch { range, high_byte } = self.stretches.first_ending_after(self.start + at)?;
+        Some(Stretch { range: range.start.saturating_sub(self.start)..range.end - self.start, high_byte })
     }
 }
 
 /// A kernel that looks for targets among split entries.
 pub(super) trait Scanner {
-    /// Whether it calls [`Planes::high_set`] and [`Planes::uniform_len`].
-    const USES_HIGH_BYTES: bool;
-
     /// Splits `values` into two planes of the same length. False if they are too wide for it.
     fn split(&self, values: &[u16], index: &mut [u8], check: &mut [u8]) -> bool;
+
+    /// Finds the stretches of `values`, if the scanner calls [`Planes::stretch_from`].
+    fn find_stretches(&self, _values: &[u16], _stretches: &mut Stretches) {}
 
     /// Counts the targets among the XORs of two runs of one length, at most [`BLOCK`].
     fn scan(&mut self, upper: Planes, lower: Planes);
@@ -189,47 +134,17 @@ fn sweep_with(scanner: &mut impl Scanner, pairs: Pairs, [tile, block]: &mut [Buf
 struct Buffer {
     /// The index plane, and then the check plane.
     bytes: AlignedBytes,
-    cells: Vec<Cell>,
+    stretches: Stretches,
 }
 
 impl Buffer {
     #[inline(always)]
     fn fill<'a, S: Scanner>(&'a mut self, scanner: &S, values: &'a [u16]) -> Option<Planes<'a>> {
-        if S::USES_HIGH_BYTES {
-            self.summarize_cells(values);
-        }
-        let (len, stride) = (values.len(), (values.len() + GROUP).next_multiple_of(WIDEST));
+        let (len, stride) = (values.len(), (values.len() + OVERRUN).next_multiple_of(WIDEST));
         self.bytes.reserve(2 * stride);
         let (index, check) = self.bytes.bytes_mut().split_at_mut(stride);
         let is_split = scanner.split(values, &mut index[..len], &mut check[..len]);
-        is_split.then_some(Planes { values, index, check, cells: &self.cells, start: 0, len })
-    }
-
-    /// Computes the summary of each cell of `values`.
-    #[inline(always)]
-    fn summarize_cells(&mut self, values: &[u16]) {
-        self.cells.clear();
-        let (whole, rest) = values.as_chunks::<CELL>();
-        for entries in whole {
-            self.cells.push(Cell { high_set: HighBytes::of(entries), uniform_end: 0 });
-        }
-        self.cells.extend((!rest.is_empty()).then(|| Cell { high_set: HighBytes::of(rest), uniform_end: 0 }));
-        // Going backwards, track the following cells' own high bytes, and the cell at which the high byte next changes.
-        let (mut following, mut change) = ([self.cells[self.cells.len() - 1].high_set; GROUP / CELL], self.cells.len());
-        for (index, cell) in self.cells.iter_mut().enumerate().rev() {
-            let own = cell.high_set;
-            change = if own.only().is_none() {
-                index
-            } else if own == following[0] {
-                change
-            } else {
-                index + 1
-            };
-            *cell = Cell {
-                high_set: following.into_iter().fold(own, HighBytes::union),
-                uniform_end: (change * CELL) as u32,
-            };
-            following = std::array::from_fn(|later| if later == 0 { own } else { following[later - 1] });
-        }
+        scanner.find_stretches(values, &mut self.stretches);
+        is_split.then_some(Planes { values, index, check, stretches: &self.stretches, start: 0, len })
     }
 }

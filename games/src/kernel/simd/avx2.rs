@@ -69,6 +69,20 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
+    fn split(self, values: &[u16]) -> [__m256i; 2] {
+        let bytes: &[u8] = bytemuck::cast_slice(&values[..32]);
+        let (a, b) = (self.load(bytes), self.load(&bytes[32..]));
+        // SAFETY: `self` proves that the CPU has the instructions.
+        unsafe {
+            let low_byte = _mm256_set1_epi16(0xff);
+            let low = _mm256_packus_epi16(_mm256_and_si256(a, low_byte), _mm256_and_si256(b, low_byte));
+            let high = _mm256_packus_epi16(_mm256_srli_epi16::<8>(a), _mm256_srli_epi16::<8>(b));
+            // Packing works within lanes, so the words come in the order 0, 2, 1, 3.
+            [_mm256_permute4x64_epi64::<0b11_01_10_00>(low), _mm256_permute4x64_epi64::<0b11_01_10_00>(high)]
+        }
+    }
+
+    #[inline(always)]
     fn interleave<const WIDTH: usize>(self, a: __m256i, b: __m256i) -> [__m256i; 2] {
         // SAFETY: `self` proves that the CPU has the instructions.
         unsafe {

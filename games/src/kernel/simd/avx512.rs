@@ -65,6 +65,21 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
+    fn split(self, values: &[u16]) -> [__m512i; 2] {
+        let bytes: &[u8] = bytemuck::cast_slice(&values[..64]);
+        let (a, b) = (self.load(bytes), self.load(&bytes[64..]));
+        // SAFETY: `self` proves that the CPU has the instructions.
+        unsafe {
+            let low_byte = _mm512_set1_epi16(0xff);
+            let low = _mm512_packus_epi16(_mm512_and_si512(a, low_byte), _mm512_and_si512(b, low_byte));
+            let high = _mm512_packus_epi16(_mm512_srli_epi16::<8>(a), _mm512_srli_epi16::<8>(b));
+            // Packing works within lanes, so the words of `a` and `b` alternate.
+            let order = _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7);
+            [_mm512_permutexvar_epi64(order, low), _mm512_permutexvar_epi64(order, high)]
+        }
+    }
+
+    #[inline(always)]
     fn interleave<const WIDTH: usize>(self, a: __m512i, b: __m512i) -> [__m512i; 2] {
         // SAFETY: `self` proves that the CPU has the instructions.
         unsafe {

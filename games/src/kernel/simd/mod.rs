@@ -49,6 +49,8 @@ pub(crate) trait Simd: Copy {
     /// Subtracts `base` from the first `BYTES / 2` values of both slices, reads the differences as signed, and clamps
     /// them to `0..=255`. Lane `l` gets the values `8l..8l + 8` of `a`, and then those of `b`.
     fn narrow(self, a: &[u16], b: &[u16], base: u16) -> Self::Vector;
+    /// The low bytes and the high bytes of the first [`Simd::BYTES`] values, in order. It panics if there are fewer.
+    fn split(self, values: &[u16]) -> [Self::Vector; 2];
     /// In each lane, alternates the `WIDTH`-byte items of `a` and `b`: first those of the low halves, then the high.
     fn interleave<const WIDTH: usize>(self, a: Self::Vector, b: Self::Vector) -> [Self::Vector; 2];
 

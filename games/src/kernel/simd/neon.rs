@@ -64,6 +64,13 @@ impl Simd for Neon {
     }
 
     #[inline(always)]
+    fn split(self, values: &[u16]) -> [uint8x16_t; 2] {
+        // SAFETY: `self` proves that the CPU has the instructions, and the slice is two vectors long.
+        let uint8x16x2_t(low, high) = unsafe { vld2q_u8(values[..16].as_ptr().cast()) };
+        [low, high]
+    }
+
+    #[inline(always)]
     fn interleave<const WIDTH: usize>(self, a: uint8x16_t, b: uint8x16_t) -> [uint8x16_t; 2] {
         macro_rules! zip {
             ($widen:ident, $low:ident, $high:ident, $to_bytes:ident) => {

@@ -88,8 +88,10 @@ impl Tile {
         let words = self.words() / 2;
         let base = self.base + 64 * words as u64;
         let middle = base * self.modulus();
-        let half = |range, base, words: Range<usize>| {
-            Tile { range, base, rows: self.rows.iter().map(|row| row.part(words.clone())).collect() }
+        let half = |range, base, words: Range<usize>| Tile {
+            range,
+            base,
+            rows: self.rows.iter().map(|row| row.part(words.clone())).collect(),
         };
         [half(self.range.start..middle, self.base, 0..words), half(middle..self.range.end, base, words..self.words())]
     }

@@ -1,0 +1,62 @@
+//! Finds the *stretches* of a strip table: the long ranges in which all entries have the same high byte.
+
+use std::ops::Range;
+
+use crate::kernel::simd::Simd;
+
+/// Stretches begin and end at multiples of this.
+const CELL: usize = 64;
+
+/// The shortest stretch. Pairs within stretches are counted faster, but each stretch takes some setting up.
+pub(super) const SHORTEST: usize = 384;
+
+#[derive(Clone)]
+pub(super) struct Stretch {
+    pub range: Range<usize>,
+    pub high_byte: u8,
+}
+
+#[derive(Default)]
+pub(super) struct Stretches {
+    list: Vec<Stretch>,
+    /// For each cell before the end of the last stretch, the index of the first stretch that ends after its start.
+    next: Vec<u32>,
+    /// For each whole cell, the high byte that its entries share. It is a field to keep its memory.
+    cells: Vec<Option<u8>>,
+}
+
+impl Stretches {
+    /// Replaces the stretches with those of `values`.
+    #[inline(always)]
+    pub fn find<S: Simd>(&mut self, simd: S, values: &[u16]) {
+        let cells = values.as_chunks::<CELL>().0;
+        self.cells.resize(cells.len(), None);
+        for (shared, cell) in self.cells.iter_mut().zip(cells) {
+            let (first, mut same) = ((cell[0] >> 8) as u8, simd.splat(u8::MAX));
+            for part in cell.chunks_exact(S::BYTES) {
+                same = simd.and(same, simd.equal(simd.split(part)[1], simd.splat(first)));
+            }
+            *shared = (simd.to_bits(same) == u64::MAX >> (64 - S::BYTES)).then_some(first);
+        }
+        self.list_long_ones();
+    }
+
+    fn list_long_ones(&mut self) {
+        self.list.clear();
+        self.next.clear();
+        let mut end = 0;
+        for alike in self.cells.chunk_by(|a, b| a == b) {
+            let range = end..end + alike.len() * CELL;
+            end = range.end;
+            if let Some(high_byte) = alike[0].filter(|_| range.len() >= SHORTEST) {
+                self.next.resize(end / CELL, self.list.len() as u32);
+                self.list.push(Stretch { range, high_byte });
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn first_ending_after(&self, at: usize) -> Option<Stretch> {
+        Some(self.list[*self.next.get(at / CELL)? as usize].clone())
+    }
+}
