@@ -1,5 +1,6 @@
 //! The unit of work: 64 adjacent positions, and the values that their moves lead to.
 
+use super::marking::MOST_SHUFFLED_PAGES;
 use crate::Kernel;
 use crate::kernel::simd;
 
@@ -52,11 +53,25 @@ pub(super) fn moves_up_to(moves: &[u64], length: usize) -> usize {
 ///
 /// With wider bands, each run costs more to mark and fewer can be skipped. With narrower ones, runs are read
 /// repeatedly.
-pub(super) fn band_width<'a>(kernel: Kernel, samples: impl Iterator<Item = &'a Run>, percentage: usize) -> usize {
-    let mut widths: Vec<_> = samples.map(|run| (page_of(differing_bits(run)) + 1).next_power_of_two()).collect();
+pub(super) fn band_width<'a>(
+    kernel: Kernel,
+    samples: impl Iterator<Item = &'a Run> + Clone,
+    percentage: usize,
+) -> usize {
+    let mut widths: Vec<_> =
+        samples.clone().map(|run| (page_of(differing_bits(run)) + 1).next_power_of_two()).collect();
     widths.sort_unstable();
-    // The GFNI kernel marks two pages at the cost of one.
-    widths.get(widths.len() * percentage / 100).copied().unwrap_or(1).max(if kernel.has_gfni() { 2 } else { 1 })
+    let width = widths.get(widths.len() * percentage / 100).copied().unwrap_or(1);
+    if kernel.has_gfni() {
+        // Bit matrices mark two pages at the cost of one.
+        return width.max(2);
+    }
+    // Shuffles take a pass for each page of a band, even over the runs that hold none of that page.
+    let pages_held =
+        |run: &Run| run.iter().fold(0_u64, |pages, &entry| pages | 1 << (page_of(entry) % 64)).count_ones();
+    let shuffled = || samples.map(pages_held).sum::<u32>() as usize;
+    let few_pages = width.min(MOST_SHUFFLED_PAGES) * widths.len() * 3 / 4;
+    if kernel != Kernel::PORTABLE && width > 1 && shuffled() <= few_pages { 1 } else { width }
 }
 
 /// The bits in which not all entries of a run agree.

@@ -7,7 +7,7 @@ use crate::Kernel;
 use crate::kernel::simd::{Routine, Simd, dispatch};
 
 /// The cost of a run grows with the pages for shuffles, but not for flags. Past this many, flags are faster.
-const MOST_SHUFFLED_PAGES: usize = 4;
+pub(super) const MOST_SHUFFLED_PAGES: usize = 4;
 
 /// With fewer runs, setting bits one by one is cheaper than turning vectors into seen-sets.
 const FEWEST_SHUFFLED_RUNS: usize = 12;

@@ -8,7 +8,7 @@
 //!         seen[window] |= (low, high) where the byte lies in that window
 //! ```
 
-use super::block::{BLOCK, PAGE, SeenPage, WINDOW, prefetch};
+use super::block::{BLOCK, PAGE, Run, SeenPage, WINDOW, prefetch};
 use super::runs::Runs;
 use crate::kernel::simd::{Simd, WINDOW_BITS};
 
@@ -18,8 +18,8 @@ const BATCH: usize = 64;
 /// Windows that are marked in one pass over a batch. Each takes two registers.
 const WINDOWS_AT_ONCE: usize = 4;
 
-/// How many runs ahead to prefetch.
-const PREFETCH_DISTANCE: usize = 16;
+/// Each pass prefetches one run of the next batch for this many of its own, so that loading and marking overlap.
+const RUNS_PER_PREFETCH: usize = 2;
 
 /// Marks the values of the runs that lie in page number `page`. No value of them in that page is above `largest`.
 #[inline(always)]
@@ -31,20 +31,23 @@ pub(super) fn mark<S: Simd>(simd: S, runs: Runs, page: usize, largest: u16, seen
     // run.
     let mut marks = [[0; BLOCK]; PAGE / 8];
     let mut narrowed = [[0; BLOCK]; BATCH];
+    (0..runs.len().min(BATCH)).for_each(|index| prefetch(runs.get(index)));
     for first in (0..runs.len()).step_by(BATCH) {
-        let batch = &mut narrowed[..BATCH.min(runs.len() - first)];
+        // The list is padded with repeats, which change nothing.
+        let batch = &mut narrowed[..BATCH.min(runs.len() - first).next_multiple_of(RUNS_PER_PREFETCH)];
         for (index, bytes) in (first..).zip(&mut *batch) {
-            prefetch(runs.get(index + PREFETCH_DISTANCE));
             let run = runs.get(index);
             for at in (0..BLOCK).step_by(S::BYTES) {
                 simd.store(simd.narrow(&run[at..], &run[at + S::BYTES / 2..], base), &mut bytes[at..]);
             }
         }
+        let mut ahead = (first + BATCH..runs.len().min(first + 2 * BATCH)).map(|index| runs.get(index));
         for (pass, marks) in marks.as_chunks_mut().0.iter_mut().enumerate().take(passes) {
             for at in (0..BLOCK).step_by(S::BYTES) {
-                mark_windows(simd, batch, at, 1 + pass * WINDOWS_AT_ONCE, marks);
+                mark_windows(simd, batch, at, 1 + pass * WINDOWS_AT_ONCE, marks, &mut ahead);
             }
         }
+        ahead.for_each(prefetch);
     }
     for place in 0..BLOCK {
         // `narrow` puts 8 positions from each half of a vector into each lane.
@@ -58,23 +61,29 @@ pub(super) fn mark<S: Simd>(simd: S, runs: Runs, page: usize, largest: u16, seen
 
 /// Marks the windows from number `first_window` on, for the vector of each run that starts at byte `at`.
 #[inline(always)]
-fn mark_windows<S: Simd>(
+fn mark_windows<'a, S: Simd>(
     simd: S,
     batch: &[[u8; BLOCK]],
     at: usize,
     first_window: usize,
     marks: &mut [[u8; BLOCK]; 2 * WINDOWS_AT_ONCE],
+    ahead: &mut impl Iterator<Item = &'a Run>,
 ) {
     let mut sums = [simd.splat(0); 2 * WINDOWS_AT_ONCE];
-    for run in batch {
-        let bytes = simd.load(&run[at..]);
-        let indices = simd.and(bytes, simd.splat(WINDOW as u8 - 1));
-        let bits =
-            [simd.lookup(simd.repeat(WINDOW_BITS[0]), indices), simd.lookup(simd.repeat(WINDOW_BITS[1]), indices)];
-        let window_starts = simd.xor(bytes, indices);
-        for (window, [low, high]) in (first_window..).zip(sums.as_chunks_mut().0) {
-            let inside = simd.equal(window_starts, simd.splat((window * WINDOW) as u8));
-            (*low, *high) = (simd.or(*low, simd.and(bits[0], inside)), simd.or(*high, simd.and(bits[1], inside)));
+    for runs in batch.as_chunks::<RUNS_PER_PREFETCH>().0 {
+        if let Some(run) = ahead.next() {
+            prefetch(run);
+        }
+        for run in runs {
+            let bytes = simd.load(&run[at..]);
+            let indices = simd.and(bytes, simd.splat(WINDOW as u8 - 1));
+            let bits =
+                [simd.lookup(simd.repeat(WINDOW_BITS[0]), indices), simd.lookup(simd.repeat(WINDOW_BITS[1]), indices)];
+            let window_starts = simd.xor(bytes, indices);
+            for (window, [low, high]) in (first_window..).zip(sums.as_chunks_mut().0) {
+                let inside = simd.equal(window_starts, simd.splat((window * WINDOW) as u8));
+                (*low, *high) = (simd.or(*low, simd.and(bits[0], inside)), simd.or(*high, simd.and(bits[1], inside)));
+            }
         }
     }
     for (marks, sum) in marks.iter_mut().zip(sums) {
