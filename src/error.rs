@@ -40,7 +40,7 @@ pub enum Error {
     /// A run failed.
     #[error("{0}")]
     Run(Box<mexwave_coordinator::Error>),
-    /// The worker in this process could not start.
+    /// The worker in this process could not start, or a kernel failed its self-test.
     #[error("{0}")]
     Worker(Box<mexwave_worker::Error>),
     /// An export could not be written.

@@ -6,7 +6,9 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use common::kernels;
-use mexwave_games::{Family, Kernel, MoveSet, RangeSolver, Slice, Table, TableKind, TableSpec, reference, solve_table};
+use mexwave_games::{
+    Family, Kernel, MoveSet, RangeSolver, Slice, Table, TableKind, TableSpec, first_wrong_entry, reference, solve_table,
+};
 use rand::prelude::*;
 
 const KINDS: [TableKind; 2] = [TableKind::Strip, TableKind::Nim];
@@ -191,5 +193,77 @@ fn nim_values_far_above_most_entries() {
         let prefix: Vec<u16> = (0..45_000).map(&mut entry).collect();
         let moves = MoveSet::from_moves((1..9 * u64::from(reach)).map(|index| 5000 + index * 4 + index % 3)).unwrap();
         check_continuation(&spec(TableKind::Nim, &moves), &prefix, 300, seed);
+    }
+}
+
+/// Long stretches of one high byte, whose runs the vector kernels read as bytes. The low bytes of the other stretches,
+/// and of single strays, would pass for options.
+#[test]
+fn strips_whose_high_byte_seldom_changes() {
+    for seed in 0..24 {
+        let rng = &mut StdRng::seed_from_u64(seed);
+        let highs = [[0, 1, 2], [1, 0, 3], [0x80, 0, 0x7f], [0xff, 0x7f, 0]][seed as usize % 4];
+        let (mut high, stretch) = (highs[0], [150, 700, 5000][seed as usize % 3]);
+        let prefix: Vec<u16> = (0..30_000)
+            .map(|position| {
+                if rng.random_ratio(1, stretch) {
+                    high = *highs.choose(rng).unwrap();
+                }
+                let high = if position >= 29_000 { highs[0] } else { high ^ u16::from(rng.random_ratio(1, 900)) };
+                high << 8 | rng.random_range(0..256) & if position >= 25_000 { 0x8f } else { 0xff }
+            })
+            .collect();
+        let moves = MoveSet::from_moves((0..900 << (seed % 2)).map(|_| rng.random_range(1..35_000))).unwrap();
+        check_continuation(&spec(TableKind::Strip, &moves), &prefix, if seed < 4 { 4500 } else { 400 }, seed);
+    }
+}
+
+/// Only the first 2^25 entries have a copy in bytes. These moves lead to both sides of its end, and across it.
+#[test]
+fn ranges_whose_moves_straddle_the_end_of_the_byte_copy() {
+    const COPIED: usize = 1 << 25;
+    let rng = &mut StdRng::seed_from_u64(1);
+    let mut prefix = vec![0; COPIED - 1500];
+    prefix.extend((0..3000).map(|_| rng.random_range(0..64)));
+    prefix.resize(prefix.len() + 4096, 0);
+    let moves = MoveSet::from_moves((0..150).map(|index| 4200 + 19 * index)).unwrap();
+    for kind in KINDS {
+        let range = prefix.len() as u64..prefix.len() as u64 + 200;
+        let table = Table::new(spec(kind, &moves), range.end).unwrap();
+        grow(&table, &prefix, prefix.len());
+        let expected = continuation(&table, &prefix, 200);
+        for kernel in kernels() {
+            let found = RangeSolver::new(kernel, &table, range.clone()).resolve();
+            assert_same(found.values(), &expected, &format!("{kind:?}, {kernel}"));
+        }
+    }
+}
+
+/// The pass that merges bytes drops a value where a smaller one shares its lane. Here nearly all entries are small, so
+/// most larger values are dropped, in rows that are short and in rows that are long enough to be left early.
+#[test]
+fn nim_values_that_few_moves_reach_among_many_that_reach_small_ones() {
+    for (seed, count) in (0..).zip([20, 70, 130, 400, 4300, 9000]) {
+        let rng = &mut StdRng::seed_from_u64(seed);
+        let reach = [40, 70, 253, 254, 255, 300][seed as usize];
+        let mut entry =
+            |_| if rng.random_ratio(2, 3) { rng.random_range(0..3) * 32 } else { rng.random_range(0..reach) };
+        let prefix: Vec<u16> = (0..30_000).map(&mut entry).collect();
+        let moves = MoveSet::from_moves((0..count).map(|index| 300 + 3 * index)).unwrap();
+        check_continuation(&spec(TableKind::Nim, &moves), &prefix, 200, seed);
+    }
+}
+
+/// Verifying takes another method than computing.
+#[test]
+fn verifying_accepts_right_tables_and_finds_a_wrong_entry() {
+    for (kind, moves) in KINDS.map(|kind| (kind, MoveSet::TRIANGULAR)) {
+        let mut entries = reference::values(kind, &moves, 40_000);
+        entries[39_000] ^= 1;
+        let table = Table::new(spec(kind, &moves), 40_000).unwrap();
+        grow(&table, &entries, entries.len());
+        for kernel in kernels() {
+            assert_eq!(first_wrong_entry(kernel, &table, 0..40_000), Some(39_000), "{kind:?}, {kernel}");
+        }
     }
 }

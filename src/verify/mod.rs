@@ -67,6 +67,8 @@ impl RunDirectory {
         let outcome = self.outcome(job)?;
         let stored: Option<Report> = self.archive.report(job).map_err(self.in_job(job))?;
         let (tables, kernel) = (self.load_tables(job)?, self.second_kernel(&outcome, options)?);
+        // A faulty kernel would refute right results, which would then be computed again.
+        mexwave_worker::self_test(kernel).map_err(|error| Error::Worker(Box::new(error)))?;
         if outcome.kernels.contains(kernel.name()) {
             self.note(format!("The run also used the {kernel} kernel; where it did, only the boundaries differ."));
         }

@@ -27,5 +27,6 @@ pub use driver::{Driver, Handle};
 pub use error::Error;
 pub use home::Home;
 pub use machine::{Action, Ending, Event, Settings, Worker};
+pub use self_test::self_test;
 pub use store::{Checkpoint, Restored, WorkerStore};
 pub use task_run::{TaskOutput, TaskRun, TaskRunId};

@@ -20,9 +20,11 @@ const PREFIX: usize = 4600;
 const COMPUTED: u64 = 134;
 
 /// Tables of values, each with the bound on its entries and on the XOR of two neighbours. They are chosen to reach each
-/// of the kernels' routines: searching in rows, marking one to eight pages with shuffles or bit matrices, and flags.
-const VALUES: [(TableKind, u16, u16); 7] = [
+/// of the kernels' routines: searching in rows that come from bytes and from whole entries, marking one to eight pages
+/// with shuffles or bit matrices, and flags.
+const VALUES: [(TableKind, u16, u16); 8] = [
     (TableKind::Strip, 256, 16),
+    (TableKind::Strip, 512, 16),
     (TableKind::Nim, 256, 16),
     (TableKind::Nim, 128, 128),
     (TableKind::Strip, 512, 512),
@@ -61,7 +63,8 @@ pub(crate) fn tested_other_than(name: &str) -> Result<Kernel, Error> {
     Ok(kernel)
 }
 
-pub(crate) fn self_test(kernel: Kernel) -> Result<(), Error> {
+/// Holds each routine of a kernel against the reference code, on small inputs. A worker does so before it computes.
+pub fn self_test(kernel: Kernel) -> Result<(), Error> {
     let require =
         |holds: bool, what: &str| holds.then_some(()).ok_or(Error::SelfTest { kernel, what: what.to_owned() });
     let random = &mut SmallRng::seed_from_u64(0);
@@ -77,8 +80,11 @@ pub(crate) fn self_test(kernel: Kernel) -> Result<(), Error> {
     // legal in the middle of a block.
     let mut prefix = random_walk(random, 700, 64, 64);
     prefix.resize(30_000, 0);
-    let spec = TableSpec { kind: TableKind::Strip, moves: MoveSet::from_moves((0..4400).map(|index| 1 + 7 * index))? };
-    require(continues_rightly(kernel, spec, prefix)?, "a table with many moves")?;
+    let moves = MoveSet::from_moves((0..4400).map(|index| 1 + 7 * index))?;
+    for kind in [TableKind::Strip, TableKind::Nim] {
+        let spec = TableSpec { kind, moves: moves.clone() };
+        require(continues_rightly(kernel, spec, prefix.clone())?, "a table with many moves")?;
+    }
     // A sparse game, whose values are all odd but for the first few, and a dense one.
     for (code, common_bit) in [("0.67", 1), ("grundy", 0)] {
         let mut prefix = random_walk(random, 1100, 600, 1024);

@@ -20,11 +20,8 @@ pub fn run(common: &Common, args: &PeriodArgs) -> Result<()> {
         }
         let flags = [(args.measure.outcomes, " --outcomes"), (args.measure.misere, " --misere")];
         let flags: String = flags.into_iter().filter_map(|(given, flag)| given.then_some(flag)).collect();
-        let further = up_to.saturating_mul(if take.is_code() { 4 } else { 100 }).max(if take.is_code() {
-            1 << 14
-        } else {
-            1_000_000
-        });
+        let (factor, least) = if take.is_code() { (4, 1 << 14) } else { (100, 1_000_000) };
+        let further = up_to.saturating_mul(factor).max(least);
         let again = run.commands.with_take(&format!("period{flags} --up-to {further}"), &take);
         let mut message =
             format!("the heaps up to {up_to} prove no period of the {}; `{again}` goes further", measure.name());
