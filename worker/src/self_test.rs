@@ -7,7 +7,8 @@
 use std::sync::{Mutex, PoisonError};
 
 use mexwave_games::{
-    Kernel, MoveSet, RangeSolver, Slice, Table, TableKind, TableSpec, Targets, count_pairs, reference,
+    Kernel, MoveSet, RangeSolver, Slice, Table, TableKind, TableSpec, Targets, count_pairs, first_wrong_entry,
+    reference,
 };
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
@@ -18,6 +19,8 @@ use crate::Error;
 const PREFIX: usize = 4600;
 /// The entries that are computed after them, in two ranges. Each is a whole block and part of another.
 const COMPUTED: u64 = 134;
+/// How many of those are verified.
+const VERIFIED: u64 = 40;
 
 /// Tables of values, each with the bound on its entries and on the XOR of two neighbours. They are chosen to reach each
 /// of the kernels' routines: searching in rows that come from bytes and from whole entries, marking one to eight pages
@@ -85,14 +88,17 @@ pub fn self_test(kernel: Kernel) -> Result<(), Error> {
         let spec = TableSpec { kind, moves: moves.clone() };
         require(continues_rightly(kernel, spec, prefix.clone())?, "a table with many moves")?;
     }
-    // A sparse game, whose values are all odd but for the first few, and a dense one.
-    for (code, common_bit) in [("0.67", 1), ("grundy", 0)] {
-        let mut prefix = random_walk(random, 1100, 600, 1024);
-        prefix[80..].iter_mut().for_each(|value| *value |= common_bit);
+    // A sparse game, whose values are all odd but for the first few, and a dense one. The first has over a thousand
+    // pairs of a rare heap and a take, so that its rows are long.
+    for (code, len, common_bit) in [("0.677777", 2000, 1), ("grundy", 1100, 0)] {
+        let mut prefix = random_walk(random, len, 600, 1024);
+        prefix[420..].iter_mut().for_each(|value| *value |= common_bit);
         let spec = TableSpec { kind: TableKind::Nim, moves: MoveSet::from_code(code)? };
         require(continues_rightly(kernel, spec, prefix)?, "a game that splits heaps")?;
     }
-    require(sieves_rightly(kernel)?, "cold heaps")?;
+    // Both sets have enough scattered moves to need the sieve by residue classes. The first is dense, so it is overlaid.
+    let dense = MoveSet::from_moves((0..140).map(|index| 900 + 4 * index + index % 3))?;
+    require(sieves_rightly(kernel, dense, 4000)? && sieves_rightly(kernel, MoveSet::SQUARES, 20_000)?, "cold heaps")?;
 
     // The high byte of the values is constant in the first part and varies in the second. The third has large values.
     let mut values = [random_walk(random, 700, 256, 256), random_walk(random, 700, 1024, 1024)].concat();
@@ -116,19 +122,20 @@ fn random_walk(random: &mut SmallRng, len: usize, bound: u16, step: u16) -> Vec<
     std::iter::successors(Some(0), next).take(len).collect()
 }
 
-/// Resolves one range after the prefix, and another that was absorbed before the first was known.
+/// Resolves one range after the prefix, and another that was absorbed before the first was known. Then it verifies the
+/// last entries, which takes another method.
 fn continues_rightly(kernel: Kernel, spec: TableSpec, prefix: Vec<u16>) -> Result<bool, Error> {
     let start = prefix.len() as u64;
     let table = Table::new(spec, start + COMPUTED)?;
     table.append(&Slice::of_values(0, prefix))?;
     solve_in_two(kernel, &table, start + COMPUTED / 2)?;
-    Ok((start..table.capacity()).all(|position| table.entry(position) == reference::entry(&table, position)))
+    let is_right = |position| table.entry(position) == reference::entry(&table, position);
+    let last = table.capacity() - VERIFIED..table.capacity();
+    Ok((start..table.capacity()).all(is_right) && first_wrong_entry(kernel, &table, last).is_none())
 }
 
-/// Tests a table of cold heaps. The moves are many and scattered enough to need the sieve by residue classes, and dense
-/// enough to be overlaid.
-fn sieves_rightly(kernel: Kernel) -> Result<bool, Error> {
-    let (moves, len) = (MoveSet::from_moves((0..140).map(|index| 900 + 4 * index + index % 3))?, 4000);
+/// Tests a table of cold heaps.
+fn sieves_rightly(kernel: Kernel, moves: MoveSet, len: u64) -> Result<bool, Error> {
     let table = Table::new(TableSpec { kind: TableKind::Cold, moves: moves.clone() }, len)?;
     table.append(&RangeSolver::new(kernel, &table, 0..1000).resolve())?;
     solve_in_two(kernel, &table, 1500)?;
