@@ -240,10 +240,10 @@ fn ranges_whose_moves_straddle_the_end_of_the_byte_copy() {
 }
 
 /// The pass that merges bytes drops a value where a smaller one shares its lane. Here nearly all entries are small, so
-/// most larger values are dropped, in rows that are short and in rows that are long enough to be left early.
+/// most larger values are dropped, in rows too short to be merged and up to those long enough to be left early.
 #[test]
 fn nim_values_that_few_moves_reach_among_many_that_reach_small_ones() {
-    for (seed, count) in (0..).zip([20, 70, 130, 400, 4300, 9000]) {
+    for (seed, count) in (0..).zip([130, 1040, 1100, 2500, 4300, 9000]) {
         let rng = &mut StdRng::seed_from_u64(seed);
         let reach = [40, 70, 253, 254, 255, 300][seed as usize];
         let mut entry =

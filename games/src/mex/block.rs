@@ -1,6 +1,5 @@
 //! The unit of work: 64 adjacent positions, and the values that their moves lead to.
 
-use super::marking::MOST_SHUFFLED_PAGES;
 use crate::Kernel;
 use crate::kernel::simd;
 
@@ -12,6 +11,9 @@ pub(super) const PAGE: usize = 128;
 
 /// The number of consecutive values whose bits one pair of table lookups gives.
 pub(super) const WINDOW: usize = 16;
+
+/// Marking a run with flags costs about as much as marking this many pages of it with shuffles.
+const MOST_SINGLE_PAGES: f32 = 2.5;
 
 /// The entries that one move leads to, from each position of a block.
 pub(super) type Run<T = u16> = [T; BLOCK];
@@ -66,12 +68,15 @@ pub(super) fn band_width<'a>(
         // Bit matrices mark two pages at the cost of one.
         return width.max(2);
     }
-    // Shuffles take a pass for each page of a band, even over the runs that hold none of that page.
+    if kernel == Kernel::PORTABLE || width == 1 {
+        return width;
+    }
+    // Shuffles take a pass over a run for each page of its band, even for those that it does not hold. So single pages
+    // are faster if runs leave out a quarter of their band, unless they hold so many that flags are faster still.
     let pages_held =
         |run: &Run| run.iter().fold(0_u64, |pages, &entry| pages | 1 << (page_of(entry) % 64)).count_ones();
-    let shuffled = || samples.map(pages_held).sum::<u32>() as usize;
-    let few_pages = width.min(MOST_SHUFFLED_PAGES) * widths.len() * 3 / 4;
-    if kernel != Kernel::PORTABLE && width > 1 && shuffled() <= few_pages { 1 } else { width }
+    let mean_pages = samples.map(pages_held).sum::<u32>() as f32 / widths.len() as f32;
+    if mean_pages <= (0.75 * width as f32).min(MOST_SINGLE_PAGES) { 1 } else { width }
 }
 
 /// The bits in which not all entries of a run agree.

@@ -4,10 +4,12 @@ use super::block::SeenPage;
 use super::runs::Runs;
 use super::{flags, shuffles};
 use crate::Kernel;
-use crate::kernel::simd::{Routine, Simd, dispatch};
+use crate::kernel::simd::{Routine, Simd, WIDEST, dispatch};
 
 /// The cost of a run grows with the pages for shuffles, but not for flags. Past this many, flags are faster.
-pub(super) const MOST_SHUFFLED_PAGES: usize = 4;
+const fn most_shuffled_pages<S: Simd>() -> usize {
+    if S::BYTES == WIDEST { 3 } else { 2 }
+}
 
 /// With fewer runs, setting bits one by one is cheaper than turning vectors into seen-sets.
 const FEWEST_SHUFFLED_RUNS: usize = 12;
@@ -34,7 +36,7 @@ impl Routine for Marking<'_> {
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
-        if self.seen.len() > MOST_SHUFFLED_PAGES || self.runs.len() < FEWEST_SHUFFLED_RUNS {
+        if self.seen.len() > most_shuffled_pages::<S>() || self.runs.len() < FEWEST_SHUFFLED_RUNS {
             return self.run_portable();
         }
         for (page, seen) in (self.first_page..).zip(self.seen) {

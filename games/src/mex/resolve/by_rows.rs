@@ -1,7 +1,7 @@
 //! Resolves a block by searching its [`Rows`].
 //!
-//! A strip's search is short, and takes one exact pass for each 16 values. A search from 0 passes over most values, so it
-//! first takes a cheap pass that may overlook some, and then looks for each value that is left.
+//! A strip's search is short, and takes one exact pass for each 16 values. A search from 0 passes over most values, so in a
+//! long row it first takes a cheap pass that may overlook some, and then looks for each value that is left.
 
 use std::ops::Range;
 
@@ -82,18 +82,27 @@ impl Resolver<'_> {
             let outside = u32::MAX.unbounded_shl((span.end - first) as u32);
             let index = self.rows_for(simd, block, position, span)?;
             let known = (block.absorbed.seen(first / PAGE)[position][first % PAGE / 64] >> (first % 64)) as u32;
-            let seen =
-                self.rows[index].tiles(simd).row(position).most_of(first as u8, known | outside) & !outside | known;
-            let mut unseen = !seen;
+            let row = self.rows[index].tiles(simd).row(position);
+            // The values of `unsure` may be options even if they are not seen.
+            let (seen, unsure) = if row.is_short() {
+                (row.all_of(first as u8), outside)
+            } else {
+                (row.most_of(first as u8, known | outside), u32::MAX)
+            };
+            let mut unseen = !(seen & !outside | known);
             while unseen != 0 {
-                let value = first + unseen.trailing_zeros() as usize;
-                unseen &= unseen - 1;
-                if !self.reaches_without_rows(block, position, value as u16) {
+                let (value, bit) = (first + unseen.trailing_zeros() as usize, unseen & unseen.wrapping_neg());
+                unseen ^= bit;
+                if self.reaches_without_rows(block, position, value as u16) {
+                    continue;
+                }
+                if unsure & bit != 0 {
                     let index = self.rows_for(simd, block, position, span_from_zero(value))?;
-                    if !self.rows[index].tiles(simd).row(position).holds(value as u8) {
-                        return Some(value as u16);
+                    if self.rows[index].tiles(simd).row(position).holds(value as u8) {
+                        continue;
                     }
                 }
+                return Some(value as u16);
             }
             first += STEP;
         }

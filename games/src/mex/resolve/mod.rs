@@ -25,7 +25,10 @@ const SAMPLES: usize = 16;
 const WITHIN_BAND: usize = 40;
 
 /// Rows are used while the mean XOR distance from origin to entry is at most this. Beyond it, seen-sets are faster.
-const FARTHEST_IN_ROWS: usize = 400;
+const FARTHEST_IN_ROWS: usize = 200;
+
+/// With fewer long moves, setting their bits one by one is faster than transposing.
+const FEWEST_MOVES_IN_ROWS: usize = 6;
 
 /// With GFNI, seen-sets are so fast that rows are used only for searches this short, and with at least this many moves.
 const FARTHEST_IN_ROWS_WITH_GFNI: usize = 20;
@@ -82,7 +85,7 @@ impl Routine for Resolver<'_> {
         }
         for start in self.range.clone().step_by(BLOCK) {
             let mut block = self.begin_block(start);
-            let fewest = if self.kernel.has_gfni() { FEWEST_MOVES_IN_ROWS_WITH_GFNI } else { 1 };
+            let fewest = if self.kernel.has_gfni() { FEWEST_MOVES_IN_ROWS_WITH_GFNI } else { FEWEST_MOVES_IN_ROWS };
             // A search in rows tries each partial move in turn. A dense move set has dozens, so it uses seen-sets.
             let uses_rows = self.searches_are_short
                 && block.partial.len() <= WINDOW

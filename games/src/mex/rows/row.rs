@@ -7,6 +7,9 @@ use crate::mex::block::{BLOCK, WINDOW};
 /// The vectors that [`Row::most_of`] merges into one. More make the pass cheaper, but hide more bytes.
 const MERGED: usize = 4;
 
+/// The bytes in the shortest row that is worth merging. In a shorter one, too many values occur only once.
+const SHORTEST_MERGED: usize = 1024;
+
 /// The vectors read between two checks for whether [`Row::most_of`] has found all its bytes.
 const BETWEEN_CHECKS: usize = 16 * MERGED;
 
@@ -66,6 +69,21 @@ impl<S: Simd> Row<'_, S> {
             window.add(simd.xor(last, byte));
         }
         window.seen()
+    }
+
+    /// Whether the row is so short that [`Row::all_of`] is faster than [`Row::most_of`] and the checks that it needs.
+    #[inline(always)]
+    pub(in crate::mex) fn is_short(&self) -> bool {
+        self.left * S::BYTES < SHORTEST_MERGED
+    }
+
+    /// Bit `d`, for each `d` below 32, tells whether the row holds `first + d`.
+    #[inline(always)]
+    pub(in crate::mex) fn all_of(mut self, first: u8) -> u32 {
+        let simd = self.tiles.simd;
+        let (minus_first, mut windows) = (simd.splat(first.wrapping_neg()), TwoWindows([Window::new(simd); 2]));
+        while self.merge_into::<1>(&mut windows, minus_first) {}
+        windows.seen()
     }
 
     /// `known`, with bit `d` also set for most of the `d` below 32 for which the row holds `first + d`, and for no other.
