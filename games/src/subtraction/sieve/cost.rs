@@ -1,10 +1,13 @@
 //! How long sieving takes, and how many cold heaps it finds. No result depends on these estimates.
 
+use super::runs::few_runs;
 use crate::cost::CostParameters;
 use crate::{Cost, Kernel, MoveSet, TableKind, TableSpec, solve_table};
 
 /// A move set is dense if it has this many times as many moves as there are squares.
 const DENSE: f64 = 30.0;
+/// About where the modulus stops changing.
+const EARLY_HEAPS: f64 = 4e6;
 /// The cold heaps that one range should hold at most, since a slice lists each in 8 bytes.
 const MOST_COLD_HEAPS: f64 = (1 << 20) as f64;
 
@@ -23,7 +26,11 @@ pub(crate) fn of_sieving(moves: &MoveSet, len: u64) -> Cost {
     // grow with the position.
     let is_dense = moves.about_how_many(len) > DENSE * (len as f64).sqrt();
     let marks = |position: f64, moves: f64| if is_dense { 0.0 } else { moves.min(position.sqrt()) };
-    let heap = |position: f64, moves: f64| 2.0 + 6.0 * share + 8e-5 * marks(position, moves);
+    // The index lists the moves far ahead of the table, and again for each new modulus. For a dense set, that doubles
+    // the cost of the first heaps.
+    let lists_many = is_dense && few_runs(moves, len).is_none();
+    let listing = |position: f64| if lists_many { 1.0 + 1.0 / (1.0 + position / EARLY_HEAPS) } else { 1.0 };
+    let heap = |position: f64, moves: f64| listing(position) * (2.0 + 6.0 * share) + 8e-5 * marks(position, moves);
     Cost::sample(moves, len, COST_PARAMETERS, heap)
         .with_range_limits(TableKind::Cold.longest_slice(), (MOST_COLD_HEAPS / share) as u64)
 }
