@@ -41,16 +41,16 @@ pub(super) fn transpose<S: Simd, T: Entry>(
     below_span: u16,
     rows: &mut [u8],
 ) {
-    let mut halves = [[simd.splat(0); 8]; 2];
-    for pair in 0..8 {
+    let [mut fronts, mut backs] = [[simd.splat(0); 8]; 2];
+    for (pair, (front, back)) in fronts.iter_mut().zip(&mut backs).enumerate() {
         let even = T::row_bytes(simd, &runs.get(2 * pair)[first..first + S::BYTES], below_span);
         let odd = T::row_bytes(simd, &runs.get(2 * pair + 1)[first..first + S::BYTES], below_span);
-        [halves[0][pair], halves[1][pair]] = simd.interleave::<1>(even, odd);
+        [*front, *back] = simd.interleave::<1>(even, odd);
     }
     let rows = rows[..(S::BYTES - 1) * S::BYTES + LANE].as_mut_ptr();
     // The first position in the second half of the first lane.
     let second_half = if T::ADJACENT == LANE { LANE / 2 } else { S::BYTES / 2 };
-    for (first_position, pairs) in [(0, halves[0]), (second_half, halves[1])] {
+    for (first_position, pairs) in [(0, fronts), (second_half, backs)] {
         for (position, vector) in (first_position..).zip(transpose_pairs(simd, pairs)) {
             // SAFETY: lane `l` holds position `position + l * T::ADJACENT`. That is below `S::BYTES`, and the slice above
             // has a lane for each such position.
