@@ -267,3 +267,19 @@ fn verifying_accepts_right_tables_and_finds_a_wrong_entry() {
         }
     }
 }
+
+/// The low bytes of small values must not pass for options from 256 on, in the block where values first reach that.
+#[test]
+fn nim_values_that_outgrow_a_byte_within_a_block() {
+    let moves = MoveSet::from_runs([1..=252, 256..=256, 506..=509]).unwrap();
+    let prefix = reference::values(TableKind::Nim, &moves, 500);
+    assert_eq!(check_continuation(&spec(TableKind::Nim, &moves), &prefix, 10, 0)[6..], [253, 254, 255, 256]);
+
+    // Every value below `bound` is an option, and the short moves then add one value after another.
+    let moves = MoveSet::from_moves((1..40).chain((10..650).map(|index| 1 + 7 * index))).unwrap();
+    for bound in 220..=258 {
+        let prefix: Vec<u16> = (0..4600).map(|position| position / 7 % bound).collect();
+        let found = check_continuation(&spec(TableKind::Nim, &moves), &prefix, 100, bound.into());
+        assert!(found.iter().any(|&value| value >= 256), "{bound}");
+    }
+}

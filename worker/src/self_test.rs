@@ -96,7 +96,8 @@ pub fn self_test(kernel: Kernel) -> Result<(), Error> {
         let spec = TableSpec { kind: TableKind::Nim, moves: MoveSet::from_code(code)? };
         require(continues_rightly(kernel, spec, prefix)?, "a game that splits heaps")?;
     }
-    // Both sets have enough scattered moves to need the sieve by residue classes. The first is dense, so it is overlaid.
+    // Both sets have enough scattered moves to need the sieve by residue classes. The first is dense, so it is
+    // overlaid.
     let dense = MoveSet::from_moves((0..140).map(|index| 900 + 4 * index + index % 3))?;
     require(sieves_rightly(kernel, dense, 4000)? && sieves_rightly(kernel, MoveSet::SQUARES, 20_000)?, "cold heaps")?;
 

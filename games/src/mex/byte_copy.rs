@@ -1,7 +1,7 @@
 //! A copy of the low bytes of a table's entries.
 //!
-//! Resolving often waits for runs to arrive from the last cache, and a run of bytes is half the size. The copy can stand
-//! for a run only if its entries are known to have the high byte that is being searched.
+//! Resolving often waits for runs to arrive from the last cache, and a run of bytes is half the size. The copy can
+//! stand for a run only if its entries are known to have the high byte that is being searched.
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -22,7 +22,7 @@ pub(super) struct ByteCopy {
 }
 
 impl ByteCopy {
-    /// The bytes of the first of `entries`, which begin a table that has this capacity. They may be fewer, or none.
+    /// The low bytes of a prefix of `entries`, which may be empty. The entries begin a table that has this capacity.
     pub(super) fn of(&self, entries: &[u16], capacity: u64) -> &[u8] {
         let capacity = capacity.min(MOST_ENTRIES);
         let Some(bytes) = self.bytes.get_or_init(|| AppendBuffer::with_capacity(capacity).ok()) else { return &[] };

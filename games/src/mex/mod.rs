@@ -11,9 +11,9 @@
 //! - Values are grouped in *pages* of 128, and consecutive pages in *bands*. A search seldom leaves its origin's page,
 //!   so `resolve` reads the runs for a page only when a search enters it. It skips the runs that hold no value of that
 //!   page according to the `outline`, an index of which pages occur where in the table.
-//! - The vector kernels transpose those runs into `rows`, which a search tests for 16 or 32 values at a time. Where they
-//!   can, they read the runs from a `byte_copy` of the table. For long searches, to verify, and in the portable kernel,
-//!   `marking` instead records a whole band in each position's *seen-set*: a bitmap of its options.
+//! - The vector kernels transpose those runs into `rows`, which a search tests for 16 or 32 values at a time. Where
+//!   they can, they read the runs from a `byte_copy` of the table. For long searches, to verify, and in the portable
+//!   kernel, `marking` instead records a whole band in each position's *seen-set*: a bitmap of its options.
 //! - Before the table reaches the range, `absorb` marks the runs that are already known, for the bands that searches
 //!   are likely to enter. This is only a head start: `resolve` marks whatever is missing.
 

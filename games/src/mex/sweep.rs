@@ -112,8 +112,9 @@ impl<'a> Sweep<'a> {
         })
     }
 
-    /// Divides a part that lies in the table by where its runs are to be read. The last part has those that `bytes`, a
-    /// copy of the table's first entries, can serve: all that lie in it, or those that have only `high_byte`.
+    /// Divides a part that lies in the table into three, given `bytes`, the low bytes of the table's first entries: the
+    /// runs beyond those, the runs that may have another high byte than `high_byte` (if one is given), and the rest.
+    /// Only the rest is read from `bytes`.
     #[inline(always)]
     pub(super) fn divide<'s>(
         &mut self,
@@ -171,7 +172,8 @@ impl<'a> Sweep<'a> {
     }
 }
 
-/// Extends a selection to cover the first `count` of `moves`. `choose` gives each move a mask with a bit for each block.
+/// Extends a selection to cover the first `count` of `moves`. `choose` gives each move a mask with a bit for each
+/// block.
 #[inline(always)]
 fn extend(selection: &mut Selection, moves: &[u64], count: usize, choose: impl FnOnce(&[u64], &mut [u64])) {
     let (selected, groups) = (selection.len(), count.div_ceil(64));

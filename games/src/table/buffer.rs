@@ -30,7 +30,8 @@ impl<T: Copy> AppendBuffer<T> {
         let bytes = capacity.saturating_mul(size_of::<T>() as u64).max(1);
         let refused = || Error::OutOfMemory { bytes };
         let size = usize::try_from(bytes).map_err(|_| refused())?;
-        // Only the whole, aligned huge pages within a mapping are used. Linux aligns a mapping that is a multiple of them.
+        // Only the whole, aligned huge pages within a mapping are used. Linux aligns a mapping that is a multiple of
+        // them.
         let unit = if size >= HUGE_PAGES_FROM { HUGE_PAGE } else { 1 };
         let size = size.checked_next_multiple_of(unit).ok_or_else(refused)?;
         let memory = MmapRaw::from(MmapOptions::new().len(size).no_reserve_swap().map_anon().map_err(|_| refused())?);

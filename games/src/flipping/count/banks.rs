@@ -1,15 +1,15 @@
 //! Counting pairs whose changes have any high bytes: a vector filter finds the few that may hit a target, and scalar
 //! code counts those.
 //!
-//! A value's check (see `planes`) is its low byte. Its index is its high byte, mixed with the low byte so that the targets
-//! spread evenly over the index's low nibble. A *bank* is a 16-byte shuffle table that maps that nibble to the check of
-//! one target.
+//! A value's check (see `planes`) is its low byte. Its index is its high byte, mixed with the low byte so that the
+//! targets spread evenly over the index's low nibble. A *bank* is a 16-byte shuffle table that maps that nibble to the
+//! check of one target.
 
 use std::ops::Range;
 
 use super::linear::{VACANT, linear_maps};
 use super::planes::{BLOCK, OVERRUN, Planes};
-use super::stretches::SHORTEST;
+use super::plateaus::SHORTEST;
 use crate::kernel::simd::{LANE, Simd};
 
 /// With more banks than this, a histogram is faster.
@@ -130,8 +130,8 @@ pub(super) struct Candidates<'a> {
     groups: u8,
 }
 
-// A scan's groups can be indexed by a `u8`, which avoids bounds checks. Each part of a scan may end in a short group, and
-// there is a stretch between any two parts.
+// A scan's groups can be indexed by a `u8`, which avoids bounds checks. Each part of a scan may end in a short group,
+// and there is a plateau between any two parts.
 const _: () = assert!(BLOCK / 64 + BLOCK / SHORTEST + 1 < 256);
 
 impl<'a> Candidates<'a> {

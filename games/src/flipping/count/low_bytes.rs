@@ -33,7 +33,8 @@ impl<'a, S: Simd> LowBytes<'a, S> {
         self.starts[usize::from(high_byte)] as usize..self.starts[usize::from(high_byte) + 1] as usize
     }
 
-    /// Counts the targets at `places` among the XORs of two slices of low bytes, whose length is a multiple of [`UNIT`].
+    /// Counts the targets at `places` among the XORs of two slices of low bytes, whose length is a multiple of
+    /// [`UNIT`].
     #[inline(always)]
     pub fn add(&mut self, bytes: [&[u8]; 2], places: Range<usize>) {
         let (simd, targets) = (self.simd, self.targets[places.clone()].chunks(TARGETS_AT_ONCE));

@@ -11,10 +11,10 @@ mod hashed;
 mod linear;
 mod low_bytes;
 mod planes;
+mod plateaus;
 mod portable;
 #[cfg(target_arch = "x86_64")]
 mod slots;
-mod stretches;
 #[cfg(target_arch = "x86_64")]
 mod tally;
 mod vector;

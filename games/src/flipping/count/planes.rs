@@ -12,7 +12,7 @@
 
 use std::ops::Range;
 
-use super::stretches::{Stretch, Stretches};
+use super::plateaus::{Plateau, Plateaus};
 use crate::kernel::simd::{AlignedBytes, WIDEST};
 
 /// Positions in a tile. More lets more moves share each split block, until the tile outgrows L2.
@@ -36,7 +36,7 @@ pub(super) struct Planes<'a> {
     values: &'a [u16],
     index: &'a [u8],
     check: &'a [u8],
-    stretches: &'a Stretches,
+    plateaus: &'a Plateaus,
     /// Where the run lies in all of the above.
     start: usize,
     len: usize,
@@ -71,11 +71,11 @@ impl<'a> Planes<'a> {
         &self.check[self.start + at..]
     }
 
-    /// The first [`Stretch`] that ends after `at`, with positions counted from the start of the run.
+    /// The first [`Plateau`] that ends after `at`, with positions counted from the start of the run.
     #[inline(always)]
-    pub fn stretch_from(self, at: usize) -> Option<Stretch> {
-        let Stretch { range, high_byte } = self.stretches.first_ending_after(self.start + at)?;
-        Some(Stretch { range: range.start.saturating_sub(self.start)..range.end - self.start, high_byte })
+    pub fn plateau_from(self, at: usize) -> Option<Plateau> {
+        let Plateau { range, high_byte } = self.plateaus.first_ending_after(self.start + at)?;
+        Some(Plateau { range: range.start.saturating_sub(self.start)..range.end - self.start, high_byte })
     }
 }
 
@@ -84,8 +84,8 @@ pub(super) trait Scanner {
     /// Splits `values` into two planes of the same length. False if they are too wide for it.
     fn split(&self, values: &[u16], index: &mut [u8], check: &mut [u8]) -> bool;
 
-    /// Finds the stretches of `values`, if the scanner calls [`Planes::stretch_from`].
-    fn find_stretches(&self, _values: &[u16], _stretches: &mut Stretches) {}
+    /// Finds the plateaus of `values`, if the scanner calls [`Planes::plateau_from`].
+    fn find_plateaus(&self, _values: &[u16], _plateaus: &mut Plateaus) {}
 
     /// Counts the targets among the XORs of two runs of one length, at most [`BLOCK`].
     fn scan(&mut self, upper: Planes, lower: Planes);
@@ -134,7 +134,7 @@ fn sweep_with(scanner: &mut impl Scanner, pairs: Pairs, [tile, block]: &mut [Buf
 struct Buffer {
     /// The index plane, and then the check plane.
     bytes: AlignedBytes,
-    stretches: Stretches,
+    plateaus: Plateaus,
 }
 
 impl Buffer {
@@ -144,7 +144,7 @@ impl Buffer {
         self.bytes.reserve(2 * stride);
         let (index, check) = self.bytes.bytes_mut().split_at_mut(stride);
         let is_split = scanner.split(values, &mut index[..len], &mut check[..len]);
-        scanner.find_stretches(values, &mut self.stretches);
-        is_split.then_some(Planes { values, index, check, stretches: &self.stretches, start: 0, len })
+        scanner.find_plateaus(values, &mut self.plateaus);
+        is_split.then_some(Planes { values, index, check, plateaus: &self.plateaus, start: 0, len })
     }
 }

@@ -1,17 +1,17 @@
 //! Counting with any vector kernel: chooses a method for each part of a scan.
 //!
-//! Neighbouring entries of a strip mostly share their high byte. Where both sides of a scan lie in such a stretch, the
+//! Neighbouring entries of a strip mostly share their high byte. Where both sides of a scan lie in such a plateau, the
 //! changes share a high byte too, which leaves few targets or none. Those are counted by comparing `low_bytes`. The
-//! other pairs go through the filter of the `banks`. Where there are too many targets for either, every change is counted
-//! in a histogram.
+//! other pairs go through the filter of the `banks`. Where there are too many targets for either, every change is
+//! counted in a histogram.
 
 use std::ops::Range;
 
 use super::banks::{Banks, Candidates, Mix};
 use super::low_bytes::{LowBytes, UNIT};
 use super::planes::{self, Pairs, Planes, Scanner};
+use super::plateaus::{Plateaus, SHORTEST};
 use super::portable;
-use super::stretches::{SHORTEST, Stretches};
 use crate::kernel::simd::Simd;
 
 /// With more targets to compare than this for each byte of a vector, a histogram is faster.
@@ -53,16 +53,16 @@ impl<S: Simd> Scanner for Counter<'_, S> {
     }
 
     #[inline(always)]
-    fn find_stretches(&self, values: &[u16], stretches: &mut Stretches) {
-        stretches.find(self.simd, values);
+    fn find_plateaus(&self, values: &[u16], plateaus: &mut Plateaus) {
+        plateaus.find(self.simd, values);
     }
 
     #[inline(always)]
     fn scan(&mut self, upper: Planes, lower: Planes) {
-        // The pairs before `counted` are done, and those from there to `at` lie in no long stretch of both sides.
+        // The pairs before `counted` are done, and those from there to `at` lie in no long plateau of both sides.
         let (len, mut counted, mut at) = (upper.len(), 0, 0);
         while at < len
-            && let (Some(above), Some(below)) = (upper.stretch_from(at), lower.stretch_from(at))
+            && let (Some(above), Some(below)) = (upper.plateau_from(at), lower.plateau_from(at))
         {
             let both = above.range.start.max(below.range.start)..above.range.end.min(below.range.end).min(len);
             at = both.end;

@@ -88,10 +88,14 @@ impl Simd for Neon {
         }
     }
 
+    /// A table lookup gives 0 for any index from 16 on.
+    #[inline(always)]
+    fn below_16(self, bytes: uint8x16_t) -> uint8x16_t {
+        bytes
+    }
+
     register_operations! {
         fn splat(byte: u8) -> uint8x16_t { vdupq_n_u8(byte) }
-        // A table lookup gives 0 for any index from 16 on.
-        fn below_16(bytes: uint8x16_t) -> uint8x16_t { bytes }
         fn lookup(table: uint8x16_t, indices: uint8x16_t) -> uint8x16_t { vqtbl1q_u8(table, indices) }
         fn and(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t { vandq_u8(a, b) }
         fn or(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t { vorrq_u8(a, b) }

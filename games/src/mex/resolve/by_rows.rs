@@ -1,7 +1,7 @@
 //! Resolves a block by searching its [`Rows`].
 //!
-//! A strip's search is short, and takes one exact pass for each 16 values. A search from 0 passes over most values, so in a
-//! long row it first takes a cheap pass that may overlook some, and then looks for each value that is left.
+//! A strip's search is short, and takes one exact pass for each 16 values. A search from 0 passes over most values, so
+//! in a long row it first takes a cheap pass that may overlook some, and then looks for each value that is left.
 
 use std::ops::Range;
 
@@ -161,12 +161,10 @@ impl Subroutine for Building<'_, '_, '_> {
 
         let is_strip = *origin == Origin::Previous;
         let copy = || Shared::of(table).bytes.of(&table.values()[..range.start], table.capacity());
-        // Neighbouring nim-values do not share a high byte, so the copy serves them only while all are in the first span.
-        let bytes = if is_strip || usize::from(sources.largest()) < LONGEST_SPAN {
-            *bytes.get_or_insert_with(copy)
-        } else {
-            &[]
-        };
+        // Neighbouring nim-values do not share a high byte. So the copy serves only their first span, and only while
+        // all values lie in it: in a later span, the byte of a small value would pass for that of a large one.
+        let has_copy = is_strip || span.start == 0 && usize::from(sources.largest()) < span.end;
+        let bytes = if has_copy { *bytes.get_or_insert_with(copy) } else { &[] };
         let band = (is_strip && sources.pages() > 1).then_some(pages);
         let high_byte = (is_strip && sources.largest() >> 8 > 0).then_some(span.start >> 8);
         let [own, in_table] = sweep.unlisted(sources, block.start, left, band);

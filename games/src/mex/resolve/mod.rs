@@ -1,4 +1,5 @@
-//! Computes a range's entries in order, once the table has reached it. The parent module defines the terms used here.
+//! Computes a range's entries in order, once the table has reached it. The parent module and `rows` define the terms
+//! used here.
 
 mod by_rows;
 mod by_seen_sets;
@@ -7,7 +8,7 @@ use std::ops::Range;
 
 use self::by_rows::MOST_SPANS;
 use super::absorb::{Absorbed, AbsorbedBlock};
-use super::block::{BLOCK, SeenPage, WINDOW, band_width, moves_up_to, page_of};
+use super::block::{BLOCK, SeenPage, band_width, moves_up_to, page_of};
 use super::outline::STRETCH;
 use super::recent::RecentEntries;
 use super::rows::Rows;
@@ -33,6 +34,9 @@ const FEWEST_MOVES_IN_ROWS: usize = 6;
 /// With GFNI, seen-sets are so fast that rows are used only for searches this short, and with at least this many moves.
 const FARTHEST_IN_ROWS_WITH_GFNI: usize = 20;
 const FEWEST_MOVES_IN_ROWS_WITH_GFNI: usize = 600;
+
+/// A search in rows tries each partial move in turn. A dense move set has dozens, so it uses seen-sets.
+const MOST_PARTIAL_MOVES_IN_ROWS: usize = 16;
 
 /// Rows take a byte for each move and position, so with more long moves than this they would take too much memory.
 const MOST_MOVES_IN_ROWS: usize = 1 << 17;
@@ -86,9 +90,8 @@ impl Routine for Resolver<'_> {
         for start in self.range.clone().step_by(BLOCK) {
             let mut block = self.begin_block(start);
             let fewest = if self.kernel.has_gfni() { FEWEST_MOVES_IN_ROWS_WITH_GFNI } else { FEWEST_MOVES_IN_ROWS };
-            // A search in rows tries each partial move in turn. A dense move set has dozens, so it uses seen-sets.
             let uses_rows = self.searches_are_short
-                && block.partial.len() <= WINDOW
+                && block.partial.len() <= MOST_PARTIAL_MOVES_IN_ROWS
                 && (fewest..=MOST_MOVES_IN_ROWS).contains(&block.whole.len());
             let done = if uses_rows { self.resolve_by_rows(simd, &mut block) } else { 0 };
             if self.resolve_by_seen_sets(block, done).is_none() {

@@ -58,7 +58,10 @@ impl Rows {
         self.buffer.reserve((runs + batches * LANE).div_ceil(S::BYTES) * tile_stride::<S>());
     }
 
-    /// Adds runs to the rows of the positions from `first_position` on. Runs of bytes are taken as they are.
+    /// Adds runs to the rows of the positions from `first_position` on.
+    ///
+    /// Runs of bytes are taken as they are, so none of their entries may share a low byte with another value of the
+    /// span.
     #[inline(always)]
     pub(super) fn append<S: Simd, T: Entry>(&mut self, simd: S, runs: Runs<T>, first_position: usize) {
         let below_span = (self.span.start as u16).wrapping_sub(1);

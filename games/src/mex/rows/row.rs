@@ -86,7 +86,8 @@ impl<S: Simd> Row<'_, S> {
         windows.seen()
     }
 
-    /// `known`, with bit `d` also set for most of the `d` below 32 for which the row holds `first + d`, and for no other.
+    /// `known`, with bit `d` also set for most of the `d` below 32 for which the row holds `first + d`, and for no
+    /// other.
     ///
     /// Few of a row's bytes are among those 32. So of several bytes, the one that is least above `first` is usually the
     /// only one that matters, and the others are dropped. That takes a third of the instructions of an exact pass.

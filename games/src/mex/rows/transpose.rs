@@ -52,8 +52,8 @@ pub(super) fn transpose<S: Simd, T: Entry>(
     let second_half = if T::ADJACENT == LANE { LANE / 2 } else { S::BYTES / 2 };
     for (first_position, pairs) in [(0, fronts), (second_half, backs)] {
         for (position, vector) in (first_position..).zip(transpose_pairs(simd, pairs)) {
-            // SAFETY: lane `l` holds position `position + l * T::ADJACENT`. That is below `S::BYTES`, and the slice above
-            // has a lane for each such position.
+            // SAFETY: lane `l` holds position `position + l * T::ADJACENT`. That is below `S::BYTES`, and the slice
+            // above has a lane for each such position.
             unsafe { simd.store_lanes(vector, rows.add(position * S::BYTES), T::ADJACENT * S::BYTES) };
         }
     }

@@ -85,7 +85,7 @@ impl Row {
         Row { max_survivors: bits::count_zeros(&hot), hot, survivors: Vec::new(), spent: 0.0 }
     }
 
-    /// A row of some of these words. A row with no survivor is never read again, so its parts keep none.
+    /// A row of some of these words. A row with no survivor is never read again, so its parts have no words.
     pub fn part(&self, words: Range<usize>) -> Row {
         Row::new(if self.max_survivors > 0 { self.hot[words].to_vec() } else { Vec::new() })
     }

@@ -1,32 +1,32 @@
-//! Finds the *stretches* of a strip table: the long ranges in which all entries have the same high byte.
+//! Finds the *plateaus* of a strip table: the long ranges in which all entries have the same high byte.
 
 use std::ops::Range;
 
 use crate::kernel::simd::Simd;
 
-/// Stretches begin and end at multiples of this.
+/// Plateaus begin and end at multiples of this.
 const CELL: usize = 64;
 
-/// The shortest stretch. Pairs within stretches are counted faster, but each stretch takes some setting up.
+/// The shortest plateau. Pairs within plateaus are counted faster, but each plateau takes some setting up.
 pub(super) const SHORTEST: usize = 384;
 
 #[derive(Clone)]
-pub(super) struct Stretch {
+pub(super) struct Plateau {
     pub range: Range<usize>,
     pub high_byte: u8,
 }
 
 #[derive(Default)]
-pub(super) struct Stretches {
-    list: Vec<Stretch>,
-    /// For each cell before the end of the last stretch, the index of the first stretch that ends after its start.
+pub(super) struct Plateaus {
+    list: Vec<Plateau>,
+    /// For each cell before the end of the last plateau, the index of the first plateau that ends after its start.
     next: Vec<u32>,
     /// For each whole cell, the high byte that its entries share. It is a field to keep its memory.
     cells: Vec<Option<u8>>,
 }
 
-impl Stretches {
-    /// Replaces the stretches with those of `values`.
+impl Plateaus {
+    /// Replaces the plateaus with those of `values`.
     #[inline(always)]
     pub fn find<S: Simd>(&mut self, simd: S, values: &[u16]) {
         let cells = values.as_chunks::<CELL>().0;
@@ -50,13 +50,13 @@ impl Stretches {
             end = range.end;
             if let Some(high_byte) = alike[0].filter(|_| range.len() >= SHORTEST) {
                 self.next.resize(end / CELL, self.list.len() as u32);
-                self.list.push(Stretch { range, high_byte });
+                self.list.push(Plateau { range, high_byte });
             }
         }
     }
 
     #[inline(always)]
-    pub fn first_ending_after(&self, at: usize) -> Option<Stretch> {
+    pub fn first_ending_after(&self, at: usize) -> Option<Plateau> {
         Some(self.list[*self.next.get(at / CELL)? as usize].clone())
     }
 }
