@@ -10,7 +10,9 @@ mod avx2;
 mod avx512;
 #[cfg(target_arch = "aarch64")]
 mod neon;
+mod window;
 
+pub(crate) use self::window::Window;
 use super::{Isa, Kernel};
 
 /// The bytes in a lane. Shuffles and table lookups work within each lane of a vector.

@@ -1,7 +1,7 @@
 //! The passes over one position's row, which tell which bytes it holds.
 
 use super::tile_stride;
-use crate::kernel::simd::{Simd, WINDOW_BITS};
+use crate::kernel::simd::{Simd, Window};
 use crate::mex::block::{BLOCK, WINDOW};
 
 /// The vectors that [`Row::most_of`] merges into one. More make the pass cheaper, but hide more bytes.
@@ -150,31 +150,5 @@ impl<S: Simd> TwoWindows<S> {
     #[inline(always)]
     fn seen(&self) -> u32 {
         u32::from(self.0[0].seen()) | u32::from(self.0[1].seen()) << WINDOW
-    }
-}
-
-/// Collects which of the bytes below 16 occur in some vectors.
-#[derive(Clone, Copy)]
-struct Window<S: Simd> {
-    simd: S,
-    bits: [S::Vector; 2],
-}
-
-impl<S: Simd> Window<S> {
-    #[inline(always)]
-    fn new(simd: S) -> Self {
-        Window { simd, bits: [simd.splat(0); 2] }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, bytes: S::Vector) {
-        let (simd, indices) = (self.simd, self.simd.below_16(bytes));
-        self.bits[0] = simd.or(self.bits[0], simd.lookup(simd.repeat(WINDOW_BITS[0]), indices));
-        self.bits[1] = simd.or(self.bits[1], simd.lookup(simd.repeat(WINDOW_BITS[1]), indices));
-    }
-
-    #[inline(always)]
-    fn seen(&self) -> u16 {
-        self.simd.or_across(self.bits[0], self.bits[1])
     }
 }

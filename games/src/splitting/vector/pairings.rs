@@ -92,7 +92,7 @@ impl Pairings {
         splits.scan_shallow(simd, heap, page, &mut scan);
         let (head, tail) = row.split_at(len.min(BYTES_BETWEEN_CHECKS + len % BYTES_BETWEEN_CHECKS));
         scan.add_all(simd, head);
-        let mut missing = wanted & !hidden & !scan.seen(simd);
+        let mut missing = wanted & !hidden & !scan.seen();
         for bytes in tail.as_chunks::<BYTES_BETWEEN_CHECKS>().0 {
             if missing == 0 {
                 break;

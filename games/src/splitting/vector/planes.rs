@@ -3,7 +3,7 @@
 //! The 256 keys with one high byte are a *page*, and 16 consecutive keys are a *window*. A *row* holds options of one
 //! heap that lie in one page, as their low bytes.
 
-use crate::kernel::simd::{Simd, WINDOW_BITS};
+use crate::kernel::simd::{Simd, WINDOW_BITS, Window};
 use crate::splitting::mask::Mask;
 
 /// The byte in a row that stands for an option in another page. The key with this low byte is looked for without rows.
@@ -50,20 +50,18 @@ pub(super) fn row_bytes<S: Simd>(simd: S, low: [S::Vector; 2], high: [S::Vector;
 /// Collects which keys of one window occur in some bytes of a row.
 pub(super) struct WindowScan<S: Simd> {
     first: S::Vector,
-    bits: [S::Vector; 2],
+    window: Window<S>,
 }
 
 impl<S: Simd> WindowScan<S> {
     #[inline(always)]
     pub fn new(simd: S, first_key: u16) -> WindowScan<S> {
-        WindowScan { first: simd.splat(first_key as u8), bits: [simd.splat(0); 2] }
+        WindowScan { first: simd.splat(first_key as u8), window: Window::new(simd) }
     }
 
     #[inline(always)]
     pub fn add(&mut self, simd: S, bytes: S::Vector) {
-        let indices = simd.window(bytes, self.first);
-        self.bits[0] = simd.or(self.bits[0], simd.lookup(simd.repeat(WINDOW_BITS[0]), indices));
-        self.bits[1] = simd.or(self.bits[1], simd.lookup(simd.repeat(WINDOW_BITS[1]), indices));
+        self.window.add(simd.sub(bytes, self.first));
     }
 
     #[inline(always)]
@@ -75,8 +73,8 @@ impl<S: Simd> WindowScan<S> {
 
     /// A bit for each key of the window that has occurred.
     #[inline(always)]
-    pub fn seen(&self, simd: S) -> u16 {
-        simd.or_across(self.bits[0], self.bits[1])
+    pub fn seen(&self) -> u16 {
+        self.window.seen()
     }
 }
 
@@ -110,7 +108,7 @@ pub(super) fn still_missing<S: Simd, const UNIT: usize>(simd: S, row: &[u8], fir
         for unit in units {
             scan.add_all(simd, unit);
         }
-        wanted & !scan.seen(simd)
+        wanted & !scan.seen()
     }
 }
 
