@@ -3,12 +3,13 @@
 //! Cold heaps are concentrated in a few residue classes. A heap in any other class is marked hot many times over, and a
 //! plain sieve spends nearly all its time on those repeated marks. Here a class is skipped once all its heaps are hot.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::chunk::Chunk;
 use super::index::{Index, Indexes, cut};
-use super::tile::{ROW, Tile};
+use super::tile::{ColdClasses, ROW, Tile};
 use crate::recurrence::Purpose;
 use crate::table::cold::ColdSet;
 use crate::{Kernel, Table};
@@ -23,10 +24,30 @@ pub(super) struct ClassSieve {
     tiles: Vec<Tile>,
     /// Each cold heap below this is in `pending`, or has been applied, or is too far back for any move to reach it.
     fetched: u64,
-    /// Chunks of cold heaps still to apply. The last goes first, since the nearest heaps mark the most of the range.
-    pending: Vec<Arc<Chunk>>,
-    /// Where to resume the last pending chunk: the number of tiles finished, and of joins finished in the next tile.
+    /// Cold heaps still to apply, last first. Dense classes make most rows entirely hot at the least cost, and the
+    /// others then skip those rows. So the densest tier goes first, and within a tier the nearest heaps, which mark the
+    /// most of the range.
+    pending: Vec<Part>,
+    /// Where to resume the last pending part: the number of tiles finished, and of joins finished in the next tile.
     progress: (usize, usize),
+}
+
+/// The classes of a chunk of cold heaps that are in one tier.
+struct Part {
+    chunk: Arc<Chunk>,
+    residues: Vec<usize>,
+    tier: u32,
+}
+
+/// Divides a chunk's classes into tiers, each about a quarter as dense as the one before.
+fn tiers(chunk: &Arc<Chunk>) -> impl Iterator<Item = Part> {
+    let tier = |residue: &usize| {
+        let class = &chunk.classes[*residue];
+        (class.span / class.count as u64).ilog2().div_ceil(2)
+    };
+    let part =
+        move |residues: &[usize]| Part { chunk: chunk.clone(), residues: residues.to_vec(), tier: tier(&residues[0]) };
+    chunk.residues.chunk_by(move |a, b| tier(a) == tier(b)).map(part)
 }
 
 impl ClassSieve {
@@ -49,7 +70,8 @@ impl ClassSieve {
     /// Marks the heaps that have a move to a cold heap below `known`, which is at most the start of the range.
     pub(super) fn absorb(&mut self, set: &ColdSet, known: u64, interrupted: &dyn Fn() -> bool) {
         loop {
-            while let Some(cold) = self.pending.last() {
+            while let Some(Part { chunk, residues, .. }) = self.pending.last() {
+                let cold = ColdClasses { chunk, residues };
                 while let Some(tile) = self.tiles.get_mut(self.progress.0) {
                     if tile.mark(self.kernel, cold, &self.moves, &mut self.progress.1, interrupted).is_break() {
                         return;
@@ -62,7 +84,8 @@ impl ClassSieve {
             if self.fetched >= known || interrupted() {
                 return;
             }
-            self.pending = self.index.cold_heaps(set, self.fetched..known);
+            self.pending = self.index.cold_heaps(set, self.fetched..known).iter().flat_map(tiers).collect();
+            self.pending.sort_by_key(|part| Reverse(part.tier));
             self.fetched = known;
         }
     }
@@ -92,9 +115,15 @@ impl ClassSieve {
         let mut heaps = found[before..].iter().copied().peekable();
         for range in cut(solved, LONGEST_CHUNK) {
             let members = std::iter::from_fn(|| heaps.next_if(|&heap| heap < range.end));
-            let cold = Chunk::new(self.index.modulus, range.clone(), members);
+            let chunk = Chunk::new(self.index.modulus, range.clone(), members);
             for tile in &mut *second {
-                let _never_interrupted = tile.mark(self.kernel, &cold, &self.moves, &mut 0, &|| false);
+                let _never_interrupted = tile.mark(
+                    self.kernel,
+                    ColdClasses { chunk: &chunk, residues: &chunk.residues },
+                    &self.moves,
+                    &mut 0,
+                    &|| false,
+                );
             }
         }
         self.solve(second, found);

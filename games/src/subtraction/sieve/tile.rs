@@ -18,6 +18,13 @@ pub(super) struct Tile {
     rows: Vec<Row>,
 }
 
+/// Some classes of a chunk of cold heaps, fullest first.
+#[derive(Clone, Copy)]
+pub(super) struct ColdClasses<'a> {
+    pub chunk: &'a Chunk,
+    pub residues: &'a [usize],
+}
+
 impl Tile {
     pub fn new(modulus: u64, range: Range<u64>) -> Tile {
         let base = range.start / modulus;
@@ -43,7 +50,7 @@ impl Tile {
     pub fn mark(
         &mut self,
         kernel: Kernel,
-        cold: &Chunk,
+        ColdClasses { chunk: cold, residues }: ColdClasses,
         moves: &[Chunk],
         done: &mut usize,
         interrupted: &dyn Fn() -> bool,
@@ -54,8 +61,7 @@ impl Tile {
         for moves in overlapping(moves, &lengths, |chunk| &chunk.range) {
             let move_sides: Vec<Side> = moves.classes.iter().map(Side::new).collect();
             let shift = (cold.base + moves.base) as i64 - self.base as i64;
-            // The fullest classes go first. They make most rows entirely hot, and later classes skip those rows.
-            for &source in &cold.residues {
+            for &source in residues {
                 let cold_side = Side::new(&cold.classes[source]);
                 for &length in &moves.residues {
                     let carry = source + length >= modulus;
@@ -103,17 +109,29 @@ impl Tile {
         let quotients = 0..(self.range.end - self.range.start).div_ceil(self.modulus()) as i64;
         let left: Vec<usize> =
             self.rows.iter().map(|row| if row.max_survivors == 0 { 0 } else { bits::count_zeros(&row.hot) }).collect();
-        let mut lists = vec![Vec::new(); modulus];
-        for (source, list) in lists.iter_mut().enumerate().filter(|&(source, _)| left[source] > 0) {
-            for &residue in shortest.residues.iter().filter(|&residue| left[(source + residue) % modulus] > 0) {
-                for quotient in shortest.classes[residue].within(quotients.clone()) {
-                    budget = budget.checked_sub(left[source])?;
-                    list.push(quotient * modulus as u32 + residue as u32);
-                }
+        // It is doubled, so that the sum of two residues needs no reducing.
+        let left = left.repeat(2);
+        let mut moves = Vec::new();
+        for &residue in &shortest.residues {
+            let marks: usize =
+                (0..modulus).filter(|source| left[source + residue] > 0).map(|source| left[source]).sum();
+            for quotient in shortest.classes[residue].within(quotients.clone()).filter(|_| marks > 0) {
+                budget = budget.checked_sub(marks)?;
+                moves.push((quotient * modulus as u32 + residue as u32, residue as u32));
             }
-            list.sort_unstable();
         }
-        Some(lists)
+        moves.sort_unstable();
+        // No branch could predict which moves are kept, so each is written, and the unwanted ones are overwritten.
+        let leading_from = |source: usize| {
+            let (mut list, mut len) = (vec![0; if left[source] > 0 { moves.len() } else { 0 }], 0);
+            for &(length, residue) in &moves[..list.len()] {
+                list[len] = length;
+                len += usize::from(left[source + residue as usize] > 0);
+            }
+            list.truncate(len);
+            list
+        };
+        Some((0..modulus).map(leading_from).collect())
     }
 
     /// Sieves the tile in ascending order, and appends its cold heaps to `found`. All the cold heaps below the tile
@@ -131,9 +149,9 @@ impl Tile {
                 undecided[index] &= undecided[index] - 1;
                 found.push(origin + heap);
                 let moves = &inner_moves[(heap as u32 % modulus as u32) as usize];
-                for &length in &moves[..moves.partition_point(|&length| heap + u64::from(length) < len)] {
-                    let sum = heap + u64::from(length);
-                    undecided[(sum / 64) as usize] &= (!1_u64).rotate_left(sum as u32);
+                for sum in moves.iter().map(|&length| heap + u64::from(length)) {
+                    let Some(word) = undecided.get_mut((sum / 64) as usize) else { break };
+                    *word &= (!1_u64).rotate_left(sum as u32);
                 }
             }
         }
