@@ -26,9 +26,11 @@ use crate::kernel::simd::{Routine, Simd, dispatch};
 use banks::Banks;
 use planes::Pairs;
 
-/// The number of targets from which `hashed` is faster than `vector`.
+/// The number of targets from which `hashed` is faster than `vector`, and the same where plateaus are long.
 #[cfg(target_arch = "x86_64")]
 const HASHED_FROM: usize = 7;
+#[cfg(target_arch = "x86_64")]
+const HASHED_IN_PLATEAUS_FROM: usize = 17;
 
 /// The changes of a strip's value to count, with the lookup tables that the kernels need. Build it once per job.
 #[derive(Clone, Debug)]
@@ -80,6 +82,7 @@ pub fn count_pairs(
     let pairs = Pairs { values, positions, moves: &moves };
     #[cfg(target_arch = "x86_64")]
     if let Some(passes) = targets.passes.as_ref().filter(|_| kernel.has_gfni())
+        && (len >= HASHED_IN_PLATEAUS_FROM || !plateaus::are_long(&values[..pairs.positions.end]))
         // SAFETY: the kernel says that the CPU has the instructions.
         && let Some(counts) = unsafe { hashed::count(pairs.clone(), passes, len) }
     {

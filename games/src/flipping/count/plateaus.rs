@@ -60,3 +60,14 @@ impl Plateaus {
         Some(self.list[*self.next.get(at / CELL)? as usize].clone())
     }
 }
+
+/// Whether three quarters of a table lie in very long plateaus, going by a sample.
+#[cfg(target_arch = "x86_64")]
+pub(super) fn are_long(values: &[u16]) -> bool {
+    const LONG: usize = 2048;
+    const SAMPLES: usize = 32;
+    let pieces = values.as_chunks::<LONG>().0;
+    let samples = pieces.iter().step_by(pieces.len() / SAMPLES + 1);
+    let is_level = |piece: &&[u16; LONG]| piece.iter().fold(0, |differing, value| differing | value ^ piece[0]) < 256;
+    4 * samples.clone().filter(is_level).count() > 3 * samples.len()
+}
