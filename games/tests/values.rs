@@ -239,15 +239,16 @@ fn ranges_whose_moves_straddle_the_end_of_the_byte_copy() {
     }
 }
 
-/// The pass that merges bytes drops a value where a smaller one shares its lane. Here nearly all entries are small, so
-/// most larger values are dropped, in rows too short to be merged and up to those long enough to be left early.
+/// The pass that merges bytes drops a value where one that is nearer to the middle of a step shares its lane. Here most
+/// entries lie on such a middle, or on 0, so most other values are dropped. The reaches select each kind of pass.
 #[test]
 fn nim_values_that_few_moves_reach_among_many_that_reach_small_ones() {
-    for (seed, count) in (0..).zip([130, 1040, 1100, 2500, 4300, 9000]) {
+    for (seed, count) in (0..).zip([130, 1040, 1100, 2500, 4300, 9000, 40, 200, 900]) {
         let rng = &mut StdRng::seed_from_u64(seed);
-        let reach = [40, 70, 253, 254, 255, 300][seed as usize];
+        let reach = [40, 70, 253, 254, 255, 300, 14, 60, 125][seed as usize];
+        let common: Vec<u16> = [0, 32, 96, 160].into_iter().filter(|&value| value < reach).collect();
         let mut entry =
-            |_| if rng.random_ratio(2, 3) { rng.random_range(0..3) * 32 } else { rng.random_range(0..reach) };
+            |_| if rng.random_ratio(2, 3) { *common.choose(rng).unwrap() } else { rng.random_range(0..reach) };
         let prefix: Vec<u16> = (0..30_000).map(&mut entry).collect();
         let moves = MoveSet::from_moves((0..count).map(|index| 300 + 3 * index)).unwrap();
         check_continuation(&spec(TableKind::Nim, &moves), &prefix, 200, seed);
@@ -281,5 +282,19 @@ fn nim_values_that_outgrow_a_byte_within_a_block() {
         let prefix: Vec<u16> = (0..4600).map(|position| position / 7 % bound).collect();
         let found = check_continuation(&spec(TableKind::Nim, &moves), &prefix, 100, bound.into());
         assert!(found.iter().any(|&value| value >= 256), "{bound}");
+    }
+}
+
+/// A later span skips the moves that lead to before its first value. Here the only such value is an option of a single
+/// position of the block, by the longest move that may not be skipped, or nearly.
+#[test]
+fn the_first_large_nim_value_is_an_option_of_every_position_that_reaches_it() {
+    // The moves from 5000 on lead to every value below 254.
+    let moves = MoveSet::from_moves([1000].into_iter().chain(5000..5254)).unwrap();
+    for (planted, reached_at) in [(9024, 63), (9024, 0), (9023, 63), (9025, 63), (9087, 0), (9087, 63)] {
+        let mut prefix: Vec<u16> = (0..planted + 1000 - reached_at).map(|position| (position % 254) as u16).collect();
+        prefix[planted] = 254;
+        let found = check_continuation(&spec(TableKind::Nim, &moves), &prefix, 64, 0);
+        assert_eq!(found.iter().position(|&value| value != 254), Some(reached_at));
     }
 }

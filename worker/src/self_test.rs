@@ -23,13 +23,15 @@ const COMPUTED: u64 = 134;
 const VERIFIED: u64 = 40;
 
 /// Tables of values, each with the bound on its entries and on the XOR of two neighbours. They are chosen to reach each
-/// of the kernels' routines: searching in rows that come from bytes and from whole entries, marking one to eight pages
+/// of the kernels' routines: each pass over rows, rows from bytes and from whole entries, marking one to eight pages
 /// with shuffles or bit matrices, and flags.
-const VALUES: [(TableKind, u16, u16); 8] = [
+const VALUES: [(TableKind, u16, u16); 10] = [
     (TableKind::Strip, 256, 16),
     (TableKind::Strip, 512, 16),
     (TableKind::Nim, 256, 16),
     (TableKind::Nim, 128, 128),
+    (TableKind::Nim, 32, 32),
+    (TableKind::Nim, 8, 8),
     (TableKind::Strip, 512, 512),
     (TableKind::Strip, 768, 1024),
     (TableKind::Strip, 1024, 1024),

@@ -2,11 +2,12 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::block::{BLOCK, NOTHING_SEEN, SeenPage, band_width, moves_up_to, page_of};
+use super::block::{BLOCK, NOTHING_SEEN, PAGE, SeenPage, band_width, moves_up_to, page_of};
 use super::outline::STRETCH;
 use super::sources::Sources;
 use super::sweep::Sweep;
 use super::{Origin, Shared};
+use crate::table::bits;
 use crate::{Kernel, Table};
 
 /// The most moves marked for one block between two checks for an interruption, which is at most about 100 µs of work.
@@ -56,6 +57,13 @@ impl AbsorbedBlock {
     #[inline(always)]
     pub(super) fn seen(&self, page: usize) -> &SeenPage {
         self.page(page).map_or(&NOTHING_SEEN, |page| &page.seen)
+    }
+
+    /// The marks of the 64 values from `first` on, as a function of the position.
+    #[inline(always)]
+    pub(super) fn words_from(&self, first: usize) -> impl Fn(usize) -> u64 {
+        let [low, high] = [first, first + 64].map(|value| (self.seen(value / PAGE), value % PAGE / 64));
+        move |position| bits::straddle(low.0[position][low.1], high.0[position][high.1], first as u32 % 64)
     }
 
     /// Copies the pages from `first_page` on into `seen`.

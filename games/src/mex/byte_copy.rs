@@ -1,10 +1,14 @@
-//! A copy of the low bytes of a table's entries.
+//! A copy of a table with a byte for each entry.
 //!
-//! Resolving often waits for runs to arrive from the last cache, and a run of bytes is half the size. The copy can
-//! stand for a run only if its entries are known to have the high byte that is being searched.
+//! Resolving often waits for runs to arrive from the last cache, and a run of bytes is half the size. A strip's copy
+//! has the low bytes, and can stand for a run whose entries are known to have the high byte that is being searched.
+//! Neighbouring nim-values share no high byte, so their copy serves only the first span, and has one byte for all
+//! values beyond it.
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use super::Origin;
+use super::rows::LONGEST_SPAN;
 use crate::table::buffer::AppendBuffer;
 
 /// Only this many entries are copied, so that the copy adds little to the memory of a long table.
@@ -22,15 +26,16 @@ pub(super) struct ByteCopy {
 }
 
 impl ByteCopy {
-    /// The low bytes of a prefix of `entries`, which may be empty. The entries begin a table that has this capacity.
-    pub(super) fn of(&self, entries: &[u16], capacity: u64) -> &[u8] {
+    /// The bytes of a prefix of `entries`, which may be empty. They begin a table with this capacity and origin.
+    pub(super) fn of(&self, entries: &[u16], capacity: u64, origin: Origin) -> &[u8] {
         let capacity = capacity.min(MOST_ENTRIES);
         let Some(bytes) = self.bytes.get_or_init(|| AppendBuffer::with_capacity(capacity).ok()) else { return &[] };
         let entries = &entries[..entries.len().min(capacity as usize)];
 
+        let cap = if origin == Origin::Zero { LONGEST_SPAN as u16 } else { u16::MAX };
         let _only_writer = self.extending.lock().unwrap_or_else(PoisonError::into_inner);
         for step in entries.get(bytes.as_slice().len()..).unwrap_or_default().chunks(STEP) {
-            let step: Vec<u8> = step.iter().map(|&entry| entry as u8).collect();
+            let step: Vec<u8> = step.iter().map(|&entry| entry.min(cap) as u8).collect();
             bytes.extend(&step).expect("the entries were cut to the capacity");
         }
         &bytes.as_slice()[..entries.len()]

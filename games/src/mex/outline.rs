@@ -2,7 +2,7 @@
 //!
 //! Neighbouring entries of a strip table mostly share their page. So most runs hold no value of the page that a
 //! block is searching, and the outline tells which without reading them. It also tells where all entries share a high
-//! byte, so that their low bytes can stand for them.
+//! byte, so that their low bytes can stand for them, and where each size of value first occurs.
 
 use std::ops::{ControlFlow, Range};
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
@@ -19,6 +19,8 @@ pub(super) struct Outline {
     pages: Vec<Vec<u64>>,
     /// For each high byte, the cells in which every value has it.
     high_bytes: Vec<Vec<u64>>,
+    /// For each value up to the largest, the first cell that holds it or a larger one.
+    firsts: Vec<usize>,
     cells: usize,
 }
 
@@ -36,8 +38,17 @@ impl Outline {
                     set(&mut self.pages, page_of(same[0]), self.cells);
                 }
             }
+            let largest = usize::from(cell.iter().fold(0, |largest, &entry| entry.max(largest)));
+            if self.firsts.len() <= largest {
+                self.firsts.resize(largest + 1, self.cells);
+            }
             self.cells += 1;
         }
+    }
+
+    /// A position before which all entries are below `value`.
+    pub(super) fn first_reaching(&self, value: usize) -> usize {
+        BLOCK * self.firsts.get(value).unwrap_or(&self.cells)
     }
 
     /// Whether `page` occurs at or after `position`, or up to a stretch before it.
@@ -143,6 +154,18 @@ mod tests {
             let expected = (cell + block..cell + block + 2).any(|cell| cell >= 150 || has_page(cell));
             assert_eq!(outline.band(4..6).runs_with(cell * BLOCK + 1) >> block & 1 == 1, expected, "{cell} + {block}");
         }
+    }
+
+    #[test]
+    fn a_value_is_first_reached_in_the_cell_that_holds_it_or_past_those_covered() {
+        let mut entries = vec![3; 10 * BLOCK + 5];
+        (entries[2 * BLOCK - 1], entries[5 * BLOCK], entries[10 * BLOCK + 1]) = (7, 9, 20);
+        let mut outline = Outline::default();
+        outline.cover(&entries);
+        assert_eq!(
+            [0, 3, 4, 7, 8, 9, 10, 20].map(|value| outline.first_reaching(value) / BLOCK),
+            [0, 0, 1, 1, 5, 5, 10, 10]
+        );
     }
 
     #[test]

@@ -46,6 +46,11 @@ impl RunList {
         let Some(last) = chosen.checked_ilog2() else { return };
         assert!(lengths[last as usize] <= start as u64, "a run starts before the entries");
         self.largest = self.largest.max(start - lengths[chosen.trailing_zeros() as usize] as usize);
+        if let (u64::MAX, Some(all)) = (chosen, lengths.first_chunk::<64>()) {
+            self.offsets[self.len..][..64].copy_from_slice(&all.map(|length| start - length as usize));
+            self.len += 64;
+            return;
+        }
         let count = chosen.count_ones() as usize;
         for slots in self.offsets[self.len..][..count.next_multiple_of(UNROLLED)].as_chunks_mut::<UNROLLED>().0 {
             for slot in slots {

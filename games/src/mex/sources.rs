@@ -46,6 +46,16 @@ impl<'a> Sources<'a> {
         [(&self.own, start - self.own_start, some.start..own_end), (self.table, start, own_end..some.end)]
     }
 
+    /// How many of the sorted `moves` may lead from the block at `start` to an entry of at least `value`. They are the
+    /// shortest.
+    pub(super) fn moves_reaching(&self, value: usize, start: usize, moves: &[u64]) -> usize {
+        if value > usize::from(self.largest) {
+            return 0;
+        }
+        let first = self.table_outline.read().first_reaching(value).min(self.table.len());
+        moves_up_to(moves, start + BLOCK - 1 - first)
+    }
+
     pub(super) fn run(&self, start: usize) -> &Run {
         let entries = if start < self.own_start { &self.table[start..] } else { &self.own[start - self.own_start..] };
         entries.first_chunk().expect("only runs of known entries are read")

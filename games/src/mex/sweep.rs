@@ -112,7 +112,7 @@ impl<'a> Sweep<'a> {
         })
     }
 
-    /// Divides a part that lies in the table into three, given `bytes`, the low bytes of the table's first entries: the
+    /// Divides a part that lies in the table into three, given `bytes`, a copy of the table's first entries: the
     /// runs beyond those, the runs that may have another high byte than `high_byte` (if one is given), and the rest.
     /// Only the rest is read from `bytes`.
     #[inline(always)]

@@ -7,12 +7,17 @@ use std::ops::Range;
 pub(crate) fn ones(range: Range<u64>, word: impl Fn(u64) -> u64) -> impl Iterator<Item = u64> {
     let words = if range.is_empty() { 0..0 } else { range.start / 64..range.end.div_ceil(64) };
     words.flat_map(move |index| {
-        let mut bits = word(index) & part_of_word(index, &range);
-        std::iter::from_fn(move || {
-            let lowest = (bits != 0).then(|| 64 * index + u64::from(bits.trailing_zeros()));
-            bits &= bits.wrapping_sub(1);
-            lowest
-        })
+        ones_in_word(word(index) & part_of_word(index, &range)).map(move |bit| 64 * index + bit as u64)
+    })
+}
+
+/// The set bits of a word, ascending.
+#[inline(always)]
+pub(crate) fn ones_in_word(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (word != 0).then_some(word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        lowest
     })
 }
 

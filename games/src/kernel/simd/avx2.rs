@@ -19,14 +19,12 @@ fn call(simd: Avx2, subroutine: impl Subroutine) {
     subroutine.run(simd);
 }
 
-/// The OR of the sixteen 16-bit words of a vector.
+/// The OR of the four 64-bit words of a vector.
 #[inline]
 #[target_feature(enable = "avx2")]
-pub(super) fn or_of_words(words: __m256i) -> u16 {
+pub(super) fn or_of_words(words: __m256i) -> u64 {
     let half = _mm_or_si128(_mm256_castsi256_si128(words), _mm256_extracti128_si256::<1>(words));
-    let four = _mm_cvtsi128_si64(_mm_or_si128(half, _mm_unpackhi_epi64(half, half))) as u64;
-    let two = four | four >> 32;
-    (two | two >> 16) as u16
+    _mm_cvtsi128_si64(_mm_or_si128(half, _mm_unpackhi_epi64(half, half))) as u64
 }
 
 impl Simd for Avx2 {
@@ -109,6 +107,7 @@ impl Simd for Avx2 {
         fn add(a: __m256i, b: __m256i) -> __m256i { _mm256_add_epi8(a, b) }
         fn sub(a: __m256i, b: __m256i) -> __m256i { _mm256_sub_epi8(a, b) }
         fn min(a: __m256i, b: __m256i) -> __m256i { _mm256_min_epu8(a, b) }
+        fn max(a: __m256i, b: __m256i) -> __m256i { _mm256_max_epu8(a, b) }
         fn equal(a: __m256i, b: __m256i) -> __m256i { _mm256_cmpeq_epi8(a, b) }
         fn next_words(a: __m256i, b: __m256i) -> __m256i {
             _mm256_alignr_epi8::<8>(_mm256_permute2x128_si256::<0x21>(a, b), a)
@@ -118,9 +117,7 @@ impl Simd for Avx2 {
             _mm256_or_si256(_mm256_srlv_epi64(low, down), _mm256_sllv_epi64(high, up))
         }
         fn to_bits(bytes: __m256i) -> u64 { u64::from(_mm256_movemask_epi8(bytes) as u32) }
-        fn or_across(low: __m256i, high: __m256i) -> u16 {
-            or_of_words(_mm256_or_si256(_mm256_unpacklo_epi8(low, high), _mm256_unpackhi_epi8(low, high)))
-        }
+        fn or_of_words(words: __m256i) -> u64 { or_of_words(words) }
         fn add_bytes_to_words(sums: __m256i, bytes: __m256i) -> __m256i {
             _mm256_add_epi64(sums, _mm256_sad_epu8(bytes, _mm256_setzero_si256()))
         }

@@ -106,6 +106,7 @@ impl Simd for Avx512 {
         fn add(a: __m512i, b: __m512i) -> __m512i { _mm512_add_epi8(a, b) }
         fn sub(a: __m512i, b: __m512i) -> __m512i { _mm512_sub_epi8(a, b) }
         fn min(a: __m512i, b: __m512i) -> __m512i { _mm512_min_epu8(a, b) }
+        fn max(a: __m512i, b: __m512i) -> __m512i { _mm512_max_epu8(a, b) }
         fn equal(a: __m512i, b: __m512i) -> __m512i { _mm512_movm_epi8(_mm512_cmpeq_epi8_mask(a, b)) }
         fn next_words(a: __m512i, b: __m512i) -> __m512i { _mm512_alignr_epi64::<1>(b, a) }
         fn straddle(low: __m512i, high: __m512i, shift: u32) -> __m512i {
@@ -113,8 +114,7 @@ impl Simd for Avx512 {
             _mm512_or_si512(_mm512_srlv_epi64(low, down), _mm512_sllv_epi64(high, up))
         }
         fn to_bits(bytes: __m512i) -> u64 { _mm512_movepi8_mask(bytes) }
-        fn or_across(low: __m512i, high: __m512i) -> u16 {
-            let words = _mm512_or_si512(_mm512_unpacklo_epi8(low, high), _mm512_unpackhi_epi8(low, high));
+        fn or_of_words(words: __m512i) -> u64 {
             or_of_words(_mm256_or_si256(_mm512_castsi512_si256(words), _mm512_extracti64x4_epi64::<1>(words)))
         }
         fn add_bytes_to_words(sums: __m512i, bytes: __m512i) -> __m512i {

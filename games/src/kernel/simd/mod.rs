@@ -75,6 +75,8 @@ pub(crate) trait Simd: Copy {
     fn sub(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// The smaller of each two bytes.
     fn min(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// The larger of each two bytes.
+    fn max(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// 255 where the bytes are equal, and 0 elsewhere.
     fn equal(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// The 64-bit words of `a` after its first, and then the first of `b`.
@@ -84,8 +86,22 @@ pub(crate) trait Simd: Copy {
 
     /// A bit for each byte of a result of [`Simd::equal`].
     fn to_bits(self, bytes: Self::Vector) -> u64;
+    /// The OR of all 64-bit words.
+    fn or_of_words(self, words: Self::Vector) -> u64;
+    /// Items of twice the `WIDTH`. Their low halves have the same OR as the items of `low`, and their high halves as
+    /// those of `high`.
+    #[inline(always)]
+    fn fold<const WIDTH: usize>(self, [low, high]: [Self::Vector; 2]) -> Self::Vector {
+        let [front, back] = self.interleave::<WIDTH>(low, high);
+        self.or(front, back)
+    }
     /// The OR of all bytes of `low`, and in the high byte the OR of all bytes of `high`.
-    fn or_across(self, low: Self::Vector, high: Self::Vector) -> u16;
+    #[inline(always)]
+    fn or_across(self, low: Self::Vector, high: Self::Vector) -> u16 {
+        let four = self.or_of_words(self.fold::<1>([low, high]));
+        let two = four | four >> 32;
+        (two | two >> 16) as u16
+    }
     /// Adds to each 64-bit word of `sums` the eight bytes at the same place in `bytes`.
     fn add_bytes_to_words(self, sums: Self::Vector, bytes: Self::Vector) -> Self::Vector;
 }

@@ -103,6 +103,7 @@ impl Simd for Neon {
         fn add(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t { vaddq_u8(a, b) }
         fn sub(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t { vsubq_u8(a, b) }
         fn min(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t { vminq_u8(a, b) }
+        fn max(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t { vmaxq_u8(a, b) }
         fn equal(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t { vceqq_u8(a, b) }
         fn next_words(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t { vextq_u8::<8>(a, b) }
         // A negative count shifts to the right.
@@ -115,11 +116,9 @@ impl Simd for Neon {
             let bits = vandq_u8(bytes, vreinterpretq_u8_u64(vdupq_n_u64(0x8040_2010_0804_0201)));
             u64::from(vaddv_u8(vget_low_u8(bits))) | u64::from(vaddv_u8(vget_high_u8(bits))) << 8
         }
-        fn or_across(low: uint8x16_t, high: uint8x16_t) -> u16 {
-            let words = vreinterpretq_u64_u8(vorrq_u8(vzip1q_u8(low, high), vzip2q_u8(low, high)));
-            let four = vgetq_lane_u64::<0>(words) | vgetq_lane_u64::<1>(words);
-            let two = four | four >> 32;
-            (two | two >> 16) as u16
+        fn or_of_words(words: uint8x16_t) -> u64 {
+            let words = vreinterpretq_u64_u8(words);
+            vgetq_lane_u64::<0>(words) | vgetq_lane_u64::<1>(words)
         }
         fn add_bytes_to_words(sums: uint8x16_t, bytes: uint8x16_t) -> uint8x16_t {
             vreinterpretq_u8_u64(vpadalq_u32(vreinterpretq_u64_u8(sums), vpaddlq_u16(vpaddlq_u8(bytes))))

@@ -27,4 +27,13 @@ impl<S: Simd> Window<S> {
     pub(crate) fn seen(&self) -> u16 {
         self.simd.or_across(self.bits[0], self.bits[1])
     }
+
+    /// What four windows have [`seen`](Window::seen), from the lowest bits up.
+    #[inline(always)]
+    pub(crate) fn seen_by_four([a, b, c, d]: [Self; 4]) -> u64 {
+        let simd = a.simd;
+        let low = simd.fold::<2>([simd.fold::<1>(a.bits), simd.fold::<1>(b.bits)]);
+        let high = simd.fold::<2>([simd.fold::<1>(c.bits), simd.fold::<1>(d.bits)]);
+        simd.or_of_words(simd.fold::<4>([low, high]))
+    }
 }

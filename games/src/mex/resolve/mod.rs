@@ -26,14 +26,13 @@ const SAMPLES: usize = 16;
 const WITHIN_BAND: usize = 40;
 
 /// Rows are used while the mean XOR distance from origin to entry is at most this. Beyond it, seen-sets are faster.
-const FARTHEST_IN_ROWS: usize = 200;
+const FARTHEST_IN_ROWS: usize = 240;
 
 /// With fewer long moves, setting their bits one by one is faster than transposing.
 const FEWEST_MOVES_IN_ROWS: usize = 6;
 
-/// With GFNI, seen-sets are so fast that rows are used only for searches this short, and with at least this many moves.
+/// With GFNI, seen-sets are so fast that rows are used only for strips, and for searches this short.
 const FARTHEST_IN_ROWS_WITH_GFNI: usize = 20;
-const FEWEST_MOVES_IN_ROWS_WITH_GFNI: usize = 600;
 
 /// A search in rows tries each partial move in turn. A dense move set has dozens, so it uses seen-sets.
 const MOST_PARTIAL_MOVES_IN_ROWS: usize = 16;
@@ -53,7 +52,7 @@ pub(super) struct Resolver<'a> {
     sweep: Sweep<'a>,
     recent: RecentEntries,
     /// Whether the searches of this stretch are expected to be short enough for rows.
-    searches_are_short: bool,
+    rows_are_faster: bool,
     /// The copy of the entries before the range, once rows have needed it.
     bytes: Option<&'a [u8]>,
     /// The current block's rows come first. The others are stale, and kept for their memory.
@@ -89,10 +88,9 @@ impl Routine for Resolver<'_> {
         }
         for start in self.range.clone().step_by(BLOCK) {
             let mut block = self.begin_block(start);
-            let fewest = if self.kernel.has_gfni() { FEWEST_MOVES_IN_ROWS_WITH_GFNI } else { FEWEST_MOVES_IN_ROWS };
-            let uses_rows = self.searches_are_short
+            let uses_rows = self.rows_are_faster
                 && block.partial.len() <= MOST_PARTIAL_MOVES_IN_ROWS
-                && (fewest..=MOST_MOVES_IN_ROWS).contains(&block.whole.len());
+                && (FEWEST_MOVES_IN_ROWS..=MOST_MOVES_IN_ROWS).contains(&block.whole.len());
             let done = if uses_rows { self.resolve_by_rows(simd, &mut block) } else { 0 };
             if self.resolve_by_seen_sets(block, done).is_none() {
                 break;
@@ -137,7 +135,7 @@ impl<'a> Resolver<'a> {
             sources: Sources::new(before, &Shared::of(table).outline, largest, range.len()),
             sweep: Sweep::new(kernel, moves),
             recent: RecentEntries::new(&moves[..moves_up_to(moves, BLOCK - 1)], before),
-            searches_are_short: true,
+            rows_are_faster: true,
             bytes: None,
             rows: Default::default(),
             band_width: 1,
@@ -170,8 +168,11 @@ impl<'a> Resolver<'a> {
         self.band_width = band_width(self.kernel, samples.clone(), WITHIN_BAND);
         let distance = |pair: &[u16]| usize::from(self.origin.after(pair[0]) ^ pair[1]);
         let distances: usize = samples.flat_map(|run| run.windows(2)).map(distance).sum();
-        let farthest = if self.kernel.has_gfni() { FARTHEST_IN_ROWS_WITH_GFNI } else { FARTHEST_IN_ROWS };
-        self.searches_are_short = distances <= farthest * SAMPLES * BLOCK;
+        self.rows_are_faster = match (self.kernel.has_gfni(), self.origin) {
+            (false, _) => distances <= FARTHEST_IN_ROWS * SAMPLES * BLOCK,
+            (true, Origin::Previous) => distances <= FARTHEST_IN_ROWS_WITH_GFNI * SAMPLES * BLOCK,
+            (true, Origin::Zero) => false,
+        };
     }
 
     /// Where the search for the entry at a position of the table starts.

@@ -4,15 +4,6 @@ use super::tile_stride;
 use crate::kernel::simd::{Simd, Window};
 use crate::mex::block::{BLOCK, WINDOW};
 
-/// The vectors that [`Row::most_of`] merges into one. More make the pass cheaper, but hide more bytes.
-const MERGED: usize = 4;
-
-/// The bytes in the shortest row that is worth merging. In a shorter one, too many values occur only once.
-const SHORTEST_MERGED: usize = 1024;
-
-/// The vectors read between two checks for whether [`Row::most_of`] has found all its bytes.
-const BETWEEN_CHECKS: usize = 16 * MERGED;
-
 /// The rows of a block.
 #[derive(Clone, Copy)]
 pub(in crate::mex) struct Tiles<'a, S> {
@@ -71,55 +62,56 @@ impl<S: Simd> Row<'_, S> {
         window.seen()
     }
 
-    /// Whether the row is so short that [`Row::all_of`] is faster than [`Row::most_of`] and the checks that it needs.
+    /// Bit `d`, for each `d` below `16 * WINDOWS`, tells whether the row holds `first + d`. The other bits are clear.
     #[inline(always)]
-    pub(in crate::mex) fn is_short(&self) -> bool {
-        self.left * S::BYTES < SHORTEST_MERGED
-    }
-
-    /// Bit `d`, for each `d` below 32, tells whether the row holds `first + d`.
-    #[inline(always)]
-    pub(in crate::mex) fn all_of(mut self, first: u8) -> u32 {
+    pub(in crate::mex) fn all_of<const WINDOWS: usize>(mut self, first: u8) -> u64 {
         let simd = self.tiles.simd;
-        let (minus_first, mut windows) = (simd.splat(first.wrapping_neg()), TwoWindows([Window::new(simd); 2]));
-        while self.merge_into::<1>(&mut windows, minus_first) {}
-        windows.seen()
-    }
-
-    /// `known`, with bit `d` also set for most of the `d` below 32 for which the row holds `first + d`, and for no
-    /// other.
-    ///
-    /// Few of a row's bytes are among those 32. So of several bytes, the one that is least above `first` is usually the
-    /// only one that matters, and the others are dropped. That takes a third of the instructions of an exact pass.
-    #[inline(always)]
-    pub(in crate::mex) fn most_of(mut self, first: u8, known: u32) -> u32 {
-        let simd = self.tiles.simd;
-        let (minus_first, mut windows) = (simd.splat(first.wrapping_neg()), TwoWindows([Window::new(simd); 2]));
-        while self.left >= 2 * BETWEEN_CHECKS {
-            for _ in 0..BETWEEN_CHECKS / MERGED {
-                self.merge_into::<MERGED>(&mut windows, minus_first);
-            }
-            if known | windows.seen() == u32::MAX {
-                return u32::MAX;
+        let (minus_first, mut windows) = (simd.splat(first.wrapping_neg()), [Window::new(simd); WINDOWS]);
+        while let Some([vector]) = self.take() {
+            let distances = simd.add(vector, minus_first);
+            for (index, window) in windows.iter_mut().enumerate() {
+                window.add(simd.xor(distances, simd.splat((index * WINDOW) as u8)));
             }
         }
-        while self.merge_into::<MERGED>(&mut windows, minus_first) {}
-        self.merge_into::<2>(&mut windows, minus_first);
-        self.merge_into::<1>(&mut windows, minus_first);
-        known | windows.seen()
+        let mut seen = 0;
+        for (index, window) in windows.iter().enumerate() {
+            seen |= u64::from(window.seen()) << (index * WINDOW);
+        }
+        seen
     }
 
-    /// Adds `shift` to the next `N` vectors, and adds their minimum to the windows. False if there are fewer.
+    /// Bit `d`, for `d` below 64, is set for most of the `d` for which the row holds `first + d`, and for no other.
+    ///
+    /// Few of a row's bytes are among those 64. So of each `MERGED` bytes, only two are kept: the nearest above the
+    /// middle of the 64, and the nearest below. Merging four takes a third of the instructions of an exact pass.
     #[inline(always)]
-    fn merge_into<const N: usize>(&mut self, TwoWindows([low, high]): &mut TwoWindows<S>, shift: S::Vector) -> bool {
+    pub(in crate::mex) fn most_of<const MERGED: usize>(mut self, first: u8) -> u64 {
+        let simd = self.tiles.simd;
+        let (minus_middle, mut windows) = (simd.splat(first.wrapping_add(32).wrapping_neg()), [Window::new(simd); 4]);
+        while self.merge_into::<MERGED>(&mut windows, minus_middle) {}
+        if MERGED > 2 {
+            self.merge_into::<2>(&mut windows, minus_middle);
+        }
+        self.merge_into::<1>(&mut windows, minus_middle);
+        Window::seen_by_four(windows)
+    }
+
+    /// Merges the next `N` vectors, and adds them to the windows. False if there are fewer.
+    #[inline(always)]
+    fn merge_into<const N: usize>(&mut self, windows: &mut [Window<S>; 4], minus_middle: S::Vector) -> bool {
         let Some(vectors) = self.take::<N>() else { return false };
         let simd = self.tiles.simd;
-        let mut least = simd.add(vectors[0], shift);
+        // Distances wrap around, so the largest is that of the nearest byte below the middle.
+        let mut above = simd.add(vectors[0], minus_middle);
+        let mut below = above;
         for &vector in &vectors[1..] {
-            least = simd.min(least, simd.add(vector, shift));
+            let distances = simd.add(vector, minus_middle);
+            (above, below) = (simd.min(above, distances), simd.max(below, distances));
         }
-        low.add(least);
-        high.add(simd.xor(least, simd.splat(WINDOW as u8)));
+        windows[0].add(simd.xor(below, simd.splat(0xe0)));
+        windows[1].add(simd.xor(below, simd.splat(0xf0)));
+        windows[2].add(above);
+        windows[3].add(simd.xor(above, simd.splat(0x10)));
         true
     }
 
@@ -127,28 +119,16 @@ impl<S: Simd> Row<'_, S> {
     #[inline(always)]
     pub(in crate::mex) fn holds(mut self, byte: u8) -> bool {
         let simd = self.tiles.simd;
-        let (byte, mut found) = (simd.splat(byte), simd.splat(0));
-        while let Some(vectors) = self.take::<8>() {
-            for vector in vectors {
-                found = simd.or(found, simd.equal(vector, byte));
-            }
-            if simd.to_bits(found) != 0 {
-                return true;
+        let (byte, mut found) = (simd.splat(byte), [simd.splat(0); 4]);
+        while let Some(vectors) = self.take::<4>() {
+            for (found, vector) in found.iter_mut().zip(vectors) {
+                *found = simd.or(*found, simd.equal(vector, byte));
             }
         }
+        let mut found = simd.or(simd.or(found[0], found[1]), simd.or(found[2], found[3]));
         while let Some([vector]) = self.take() {
             found = simd.or(found, simd.equal(vector, byte));
         }
         simd.to_bits(found) != 0
-    }
-}
-
-/// The bytes below 16, and those from 16 to 31.
-struct TwoWindows<S: Simd>([Window<S>; 2]);
-
-impl<S: Simd> TwoWindows<S> {
-    #[inline(always)]
-    fn seen(&self) -> u32 {
-        u32::from(self.0[0].seen()) | u32::from(self.0[1].seen()) << WINDOW
     }
 }
