@@ -2,8 +2,8 @@
 //!
 //! Resolving often waits for runs to arrive from the last cache, and a run of bytes is half the size. A strip's copy
 //! has the low bytes, and can stand for a run whose entries are known to have the high byte that is being searched.
-//! Neighbouring nim-values share no high byte, so their copy serves only the first span, and has one byte for all
-//! values beyond it.
+//! Neighbouring nim-values need not share a high byte, so their copy serves only the first span. It stores each value
+//! beyond that span as 254.
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -26,7 +26,7 @@ pub(super) struct ByteCopy {
 }
 
 impl ByteCopy {
-    /// The bytes of a prefix of `entries`, which may be empty. They begin a table with this capacity and origin.
+    /// The bytes of a prefix of `entries`, which may be empty. The entries begin a table with this capacity and origin.
     pub(super) fn of(&self, entries: &[u16], capacity: u64, origin: Origin) -> &[u8] {
         let capacity = capacity.min(MOST_ENTRIES);
         let Some(bytes) = self.bytes.get_or_init(|| AppendBuffer::with_capacity(capacity).ok()) else { return &[] };

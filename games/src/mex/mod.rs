@@ -11,9 +11,10 @@
 //! - Values are grouped in *pages* of 128, and consecutive pages in *bands*. A search seldom leaves its origin's page,
 //!   so `resolve` reads the runs for a page only when a search enters it. It skips the runs that hold no value of that
 //!   page according to the `outline`, an index of which pages occur where in the table.
-//! - The vector kernels transpose those runs into `rows`, which a search tests for 16 to 64 values at a time. Where
-//!   they can, they read the runs from a `byte_copy` of the table. For long searches, to verify, and in the portable
-//!   kernel, `marking` instead records a whole band in each position's *seen-set*: a bitmap of its options.
+//! - The vector kernels transpose those runs into `rows`, which a search tests for 32 or 64 values at a time. Where
+//!   they can, they read the runs from a `byte_copy` of the table. For long searches, for nim-values with GFNI, to
+//!   verify, and in the portable kernel, `marking` instead records a whole band in each position's *seen-set*: a bitmap
+//!   of its options.
 //! - Before the table reaches the range, `absorb` marks the runs that are already known, for the bands that searches
 //!   are likely to enter. This is only a head start: `resolve` marks whatever is missing.
 
@@ -41,7 +42,7 @@ use self::byte_copy::ByteCopy;
 use self::outline::SharedOutline;
 use self::resolve::Resolver;
 use crate::cost::CostParameters;
-use crate::kernel::simd::{dispatch, dispatch_narrow};
+use crate::kernel::simd::dispatch_narrow;
 use crate::recurrence::{Purpose, Solver};
 use crate::{Kernel, MoveSet, Slice, Table};
 
@@ -115,9 +116,7 @@ impl Solver for MexSolver {
 
     fn resolve(self: Box<Self>, table: &Table) -> Slice {
         let resolver = Resolver::new(self.kernel, table, self.origin, self.purpose, self.range.clone(), &self.absorbed);
-        // Rows are transposed one 16-byte lane at a time. On the processors from before GFNI, that is slower with
-        // 512-bit vectors than with 256-bit ones.
-        let run = if self.kernel.has_gfni() { dispatch } else { dispatch_narrow };
-        Slice::of_values(self.range.start as u64, run(self.kernel, resolver))
+        // Rows are transposed one 16-byte lane at a time, which is slower with 512-bit vectors than with 256-bit ones.
+        Slice::of_values(self.range.start as u64, dispatch_narrow(self.kernel, resolver))
     }
 }

@@ -28,6 +28,14 @@ impl<S: Simd> Window<S> {
         self.simd.or_across(self.bits[0], self.bits[1])
     }
 
+    /// What two windows have [`seen`](Window::seen), from the lowest bits up.
+    #[inline(always)]
+    pub(crate) fn seen_by_two([a, b]: [Self; 2]) -> u32 {
+        let simd = a.simd;
+        let two = simd.or_of_words(simd.fold::<2>([simd.fold::<1>(a.bits), simd.fold::<1>(b.bits)]));
+        (two | two >> 32) as u32
+    }
+
     /// What four windows have [`seen`](Window::seen), from the lowest bits up.
     #[inline(always)]
     pub(crate) fn seen_by_four([a, b, c, d]: [Self; 4]) -> u64 {

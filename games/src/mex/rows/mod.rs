@@ -7,8 +7,8 @@
 //! ```text
 //! for each run:                 see `transpose`
 //!     rows[position].push(the byte of its entry at that position)
-//! for each window of a search:  see `row`
-//!     seen = OR of the window's bits of rows[position]
+//! for each step of a search:    see `row`
+//!     seen = OR of the step's bits of rows[position]
 //! ```
 //!
 //! The rows are stored in *tiles*, each with one vector of every row, so that transposing writes to few cache lines.

@@ -2,7 +2,7 @@
 
 use super::tile_stride;
 use crate::kernel::simd::{Simd, Window};
-use crate::mex::block::{BLOCK, WINDOW};
+use crate::mex::block::BLOCK;
 
 /// The rows of a block.
 #[derive(Clone, Copy)]
@@ -47,43 +47,45 @@ impl<S: Simd> Row<'_, S> {
         Some(vectors)
     }
 
-    /// Bit `d`, for each `d` below 16, tells whether the row holds `byte ^ d`.
+    /// Bit `d`, for each `d` below 16, tells whether the row holds the byte `d`.
     #[inline(always)]
-    pub(in crate::mex) fn around(mut self, byte: u8) -> u16 {
-        let simd = self.tiles.simd;
-        let (byte, mut window) = (simd.splat(byte), Window::new(simd));
-        while let Some([a, b]) = self.take() {
-            window.add(simd.xor(a, byte));
-            window.add(simd.xor(b, byte));
-        }
-        if let Some([last]) = self.take() {
-            window.add(simd.xor(last, byte));
+    pub(in crate::mex) fn smallest(mut self) -> u16 {
+        let mut window = Window::new(self.tiles.simd);
+        while let Some([vector]) = self.take() {
+            window.add(vector);
         }
         window.seen()
     }
 
-    /// Bit `d`, for each `d` below `16 * WINDOWS`, tells whether the row holds `first + d`. The other bits are clear.
+    /// Bit `d`, for each `d` below 32, tells whether the row holds `first + d`.
     #[inline(always)]
-    pub(in crate::mex) fn all_of<const WINDOWS: usize>(mut self, first: u8) -> u64 {
+    pub(in crate::mex) fn all_of(mut self, first: u8) -> u32 {
         let simd = self.tiles.simd;
-        let (minus_first, mut windows) = (simd.splat(first.wrapping_neg()), [Window::new(simd); WINDOWS]);
-        while let Some([vector]) = self.take() {
+        let (minus_first, mut windows) = (simd.splat(first.wrapping_neg()), [Window::new(simd); 2]);
+        while self.add_to::<4>(&mut windows, minus_first) {}
+        self.add_to::<2>(&mut windows, minus_first);
+        self.add_to::<1>(&mut windows, minus_first);
+        Window::seen_by_two(windows)
+    }
+
+    /// Adds the next `N` vectors to the windows. False if there are fewer.
+    #[inline(always)]
+    fn add_to<const N: usize>(&mut self, [low, high]: &mut [Window<S>; 2], minus_first: S::Vector) -> bool {
+        let Some(vectors) = self.take::<N>() else { return false };
+        let simd = self.tiles.simd;
+        for vector in vectors {
             let distances = simd.add(vector, minus_first);
-            for (index, window) in windows.iter_mut().enumerate() {
-                window.add(simd.xor(distances, simd.splat((index * WINDOW) as u8)));
-            }
+            low.add(distances);
+            high.add(simd.xor(distances, simd.splat(0x10)));
         }
-        let mut seen = 0;
-        for (index, window) in windows.iter().enumerate() {
-            seen |= u64::from(window.seen()) << (index * WINDOW);
-        }
-        seen
+        true
     }
 
     /// Bit `d`, for `d` below 64, is set for most of the `d` for which the row holds `first + d`, and for no other.
     ///
-    /// Few of a row's bytes are among those 64. So of each `MERGED` bytes, only two are kept: the nearest above the
-    /// middle of the 64, and the nearest below. Merging four takes a third of the instructions of an exact pass.
+    /// Of each `MERGED` bytes, it keeps only the nearest above the middle of those 64 values, and the nearest below. A
+    /// byte is overlooked if another of them lies between it and the middle. Merging four takes a third of the
+    /// instructions of an exact pass.
     #[inline(always)]
     pub(in crate::mex) fn most_of<const MERGED: usize>(mut self, first: u8) -> u64 {
         let simd = self.tiles.simd;

@@ -109,7 +109,7 @@ impl Tile {
         let quotients = 0..(self.range.end - self.range.start).div_ceil(self.modulus()) as i64;
         let left: Vec<usize> =
             self.rows.iter().map(|row| if row.max_survivors == 0 { 0 } else { bits::count_zeros(&row.hot) }).collect();
-        // It is doubled, so that the sum of two residues needs no reducing.
+        // The list is repeated, so that the sum of two residues needs no reducing.
         let left = left.repeat(2);
         let mut moves = Vec::new();
         for &residue in &shortest.residues {

@@ -16,7 +16,7 @@ use crate::mex::{Origin, Shared};
 pub(super) const MOST_SPANS: usize = 8;
 
 impl Resolver<'_> {
-    /// Appends the block's entries until one needs more than [`MOST_SPANS`] spans. Returns how many it appended.
+    /// Appends the block's entries, but may stop early once it has [`MOST_SPANS`] spans. Returns how many it appended.
     #[inline(always)]
     pub(super) fn resolve_by_rows<S: Simd>(&mut self, simd: S, block: &mut Block) -> usize {
         let len = BLOCK.min(self.range.end - block.start);

@@ -1,8 +1,11 @@
 //! Searches rows for nim-values.
 //!
 //! These searches all start at 0, so they depend on one another only through the short moves. A group of positions
-//! therefore first finds its *candidates*: for each position, the least value that no long move leads to. They take
-//! their steps side by side, with masks of the positions that go on, so that few branches depend on the values.
+//! therefore first finds its *candidates*: for each position, the least value that is in neither its row nor its
+//! absorbed seen-set. The short and the partial moves are then tried in order, and may send a search on.
+//!
+//! A search goes in *steps* of 32 or 64 values. The positions take each step side by side, with masks of those that go
+//! on, so that few branches depend on the values.
 //!
 //! A search passes over many values, and most of them are options several times over. So a step takes a cheap pass that
 //! may overlook some options, and then looks for the values that are left, one by one, until one is missing.
@@ -15,13 +18,13 @@ use crate::mex::resolve::{Block, Resolver};
 use crate::mex::rows::LONGEST_SPAN;
 use crate::table::bits;
 
-/// The positions that are searched side by side. More would push their rows out of the L1 cache.
+/// The positions that are searched side by side. With more, fewer of their rows stay in the L1 cache.
 const GROUP: usize = 32;
 
 /// While all values are below this, a cheap pass would overlook too many. Steps then take exact passes of 32 values.
 const MERGING_FROM: usize = 64;
 
-/// How many calls spread the prefetching for the next block: about as many passes as a block takes, or fewer.
+/// How many calls spread the prefetching for the next block: about the passes that a block of a long table takes.
 const PREFETCHES: usize = 3 * BLOCK / 2;
 
 impl Resolver<'_> {
@@ -76,8 +79,8 @@ impl Resolver<'_> {
                 self.sweep.prefetch_following(PREFETCHES);
                 let (row, first) = (rows.row(position), from as u8);
                 let seen = match largest {
-                    ..16 => row.all_of::<1>(first),
-                    16..MERGING_FROM => row.all_of::<2>(first),
+                    ..16 => u64::from(row.smallest()) >> from,
+                    16..MERGING_FROM => row.all_of(first).into(),
                     MERGING_FROM..128 => row.most_of::<2>(first),
                     _ => row.most_of::<4>(first),
                 };

@@ -1,9 +1,12 @@
 //! Searches rows for the entries of a strip. Each search starts at the result of the one before, and is short, so it
-//! takes one exact pass for each 16 values.
+//! takes exact passes.
 
 use crate::kernel::simd::Simd;
-use crate::mex::block::{BLOCK, PAGE, WINDOW};
+use crate::mex::block::{BLOCK, PAGE};
 use crate::mex::resolve::{Block, Resolver};
+
+/// A search goes in *steps*: aligned ranges of this many values, each of which one pass tests.
+const STEP: usize = 32;
 
 impl Resolver<'_> {
     /// Appends up to `len` entries, and returns how many.
@@ -11,38 +14,42 @@ impl Resolver<'_> {
     /// A search by XOR distance covers aligned ranges of values, so a strip's spans are pages.
     #[inline(always)]
     pub(super) fn resolve_strip<S: Simd>(&mut self, simd: S, block: &mut Block, len: usize) -> usize {
-        let (mut position, mut origin, mut distance) = (0, usize::from(self.origin_of(block.start)), 0);
+        let (mut position, mut origin) = (0, usize::from(self.origin_of(block.start)));
+        // `first` is the first value of the step being searched. The next search starts in the step where this one ends,
+        // so its pass does not depend on the result of this pass, and the processor can start on it early.
+        let (mut first, mut distance) = (origin - origin % STEP, 0);
         while position < len {
-            let page = (origin ^ distance) / PAGE;
+            let page = first / PAGE;
             let Some(index) = self.rows_for(simd, block, position, page * PAGE..(page + 1) * PAGE) else { break };
             let (rows, absorbed) = (self.rows[index].tiles(simd), block.absorbed.seen(page));
             // Most searches, and most runs of searches, stay in one page.
-            'windows: while position < len && (origin ^ distance) / PAGE == page {
-                let nearest = origin ^ distance;
-                let known = absorbed[position % BLOCK][nearest % PAGE / 64] >> (nearest % 64 / WINDOW * WINDOW);
-                let seen = rows.row(position).around(nearest as u8) | by_distance(known as u16, nearest);
-                let mut unseen = !seen;
+            'steps: while position < len && first / PAGE == page {
+                let known = absorbed[position % BLOCK][first % PAGE / 64] >> (first % 64);
+                let seen = rows.row(position).all_of(first as u8) | known as u32;
+                let mut unseen = !by_distance(seen, origin);
                 while unseen != 0 {
-                    let value = nearest as u16 ^ unseen.trailing_zeros() as u16;
+                    let value = (first | origin % STEP) as u16 ^ unseen.trailing_zeros() as u16;
                     if !self.reaches_without_rows(block, position, value) {
                         self.sources.push(value);
                         self.recent.push(value);
                         self.sweep.prefetch_following(BLOCK);
                         (position, origin, distance) = (position + 1, value.into(), 0);
-                        continue 'windows;
+                        continue 'steps;
                     }
                     unseen &= unseen - 1;
                 }
-                distance += WINDOW;
+                first ^= distance ^ (distance + STEP);
+                distance += STEP;
             }
         }
         position
     }
 }
 
-/// Reorders the bits of a window, so that bit `d` is that of the value `nearest ^ d`.
+/// Reorders the bits of a step, so that bit `d` is that of the value in it whose low bits are those of
+/// `nearest ^ d`.
 #[inline(always)]
-fn by_distance(bits: u16, nearest: usize) -> u16 {
+fn by_distance(bits: u32, nearest: usize) -> u32 {
     /// The same for the bits of a byte, for each `nearest` below 8.
     static REORDERED: [[u8; 256]; 8] = {
         let mut table = [[0; 256]; 8];
@@ -55,5 +62,8 @@ fn by_distance(bits: u16, nearest: usize) -> u16 {
         table
     };
     let bytes = bits.to_le_bytes().map(|byte| REORDERED[nearest % 8][usize::from(byte)]);
-    u16::from_le_bytes(bytes).rotate_left(nearest as u32 & 8)
+    let bits = u32::from_le_bytes(bytes);
+    // The next bit of `nearest` swaps the bytes within each half, and the one above it swaps the halves.
+    let bits = std::hint::select_unpredictable(nearest & 8 == 0, bits, bits.swap_bytes().rotate_left(16));
+    bits.rotate_left(nearest as u32 & 16)
 }
