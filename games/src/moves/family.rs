@@ -103,20 +103,21 @@ impl Family {
 /// The primes in order, from a segmented sieve of Eratosthenes.
 fn primes() -> impl Iterator<Item = u64> {
     const LONGEST_SEGMENT: u64 = 1 << 18;
-    let mut divisors: Vec<u64> = Vec::new();
-    // A segment ends at most at twice its start, so its composites have a factor in an earlier one.
+    let mut divisors: Vec<u64> = vec![2];
+    // A segment ends at most at twice its start, so its composites have a factor below it.
     let end_of = |start: u64| start + start.min(LONGEST_SEGMENT);
     std::iter::successors(Some(2), move |&start| Some(end_of(start))).flat_map(move |start| {
         let end = end_of(start);
+        while let Some(&last) = divisors.last().filter(|&&last| last * last < end) {
+            let is_prime = |n: &u64| divisors.iter().take_while(|&&d| d * d <= *n).all(|&d| !n.is_multiple_of(d));
+            divisors.extend((last + 1..).find(is_prime));
+        }
         let mut composite = vec![false; (end - start) as usize];
         for &divisor in divisors.iter().take_while(|&&divisor| divisor * divisor < end) {
             for multiple in (start.next_multiple_of(divisor)..end).step_by(divisor as usize) {
                 composite[(multiple - start) as usize] = true;
             }
         }
-        let found: Vec<u64> = (start..end).filter(|n| !composite[(n - start) as usize]).collect();
-        // No table is long enough to need a larger divisor.
-        divisors.extend(found.iter().take_while(|&&prime| prime < 1 << 26));
-        found
+        (start..end).filter(|n| !composite[(n - start) as usize]).collect::<Vec<u64>>()
     })
 }
