@@ -107,11 +107,15 @@ pub fn self_test(kernel: Kernel) -> Result<(), Error> {
     let mut values = [random_walk(random, 700, 256, 256), random_walk(random, 700, 1024, 1024)].concat();
     values.extend(random_walk(random, 200, 64, 64).iter().map(|value| value * 512));
     let moves = [1, 70];
-    let histogram = reference::histogram(&values, 0..1600, &moves);
+    // The perfect hash takes no large values, so it runs only where the third part is left out.
+    let cases =
+        [0..1400, 0..1600].map(|positions| (reference::histogram(&values, positions.clone(), &moves), positions));
     for (step, count) in TARGETS {
         let targets = Targets::new((1..=count).map(|index| index * step).collect());
-        let expected = targets.values().iter().map(|&target| histogram[usize::from(target)]);
-        require(expected.eq(count_pairs(kernel, &values, 0..1600, &moves, &targets)), "counts")?;
+        for (histogram, positions) in &cases {
+            let expected = targets.values().iter().map(|&target| histogram[usize::from(target)]);
+            require(expected.eq(count_pairs(kernel, &values, positions.clone(), &moves, &targets)), "counts")?;
+        }
     }
     Ok(())
 }

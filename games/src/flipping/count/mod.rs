@@ -26,9 +26,10 @@ use crate::kernel::simd::{Routine, Simd, dispatch};
 use banks::Banks;
 use planes::Pairs;
 
-/// The number of targets from which `hashed` is faster than `vector`, and the same where plateaus are long.
+/// The number of targets from which `hashed` is faster than `vector`.
 #[cfg(target_arch = "x86_64")]
 const HASHED_FROM: usize = 7;
+/// The same in a table with long plateaus, where `vector` compares only a few of the targets.
 #[cfg(target_arch = "x86_64")]
 const HASHED_IN_PLATEAUS_FROM: usize = 17;
 
