@@ -12,9 +12,6 @@ const SAMPLING: f64 = 0.12;
 const STEP: f64 = 0.004;
 /// A run reads and encodes each entry again for its digest, for the disk, for the last check and for the report.
 const PASSES_AFTER_SOLVING: usize = 4;
-/// How many changes are counted is known only once the tables are. This is usual for sides from 10^6 to 10^7.
-const USUAL_TARGETS: u16 = 8;
-
 /// The seconds that one thread of this machine takes for a nominal second of each kind of work on one table.
 #[derive(Clone, Copy, Debug)]
 pub struct Pace {
@@ -66,16 +63,33 @@ fn solve_and_hand_over(kernel: Kernel, table: &Table, range: Range<u64>) -> Resu
     Ok(())
 }
 
-/// The pace of counting in the start of a table that will have `len` entries.
+/// The pace of counting, from the start of a table that will have `len` entries.
+///
+/// The targets are known only once the tables are, so it guesses how many there will be.
 fn counting(kernel: Kernel, table: &Table, len: u64) -> f64 {
-    // Values grow about as the cube root of the position. While they stay below 256, nearly every change is a target.
-    let stays_small = f64::from(table.largest()) * (len as f64 / table.len() as f64).cbrt() < 256.0;
-    let usual = (1..=USUAL_TARGETS).map(|index| index.wrapping_mul(37) % table.largest().max(2));
-    let targets = Targets::new(if stays_small { (1..=table.largest()).collect() } else { usual.collect() });
-    let positions = table.len() / 2..table.len();
-    let count =
-        || timed(|| black_box(count_pairs(kernel, table.values(), positions.clone(), table.moves(), &targets))).1;
-    least_of_three(count) / Cost::of_counting(&table.spec().moves, table.len()).work(positions.clone())
+    let (moves, positions) = (&table.spec().moves, table.len() / 2..table.len());
+    let seconds_a_pair = |targets: Vec<u16>| {
+        let targets = Targets::new(targets);
+        let count = || black_box(count_pairs(kernel, table.values(), positions.clone(), table.moves(), &targets));
+        let pairs = (positions.end - positions.start) as f64 * moves.about_how_many(positions.end * 3 / 4).max(1.0);
+        least_of_three(|| timed(count).1) / pairs
+    };
+    // Values grow about as the number of moves to the power 2/3.
+    let growth = (moves.about_how_many(len) / moves.about_how_many(table.len()).max(1.0)).max(1.0).powf(2.0 / 3.0);
+    let bound = ((f64::from(table.largest()) * growth) as u32 + 1).next_power_of_two().min(1 << 16);
+    // The nimbers below 256 form a field. If both sides of a board end on one, each of them but 0 is a target.
+    let all_small = seconds_a_pair((1..bound.min(256) as u16).collect());
+    let seconds = if bound <= 256 {
+        all_small
+    } else {
+        // Otherwise two changes below the bound multiply to the board's value about once in 2^16 times.
+        let usual = (1..=(bound / 256).pow(2)).map(|index| (index * 37 % bound) as u16);
+        let chance_of_small = (256.0 / f64::from(bound)).powi(2);
+        chance_of_small * all_small + (1.0 - chance_of_small) * seconds_a_pair(usual.collect())
+    };
+    let last = len / 2..len;
+    let pairs = (last.end - last.start) as f64 * moves.about_how_many(len / 4 * 3).max(1.0);
+    seconds * pairs / Cost::of_counting(moves, len).work(last)
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
