@@ -18,17 +18,17 @@ struct Strip {
     fixed: f64,
 }
 
-const WIDTHS: Strip = Strip { resolve: [0.042, 0.043], absorb: [[0.080, 0.111], [0.133, 0.147]], fixed: 30.0 };
-const HEIGHTS: Strip = Strip { resolve: [0.061, 0.046], absorb: [[0.154, 0.109], [0.230, 0.150]], fixed: 48.0 };
+const WIDTHS: Strip = Strip { resolve: [0.033, 0.047], absorb: [[0.060, 0.119], [0.108, 0.148]], fixed: 30.0 };
+const HEIGHTS: Strip = Strip { resolve: [0.069, 0.048], absorb: [[0.159, 0.112], [0.198, 0.152]], fixed: 50.0 };
 /// Nanoseconds a pair for 12 targets at 10^7, and for 255 at 10^8. That is an eighth of all values, as at 10^9.
-const COUNT: [f64; 2] = [0.052, 0.145];
+const COUNT: [f64; 2] = [0.035, 0.130];
 
 /// The sieve at heap 7.5·10^9, in nanoseconds: for each heap, growing as n^0.2; of that, what no absorbing takes over;
 /// and for each range, for each cold heap before it. Absorbing costs the same as resolving.
 const SIEVED_AT: f64 = 7.5e9;
-const SIEVE_HEAP: f64 = 7.6;
+const SIEVE_HEAP: f64 = 5.0;
 const SIEVE_FIXED: f64 = 0.15;
-const SIEVE_SET_UP: f64 = 4.5;
+const SIEVE_SET_UP: f64 = 5.4;
 
 /// The assumed bytes of a packed strip entry. Those of W(10^6) take 0.6, and searches grow longer with the table.
 const PACKED_BYTES: f64 = 1.0;
