@@ -39,8 +39,9 @@ const VALUES: [(TableKind, u16, u16); 10] = [
 ];
 
 /// Sets of targets, each as the step between targets and their number. They are chosen to reach each counting routine:
-/// comparing, the banks, the perfect hash in each of its sizes and with all small values, and the histogram.
-const TARGETS: [(u16, u16); 13] = [
+/// comparing, the banks, the perfect hash in each of its sizes, with and without all small values and in two passes,
+/// and the histogram.
+const TARGETS: [(u16, u16); 17] = [
     (9, 1),
     (7, 2),
     (9, 4),
@@ -52,6 +53,10 @@ const TARGETS: [(u16, u16); 13] = [
     (5, 150),
     (4, 220),
     (1, 260),
+    (1, 330),
+    (1, 400),
+    (1, 480),
+    (3, 300),
     // These reach 2^14, which the perfect hash does not take.
     (2048, 9),
     (512, 40),

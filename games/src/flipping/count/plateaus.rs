@@ -68,6 +68,6 @@ pub(super) fn are_long(values: &[u16]) -> bool {
     const SAMPLES: usize = 32;
     let pieces = values.as_chunks::<LONG>().0;
     let samples = pieces.iter().step_by(pieces.len() / SAMPLES + 1);
-    let is_level = |piece: &&[u16; LONG]| piece.iter().fold(0, |differing, value| differing | value ^ piece[0]) < 256;
+    let is_level = |piece: &&[u16; LONG]| piece.iter().fold(0, |differing, value| differing | (value ^ piece[0])) < 256;
     4 * samples.clone().filter(is_level).count() > 3 * samples.len()
 }

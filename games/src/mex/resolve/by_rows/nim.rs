@@ -84,7 +84,7 @@ impl Resolver<'_> {
                     MERGING_FROM..128 => row.most_of::<2>(first),
                     _ => row.most_of::<4>(first),
                 };
-                unseen[position] = !(seen | absorbed(position)) & u64::MAX >> (64 - step_len);
+                unseen[position] = !(seen | absorbed(position)) & (u64::MAX >> (64 - step_len));
                 checking |= u64::from(unseen[position] != 0) << position;
             }
             while checking != 0 {

@@ -15,8 +15,8 @@ impl Resolver<'_> {
     #[inline(always)]
     pub(super) fn resolve_strip<S: Simd>(&mut self, simd: S, block: &mut Block, len: usize) -> usize {
         let (mut position, mut origin) = (0, usize::from(self.origin_of(block.start)));
-        // `first` is the first value of the step being searched. The next search starts in the step where this one ends,
-        // so its pass does not depend on the result of this pass, and the processor can start on it early.
+        // `first` is the first value of the step being searched. The next search starts in the step where this one
+        // ends, so its pass does not depend on the result of this pass, and the processor can start on it early.
         let (mut first, mut distance) = (origin - origin % STEP, 0);
         while position < len {
             let page = first / PAGE;
@@ -28,7 +28,7 @@ impl Resolver<'_> {
                 let seen = rows.row(position).all_of(first as u8) | known as u32;
                 let mut unseen = !by_distance(seen, origin);
                 while unseen != 0 {
-                    let value = (first | origin % STEP) as u16 ^ unseen.trailing_zeros() as u16;
+                    let value = (first + origin % STEP) as u16 ^ unseen.trailing_zeros() as u16;
                     if !self.reaches_without_rows(block, position, value) {
                         self.sources.push(value);
                         self.recent.push(value);
@@ -46,8 +46,7 @@ impl Resolver<'_> {
     }
 }
 
-/// Reorders the bits of a step, so that bit `d` is that of the value in it whose low bits are those of
-/// `nearest ^ d`.
+/// Reorders the bits of a step, so that bit `d` is that of the value in it that ends like `nearest ^ d`.
 #[inline(always)]
 fn by_distance(bits: u32, nearest: usize) -> u32 {
     /// The same for the bits of a byte, for each `nearest` below 8.
