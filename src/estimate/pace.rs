@@ -12,6 +12,7 @@ const SAMPLING: f64 = 0.12;
 const STEP: f64 = 0.004;
 /// A run reads and encodes each entry again for its digest, for the disk, for the last check and for the report.
 const PASSES_AFTER_SOLVING: usize = 4;
+
 /// The seconds that one thread of this machine takes for a nominal second of each kind of work on one table.
 #[derive(Clone, Copy, Debug)]
 pub struct Pace {
@@ -68,11 +69,11 @@ fn solve_and_hand_over(kernel: Kernel, table: &Table, range: Range<u64>) -> Resu
 /// The targets are known only once the tables are, so it guesses how many there will be.
 fn counting(kernel: Kernel, table: &Table, len: u64) -> f64 {
     let (moves, positions) = (&table.spec().moves, table.len() / 2..table.len());
+    let pairs_in_upper_half = |len: u64| (len - len / 2) as f64 * moves.about_how_many(len * 3 / 4).max(1.0);
     let seconds_a_pair = |targets: Vec<u16>| {
         let targets = Targets::new(targets);
         let count = || black_box(count_pairs(kernel, table.values(), positions.clone(), table.moves(), &targets));
-        let pairs = (positions.end - positions.start) as f64 * moves.about_how_many(positions.end * 3 / 4).max(1.0);
-        least_of_three(|| timed(count).1) / pairs
+        least_of_three(|| timed(count).1) / pairs_in_upper_half(table.len())
     };
     // Values grow about as the number of moves to the power 2/3.
     let growth = (moves.about_how_many(len) / moves.about_how_many(table.len()).max(1.0)).max(1.0).powf(2.0 / 3.0);
@@ -87,9 +88,7 @@ fn counting(kernel: Kernel, table: &Table, len: u64) -> f64 {
         let chance_of_small = (256.0 / f64::from(bound)).powi(2);
         chance_of_small * all_small + (1.0 - chance_of_small) * seconds_a_pair(usual.collect())
     };
-    let last = len / 2..len;
-    let pairs = (last.end - last.start) as f64 * moves.about_how_many(len / 4 * 3).max(1.0);
-    seconds * pairs / Cost::of_counting(moves, len).work(last)
+    seconds * pairs_in_upper_half(len) / Cost::of_counting(moves, len).work(len / 2..len)
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {

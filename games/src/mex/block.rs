@@ -9,9 +9,6 @@ pub(super) const BLOCK: usize = 64;
 /// Values that differ only in their low seven bits form a page.
 pub(super) const PAGE: usize = 128;
 
-/// The number of consecutive values whose bits one pair of table lookups gives.
-pub(super) const WINDOW: usize = 16;
-
 /// Marking a run with flags costs about as much as marking this many pages of it with shuffles.
 const MOST_SINGLE_PAGES: f32 = 2.5;
 

@@ -8,9 +8,12 @@
 //!         seen[window] |= (low, high) where the byte lies in that window
 //! ```
 
-use super::block::{BLOCK, PAGE, Run, SeenPage, WINDOW, prefetch};
+use super::block::{BLOCK, PAGE, Run, SeenPage, prefetch};
 use super::runs::Runs;
 use crate::kernel::simd::{Simd, WINDOW_BITS};
+
+/// The number of consecutive values whose bits one pair of table lookups gives.
+const WINDOW: usize = 16;
 
 /// Runs that are narrowed to bytes before any is marked. They fit in the L1 cache.
 const BATCH: usize = 64;

@@ -49,9 +49,6 @@ impl<'a> Sources<'a> {
     /// How many of the sorted `moves` may lead from the block at `start` to an entry of at least `value`. They are the
     /// shortest.
     pub(super) fn moves_reaching(&self, value: usize, start: usize, moves: &[u64]) -> usize {
-        if value > usize::from(self.largest) {
-            return 0;
-        }
         let first = self.table_outline.read().first_reaching(value).min(self.table.len());
         moves_up_to(moves, start + BLOCK - 1 - first)
     }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::chunk::Chunk;
 use super::index::{Index, Indexes, cut};
-use super::tile::{ColdClasses, ROW, Tile};
+use super::tile::{ROW, Tile};
 use crate::recurrence::Purpose;
 use crate::table::cold::ColdSet;
 use crate::{Kernel, Table};
@@ -71,9 +71,11 @@ impl ClassSieve {
     pub(super) fn absorb(&mut self, set: &ColdSet, known: u64, interrupted: &dyn Fn() -> bool) {
         loop {
             while let Some(Part { chunk, residues, .. }) = self.pending.last() {
-                let cold = ColdClasses { chunk, residues };
                 while let Some(tile) = self.tiles.get_mut(self.progress.0) {
-                    if tile.mark(self.kernel, cold, &self.moves, &mut self.progress.1, interrupted).is_break() {
+                    if tile
+                        .mark(self.kernel, chunk, residues, &self.moves, &mut self.progress.1, interrupted)
+                        .is_break()
+                    {
                         return;
                     }
                     self.progress = (self.progress.0 + 1, 0);
@@ -115,15 +117,9 @@ impl ClassSieve {
         let mut heaps = found[before..].iter().copied().peekable();
         for range in cut(solved, LONGEST_CHUNK) {
             let members = std::iter::from_fn(|| heaps.next_if(|&heap| heap < range.end));
-            let chunk = Chunk::new(self.index.modulus, range.clone(), members);
+            let cold = Chunk::new(self.index.modulus, range.clone(), members);
             for tile in &mut *second {
-                let _never_interrupted = tile.mark(
-                    self.kernel,
-                    ColdClasses { chunk: &chunk, residues: &chunk.residues },
-                    &self.moves,
-                    &mut 0,
-                    &|| false,
-                );
+                let _never_interrupted = tile.mark(self.kernel, &cold, &cold.residues, &self.moves, &mut 0, &|| false);
             }
         }
         self.solve(second, found);

@@ -18,13 +18,6 @@ pub(super) struct Tile {
     rows: Vec<Row>,
 }
 
-/// Some classes of a chunk of cold heaps, fullest first.
-#[derive(Clone, Copy)]
-pub(super) struct ColdClasses<'a> {
-    pub chunk: &'a Chunk,
-    pub residues: &'a [usize],
-}
-
 impl Tile {
     pub fn new(modulus: u64, range: Range<u64>) -> Tile {
         let base = range.start / modulus;
@@ -43,14 +36,15 @@ impl Tile {
         self.rows.len() as u64
     }
 
-    /// Marks the heaps that have a move to one of `cold`, which lie below the tile.
+    /// Marks the heaps that have a move to one of `cold` with one of these residues. Those lie below the tile.
     ///
     /// The work is a fixed sequence of joins (see `row`). To resume after an interruption, it skips the first `done` of
     /// them, and updates `done` as it finishes more.
     pub fn mark(
         &mut self,
         kernel: Kernel,
-        ColdClasses { chunk: cold, residues }: ColdClasses,
+        cold: &Chunk,
+        residues: &[usize],
         moves: &[Chunk],
         done: &mut usize,
         interrupted: &dyn Fn() -> bool,
