@@ -22,7 +22,7 @@ NOT_KERNELS = re.compile(r"(reference|cost|figures)\.rs$|^splitting/(mod\.rs$|sc
 # The tests that compare a kernel with the reference, by test target.
 COMPARING = {
     "mexwave_games": ["self_test::", "mex::", "flipping::count::", "subtraction::", "splitting::"],
-    "all": ["cold::", "counts::", "periods::", "scans::", "splitting::", "values::", "workers::"],
+    "all": ["cold::", "counts::", "inspections::", "periods::", "scans::", "splitting::", "values::", "workers::"],
 }
 SELF_TEST = {"mexwave_games": ["self_test::"]}
 VECTOR_OPERATION = re.compile(r"\b_mm\d*_|\bsimd\.\w+[(:]")
@@ -56,7 +56,7 @@ EXEMPT = [
     ("subtraction/sieve/index.rs", "* bytes(cold) *", ESTIMATE),
     ("splitting/guesses.rs", "self.guesses.clear_poison();", AFTER_A_PANIC),
     ("splitting/guesses.rs", "let mut guesses = poisoned.into_inner();", AFTER_A_PANIC),
-    ("splitting/guesses.rs", "*guesses = Guesses::default();", AFTER_A_PANIC),
+    ("splitting/guesses.rs", "guesses.values.clear();", AFTER_A_PANIC),
     ("splitting/guesses.rs", "guesses", AFTER_A_PANIC),
     ("splitting/guesses.rs", "break;", NO_COMMON_VALUE),
     ("splitting/vector/mod.rs", "None", NO_COMMON_VALUE),

@@ -11,16 +11,15 @@
 //! 2. Go through the callers of `MoveSet::code` and `is_code`, which take any other rules for a subtraction game: this
 //!    file, `moves/`, `table/spec.rs`, `entries.rs` and `heaps/play.rs`.
 //! 3. Make a folder with a type that implements `Recurrence`, its `Solver` and `HeapGame`, and pick it here. Add it to
-//!    `self_test.rs`, `games/tests/all/workers.rs` and `.ci/kernel_coverage.py`.
-//! 4. Add a feature in `proto/src/features.rs`, and turn away workers that lack it in
-//!    `coordinator/src/machine/sessions.rs`.
+//!    `self_test.rs`, `games/tests/all/{workers,inspections}.rs` and `.ci/kernel_coverage.py`.
+//! 4. Raise `PROTOCOL_VERSION` in `proto/src/lib.rs`, so that workers which lack it are turned away.
 //! 5. If neither `--take` nor `--code` can spell it, add a flag in `src/cli/args/game.rs`, and an argument in Python.
 //!    Figures of its own go in `heaps/figures.rs` and `src/render/`.
 //!
 //! A move may leave at most two heaps. More would need a new field in `Solution`, and new code where that is printed.
 //!
 //! The scheduler, the protocol and the checkpoints see only tables and costs. If a stored record must change, raise the
-//! format version and add a migration in `checkpoint/src/frame.rs`.
+//! format version and read the old layout through `Migrated`, in `checkpoint/src/frame.rs`.
 
 use crate::recurrence::{HeapGame, Recurrence};
 pub use crate::splitting::figures::Splitting;

@@ -1,5 +1,6 @@
 //! Reading the entries of a finished table, whether it is in memory or on disk.
 
+use crate::integrity::{Inspection, Sealed};
 use crate::{Error, MoveSet, Table, TableKind};
 
 /// The longest table of cold heaps that is copied into a bitmap. Its bitmap takes 256 MiB.
@@ -48,8 +49,8 @@ pub struct Lookup {
     table: Table,
     len: u64,
     /// A bit for each heap, set if it is cold. Empty for values, and for a table that is too long.
-    cold: Vec<u64>,
-    moves: Option<Vec<u64>>,
+    cold: Sealed<Vec<u64>>,
+    moves: Sealed<Option<Vec<u64>>>,
 }
 
 impl Lookup {
@@ -62,7 +63,14 @@ impl Lookup {
             table.cold_heaps(0..len).for_each(|heap| cold[(heap / 64) as usize] |= 1 << (heap % 64));
         }
         let moves = (!set.is_code() && set.about_how_many(len) <= MOST_LISTED_MOVES).then(|| set.up_to(len).collect());
-        Lookup { table, len, cold, moves }
+        Lookup { table, len, cold: Sealed::new(cold), moves: Sealed::new(moves) }
+    }
+
+    /// Fails if a bit has flipped in what it adds to the table.
+    #[doc(hidden)]
+    pub fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
+        self.cold.inspect("bitmap of cold heaps", inspection)?;
+        self.moves.inspect("list of moves", inspection)
     }
 
     /// The most memory that a lookup adds to a table of `len` entries.

@@ -32,4 +32,18 @@ pub enum Error {
         /// The first such entry.
         position: u64,
     },
+    /// Something in memory no longer has the checksum that it was written with.
+    #[error("a bit has flipped in this machine's memory, in the {part}; test its memory, and try again")]
+    MemoryFault {
+        /// What has changed, in words.
+        part: &'static str,
+    },
+    /// Counting has met an entry of a strip table that equals one of its options, which the rules exclude.
+    #[error("entry {position} of a strip table equals entry {option}, which a move leads to, so the table is wrong")]
+    ContradictoryStrip {
+        /// The later of the two entries.
+        position: u64,
+        /// The earlier one.
+        option: u64,
+    },
 }

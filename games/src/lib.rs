@@ -29,6 +29,7 @@ mod error;
 mod flipping;
 mod game_tree;
 mod heaps;
+mod integrity;
 mod job;
 mod kernel;
 mod mex;
@@ -70,14 +71,17 @@ pub use table::{Digest, PrefixDigest, Slice, Table, TableKind, TableSpec};
 #[doc(hidden)]
 pub use {
     cost::Cost,
-    flipping::count::{Targets, count_pairs},
+    flipping::contradiction::Contradiction,
+    flipping::count::{PairCounts, Targets, count_checked_pairs, count_pairs},
     flipping::merge::Merge,
+    flipping::subtotals::Subtotals,
     heaps::lost::{BigInt, PositionCounts, count_positions},
+    integrity::{Inspection, Sealed, explaining_a_crash, inspection_interval},
     moves::TREBLECROSS_NOTE,
     period::Proof,
     plausibility::{first_implausible_entry, least_counts},
     solve::extend_table_in_steps,
-    solver::first_wrong_entry,
+    solver::{first_unrepeatable_entry, first_wrong_entry},
     splitting::{figures::RareHeapFinder, scan},
     subtraction::period::outcome_periods,
 };

@@ -17,7 +17,9 @@ pub fn first_implausible_entry(table: &Table, range: Range<u64>) -> Option<u64> 
         // No move leads from one cold heap to another. Only neighbours in the list are compared.
         let (take, mut previous) = (shortest?, None);
         let cold = table.cold_heaps(range.start.saturating_sub(take)..range.end);
-        return cold.into_iter().find(|&heap| previous.replace(heap).is_some_and(|before| heap - before == take));
+        return cold
+            .into_iter()
+            .find(|&heap| previous.replace(heap).is_some_and(|before| heap.wrapping_sub(before) == take));
     }
     let (start, end) = (range.start as usize, range.end as usize);
     if let Some(take) = shortest.filter(|&take| take < range.end).map(|take| take as usize) {

@@ -57,7 +57,10 @@ pub(crate) trait Recurrence {
     /// A new table with its first `len` entries.
     fn solve(&self, kernel: Kernel, spec: TableSpec, len: u64) -> Result<Table, Error> {
         let table = Table::new(spec, len)?;
-        self.extend(kernel, &table, len).map(|()| table)
+        let extended = self.extend(kernel, &table, len);
+        // A flipped bit comes first, since it may be why a value overflowed.
+        table.inspect()?;
+        extended.map(|()| table)
     }
 }
 

@@ -8,8 +8,8 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
 use crate::{
-    Error, Kernel, MoveSet, RangeSolver, Slice, Table, TableKind, TableSpec, Targets, count_pairs, first_wrong_entry,
-    reference,
+    Error, Kernel, MoveSet, PairCounts, RangeSolver, Slice, Table, TableKind, TableSpec, Targets, count_pairs,
+    first_wrong_entry, reference,
 };
 
 /// The made-up entries that a table of values starts with.
@@ -115,8 +115,9 @@ pub fn first_failure(kernel: Kernel) -> Result<Option<&'static str>, Error> {
     for (step, count) in TARGETS {
         let targets = Targets::new((1..=count).map(|index| index * step).collect());
         for (histogram, positions) in &cases {
-            let expected = targets.values().iter().map(|&target| histogram[usize::from(target)]);
-            require(expected.eq(count_pairs(kernel, &values, positions.clone(), &moves, &targets)), "counts");
+            let by_target = targets.values().iter().map(|&target| histogram[usize::from(target)]).collect();
+            let expected = PairCounts { by_target, unchanged: histogram[0] };
+            require(count_pairs(kernel, &values, positions.clone(), &moves, &targets) == expected, "counts");
         }
     }
     Ok(failure)

@@ -17,7 +17,8 @@ pub fn solve_table(kernel: Kernel, spec: TableSpec, len: u64) -> Result<Table, E
 
 /// Fills the rest of a table, up to its capacity.
 pub fn extend_table(kernel: Kernel, table: &Table) -> Result<(), Error> {
-    catalog::recurrence(table.spec()).extend(kernel, table, table.capacity())
+    catalog::recurrence(table.spec()).extend(kernel, table, table.capacity())?;
+    table.inspect()
 }
 
 /// Fills a table up to `len` entries, in steps of about a twentieth of a second. Before each, `carry_on` is told the
@@ -29,6 +30,7 @@ pub fn extend_table_in_steps(table: &Table, len: u64, carry_on: &mut dyn FnMut(u
     while table.len() < len && carry_on(table.len()) {
         recurrence.extend(Kernel::best(), table, cost.end_of(table.len(), 0.05))?;
     }
+    table.inspect()?;
     Ok(table.len() >= len)
 }
 

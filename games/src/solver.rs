@@ -51,12 +51,22 @@ impl RangeSolver {
 /// It starts a little before the range, so that the solver's block boundaries differ from those of the original
 /// computation and from powers of two. The position returned may therefore lie just before the range.
 pub fn first_wrong_entry(kernel: Kernel, table: &Table, range: Range<u64>) -> Option<u64> {
+    let start = (range.start.saturating_sub(14) | 1).min(range.start);
+    first_difference(kernel, table, start..range.end, Purpose::Verify)
+}
+
+/// The same by the method that computed the entries, which is faster. It finds what a flipped bit has caused, but no
+/// bug.
+pub fn first_unrepeatable_entry(kernel: Kernel, table: &Table, range: Range<u64>) -> Option<u64> {
+    first_difference(kernel, table, range, Purpose::Compute)
+}
+
+fn first_difference(kernel: Kernel, table: &Table, range: Range<u64>, purpose: Purpose) -> Option<u64> {
     let end = range.end.min(table.len());
-    let mut start = (range.start.saturating_sub(14) | 1).min(range.start);
+    let mut start = range.start;
     while start < end {
         let piece = start..end.min(start + table.kind().longest_slice());
-        let again =
-            catalog::recurrence(table.spec()).solver(kernel, piece.clone(), Purpose::Verify).resolve(table.snapshot());
+        let again = catalog::recurrence(table.spec()).solver(kernel, piece.clone(), purpose).resolve(table.snapshot());
         let overflow = Some(again.range().end).filter(|&reached| reached < piece.end);
         if let Some(position) = table.slice(piece.clone()).first_difference(&again).or(overflow) {
             return Some(position);

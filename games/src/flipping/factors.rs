@@ -1,7 +1,8 @@
 //! Factors a board's nim-value, which tells which changes must be counted to get the number of winning first moves.
 
 use super::board::{Axis, Board};
-use super::count::{Targets, count_pairs};
+use super::contradiction::Contradiction;
+use super::count::{Targets, count_checked_pairs};
 use super::merge::Merge;
 use crate::{Error, Kernel, Nimber, Table, TableKind};
 
@@ -55,16 +56,22 @@ impl Factors {
 
     /// The factors of a board and the number of its winning first moves, counted on the calling thread.
     ///
-    /// `tables` are the strip tables of the width and of the height, and must reach the sides.
+    /// `tables` are the strip tables of the width and of the height, and must reach the sides. It fails if counting
+    /// shows one of them to be wrong.
     pub fn count(kernel: Kernel, board: &Board, tables: [&Table; 2]) -> Result<(Factors, u128), Error> {
         let values = |axis: Axis| strip_values(tables[axis as usize], board.side(axis));
         let values = [values(Axis::Width)?, values(Axis::Height)?];
         let factors = Factors::new(values[0], values[1]);
         let [across, up] = Axis::BOTH.map(|axis| {
             let (values, moves) = (values[axis as usize], tables[axis as usize].moves());
-            count_pairs(kernel, values, 0..u64::MAX, moves, factors.targets(axis))
+            if factors.pairs.is_empty() {
+                return Ok(Vec::new());
+            }
+            count_checked_pairs(kernel, values, 0..u64::MAX, moves, factors.targets(axis))
+                .map_err(Contradiction::to_error)
         });
-        let count = factors.winning_moves(&across, &up);
+        tables.iter().try_for_each(|table| table.inspect())?;
+        let count = factors.winning_moves(&across?, &up?);
         Ok((factors, count))
     }
 }

@@ -7,6 +7,7 @@
 //! each axis.
 
 pub(crate) mod board;
+pub(crate) mod contradiction;
 pub(crate) mod count;
 pub(crate) mod factors;
 pub(crate) mod merge;
@@ -14,6 +15,7 @@ pub(crate) mod openings;
 pub(crate) mod position;
 pub(crate) mod reference;
 pub(crate) mod series;
+pub(crate) mod subtotals;
 
 use std::ops::Range;
 

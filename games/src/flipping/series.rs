@@ -2,11 +2,15 @@
 
 use std::collections::HashMap;
 
+use super::contradiction::Contradiction;
 use super::position::changes_at;
-use crate::{Nimber, Table, TableKind};
+use crate::integrity::{Inspection, Sealed, require_intact};
+use crate::{Error, Nimber, Table, TableKind};
 
 /// The cache of factor pairs is cleared when it holds more than this many in all.
 const MOST_REMEMBERED_PAIRS: usize = 1 << 24;
+
+const FACTORS: &str = "factors of a board";
 
 /// The number of winning first moves on the all-white square boards of side 1, 2, …, as far as both strip tables go.
 ///
@@ -26,12 +30,18 @@ pub struct WinningMoveCounts {
     tables: [Table; 2],
     side: usize,
     histograms: [Vec<u64>; 2],
+    /// How many pairs each of those has counted, which its counts must add up to.
+    pairs: [u64; 2],
+    /// The first entry that has equalled one of its options.
+    contradiction: Option<Contradiction>,
     /// For each axis, a power of two above every entry so far, and so above every change.
     bounds: [usize; 2],
     /// The inverse of each nimber below the width's bound.
-    inverses: Vec<u16>,
-    /// A cache of the factor pairs, within `bounds`, of the board values met so far.
-    factors: HashMap<Nimber, Vec<(u16, u16)>>,
+    inverses: Sealed<Vec<u16>>,
+    /// A cache of the factor pairs, within `bounds`, of the board values met so far. Each list is flattened, so
+    /// that its checksum is taken in one piece.
+    factors: HashMap<Nimber, Sealed<Vec<u16>>>,
+    has_dropped_faulty_factors: bool,
     remembered: usize,
 }
 
@@ -43,9 +53,43 @@ impl WinningMoveCounts {
             side: 0,
             histograms: [vec![0; 1 << 16], vec![0; 1 << 16]],
             bounds: [1, 1],
-            inverses: vec![0],
+            pairs: [0, 0],
+            contradiction: None,
+            has_dropped_faulty_factors: false,
+            inverses: Sealed::new(vec![0]),
             factors: HashMap::new(),
             remembered: 0,
+        }
+    }
+
+    /// Fails if the terms so far may be wrong: a bit has flipped in memory, or counting has shown a table to be wrong.
+    #[doc(hidden)]
+    pub fn inspect_in(&self, inspection: &mut Inspection) -> Result<(), Error> {
+        self.tables.iter().try_for_each(|table| table.inspect_in(inspection))?;
+        for (histogram, pairs) in self.histograms.iter().zip(self.pairs) {
+            let part = "histogram of changes";
+            let sum = inspection.read(part, histogram).iter().fold(0, |sum: u64, &count| sum.wrapping_add(count));
+            require_intact(part, sum == pairs)?;
+        }
+        self.inverses.inspect(FACTORS, inspection)?;
+        self.inspect_factors(inspection)?;
+        self.contradiction.map_or(Ok(()), |found| Err(found.to_error()))
+    }
+
+    fn inspect_factors(&self, inspection: &mut Inspection) -> Result<(), Error> {
+        require_intact(FACTORS, !self.has_dropped_faulty_factors)?;
+        self.factors.values().try_for_each(|pairs| pairs.inspect(FACTORS, inspection))
+    }
+
+    /// Counts the pairs that end at the new position of one axis.
+    fn count_pairs(&mut self, axis: usize) {
+        let table = &self.tables[axis];
+        let histogram = &mut self.histograms[axis][..1 << 16];
+        changes_at(table, self.side).for_each(|(_, change)| histogram[change] += 1);
+        let side = self.side as u64;
+        self.pairs[axis] += table.moves().partition_point(|&length| length <= side) as u64;
+        if histogram[0] > 0 && self.contradiction.is_none() {
+            self.contradiction = Contradiction::find(table.values(), side..side + 1, table.moves());
         }
     }
 }
@@ -58,30 +102,29 @@ impl Iterator for WinningMoveCounts {
         self.tables.iter().all(|table| table.kind() == TableKind::Strip).then_some(())?;
         let entries = [*self.tables[0].values().get(side)?, *self.tables[1].values().get(side)?];
         self.side = side;
-        for (table, histogram) in self.tables.iter().zip(&mut self.histograms) {
-            let histogram = &mut histogram[..1 << 16];
-            changes_at(table, side).for_each(|(_, change)| histogram[change] += 1);
-        }
+        self.count_pairs(0);
+        self.count_pairs(1);
         let bounds = [0, 1].map(|axis| self.bounds[axis].max((usize::from(entries[axis]) + 1).next_power_of_two()));
         if bounds != self.bounds || self.remembered > MOST_REMEMBERED_PAIRS {
             (self.bounds, self.remembered) = (bounds, 0);
+            self.has_dropped_faulty_factors = self.inspect_factors(&mut Inspection::default()).is_err();
             self.factors.clear();
             let inverse = |a: usize| Nimber(a as u16).inverse().unwrap_or_default().0;
-            self.inverses.extend((self.inverses.len()..bounds[0]).map(inverse));
+            self.inverses.change(|inverses| inverses.extend((inverses.len()..bounds[0]).map(inverse)));
         }
         let value = Nimber(entries[0]) * Nimber(entries[1]);
         let pairs = self.factors.entry(value).or_insert_with(|| {
             let pairs = factors(value, &self.inverses, bounds[1]);
             self.remembered += pairs.len();
-            pairs
+            Sealed::new(pairs.into_flattened())
         });
         let count = |axis: usize, change: u16| u128::from(self.histograms[axis][usize::from(change)]);
-        Some(pairs.iter().map(|&(a, b)| count(0, a) * count(1, b)).sum())
+        Some(pairs.as_chunks().0.iter().map(|&[a, b]| count(0, a) * count(1, b)).sum())
     }
 }
 
 /// The pairs (a, b) with a ⊗ b = `value`, `0 < a < inverses.len()` and `0 < b < bound`. `inverses[a]` is 1/a.
-fn factors(value: Nimber, inverses: &[u16], bound: usize) -> Vec<(u16, u16)> {
+fn factors(value: Nimber, inverses: &[u16], bound: usize) -> Vec<[u16; 2]> {
     // Multiplying by `value` is linear, so 16 products give a table for each byte of the other factor.
     let [low, high] = [0, 8].map(|shift| {
         let mut products = [0; 256];
@@ -92,5 +135,5 @@ fn factors(value: Nimber, inverses: &[u16], bound: usize) -> Vec<(u16, u16)> {
         products
     });
     let partners = inverses.iter().map(|&inverse| low[usize::from(inverse & 255)] ^ high[usize::from(inverse >> 8)]);
-    (0..=u16::MAX).zip(partners).filter(|&(_, b)| (1..bound).contains(&usize::from(b))).collect()
+    (0..=u16::MAX).zip(partners).filter(|&(_, b)| (1..bound).contains(&usize::from(b))).map(<[u16; 2]>::from).collect()
 }

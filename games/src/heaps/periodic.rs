@@ -2,6 +2,7 @@
 
 use super::figures::first_heaps;
 use super::play::{HeapValues, MOST_LISTED, too_many_moves};
+use crate::integrity::{Inspection, Sealed};
 use crate::period::{Measure, Period, Proof};
 use crate::{Error, Family, MoveSet, Table, catalog};
 
@@ -14,7 +15,7 @@ enum Shape {
     /// Any number of stones from `first` to `last` may be taken. Heap n is worth (n mod (first + last)) / first.
     Run { first: u64, last: u64 },
     /// The entries of the preperiod and of one period.
-    Cycle { moves: MoveSet, period: Period, entries: Vec<u16> },
+    Cycle { moves: MoveSet, period: Period, entries: Sealed<Vec<u16>> },
 }
 
 impl Periodic {
@@ -35,7 +36,7 @@ impl Periodic {
     #[doc(hidden)]
     pub fn of_table(period: Period, table: &Table) -> Periodic {
         let entries = table.values()[..(period.preperiod + period.period) as usize].to_vec();
-        Periodic(Shape::Cycle { moves: table.spec().moves.clone(), period, entries })
+        Periodic(Shape::Cycle { moves: table.spec().moves.clone(), period, entries: Sealed::new(entries) })
     }
 
     /// The entries of a game, if [`Period::find`] proves their period. It keeps two bytes for each heap of the preperiod
@@ -59,7 +60,16 @@ impl Periodic {
         }
         let Some(period) = game.search_period(measure, up_to, &mut carry_on)? else { return Ok(None) };
         let entries = game.first_entries(measure, period.preperiod + period.period)?;
-        Ok(Some(Periodic(Shape::Cycle { moves: moves.clone(), period, entries })))
+        Ok(Some(Periodic(Shape::Cycle { moves: moves.clone(), period, entries: Sealed::new(entries) })))
+    }
+
+    /// Fails if a bit has flipped in the entries that it keeps.
+    #[doc(hidden)]
+    pub fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
+        match &self.0 {
+            Shape::Run { .. } => Ok(()),
+            Shape::Cycle { entries, .. } => entries.inspect("entries of a period", inspection),
+        }
     }
 
     /// The entry of a heap.
@@ -183,7 +193,7 @@ impl Periodic {
             }
             Shape::Cycle { period: Period { period, preperiod }, entries, .. } => {
                 let mut counts = vec![0; self.largest() as usize + 1];
-                for (heap, &entry) in (0..=last_heap).zip(entries) {
+                for (heap, &entry) in (0..=last_heap).zip(entries.iter()) {
                     counts[usize::from(entry)] +=
                         1 + u128::from(if heap < *preperiod { 0 } else { (last_heap - heap) / period });
                 }

@@ -9,6 +9,8 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::SearchStart;
 use super::rows::LONGEST_SPAN;
+use crate::Error;
+use crate::integrity::Inspection;
 use crate::table::buffer::AppendBuffer;
 
 /// Only this many entries are copied, so that the copy adds little to the memory of a long table.
@@ -39,5 +41,10 @@ impl ByteCopy {
             bytes.extend(&step).expect("the entries were cut to the capacity");
         }
         &bytes.as_slice()[..entries.len()]
+    }
+
+    pub(super) fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
+        let bytes = self.bytes.get().and_then(Option::as_ref);
+        bytes.map_or(Ok(()), |bytes| bytes.inspect("byte copy of a table", inspection))
     }
 }

@@ -42,10 +42,12 @@ use self::byte_copy::ByteCopy;
 use self::outline::SharedOutline;
 use self::resolve::Resolver;
 use crate::cost::CostParameters;
+use crate::integrity::Inspection;
 use crate::kernel::simd::dispatch_narrow;
 use crate::recurrence::{Purpose, Solver};
+use crate::table::SolverCache;
 use crate::table::snapshot::Snapshot;
-use crate::{Kernel, MoveSet, Slice, TableKind};
+use crate::{Error, Kernel, MoveSet, Slice, TableKind};
 
 /// Where the search for an entry starts.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -81,6 +83,13 @@ struct Shared {
 impl Shared {
     fn of(table: Snapshot<'_>) -> &Shared {
         table.solver_cache()
+    }
+}
+
+impl SolverCache for Shared {
+    fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
+        self.bytes.inspect(inspection)?;
+        self.outline.read().inspect(inspection)
     }
 }
 

@@ -8,6 +8,8 @@ use std::ops::{ControlFlow, Range};
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 
 use super::block::{BLOCK, differing_bits, page_of};
+use crate::Error;
+use crate::integrity::{Inspection, require_intact};
 
 /// The blocks in a stretch. One query of the outline returns a word with a bit for each.
 pub(super) const STRETCH: usize = 64;
@@ -22,6 +24,8 @@ pub(super) struct Outline {
     /// For each value up to the largest, the first cell that holds it or a larger one.
     firsts: Vec<usize>,
     cells: usize,
+    /// The wrapping sum of all the words and numbers above. Setting a bit adds to it, so it is kept without a pass.
+    checksum: u64,
 }
 
 impl Outline {
@@ -30,20 +34,32 @@ impl Outline {
         for cell in entries.as_chunks::<BLOCK>().0.iter().skip(self.cells) {
             let differing = differing_bits(cell);
             if differing >> 8 == 0 {
-                set(&mut self.high_bytes, usize::from(cell[0] >> 8), self.cells);
-                set(&mut self.pages, page_of(cell[0]), self.cells);
-                set(&mut self.pages, page_of(cell[0] ^ differing), self.cells);
+                set(&mut self.high_bytes, usize::from(cell[0] >> 8), self.cells, &mut self.checksum);
+                set(&mut self.pages, page_of(cell[0]), self.cells, &mut self.checksum);
+                set(&mut self.pages, page_of(cell[0] ^ differing), self.cells, &mut self.checksum);
             } else {
                 for same in cell.chunk_by(|&a, &b| page_of(a) == page_of(b)) {
-                    set(&mut self.pages, page_of(same[0]), self.cells);
+                    set(&mut self.pages, page_of(same[0]), self.cells, &mut self.checksum);
                 }
             }
             let largest = usize::from(cell.iter().fold(0, |largest, &entry| entry.max(largest)));
-            if self.firsts.len() <= largest {
-                self.firsts.resize(largest + 1, self.cells);
+            while self.firsts.len() <= largest {
+                self.firsts.push(self.cells);
+                self.checksum = self.checksum.wrapping_add(self.cells as u64);
             }
             self.cells += 1;
+            self.checksum = self.checksum.wrapping_add(1);
         }
+    }
+
+    pub(super) fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
+        let part = "outline of a table";
+        let mut sum = self.cells as u64;
+        for words in self.pages.iter().chain(&self.high_bytes) {
+            sum = inspection.read(part, words).iter().fold(sum, |sum, &word| sum.wrapping_add(word));
+        }
+        sum = inspection.read(part, &self.firsts).iter().fold(sum, |sum, &cell| sum.wrapping_add(cell as u64));
+        require_intact(part, sum == self.checksum)
     }
 
     /// A position before which all entries are below `value`.
@@ -70,8 +86,8 @@ impl Outline {
     }
 }
 
-/// Sets a cell's bit in the bitmap with this index.
-fn set(bitmaps: &mut Vec<Vec<u64>>, index: usize, cell: usize) {
+/// Sets a cell's bit in the bitmap with this index, and adds it to the checksum if it is new.
+fn set(bitmaps: &mut Vec<Vec<u64>>, index: usize, cell: usize, checksum: &mut u64) {
     if bitmaps.len() <= index {
         bitmaps.resize(index + 1, Vec::new());
     }
@@ -79,7 +95,10 @@ fn set(bitmaps: &mut Vec<Vec<u64>>, index: usize, cell: usize) {
     if words.len() <= cell / 64 {
         words.resize(cell / 64 + 1, 0);
     }
-    words[cell / 64] |= 1 << (cell % 64);
+    let word = &mut words[cell / 64];
+    let new_bit = 1 << (cell % 64) & !*word;
+    *word |= new_bit;
+    *checksum = checksum.wrapping_add(new_bit);
 }
 
 /// The bits of at least 65 cells, from `cell` on.

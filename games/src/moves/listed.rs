@@ -4,18 +4,23 @@ use std::fmt::{self, Write};
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
+use crate::Error;
+use crate::integrity::{Inspection, Sealed, checksum};
+
 pub(super) struct Listed {
     /// First and last move of each run: ascending, with a gap between any two.
     pub runs: Arc<[(u64, u64)]>,
+    checksum_of_runs: u32,
     /// For each run, how many moves it and those before it have.
     counts: OnceLock<Vec<u64>>,
-    text: OnceLock<String>,
+    text: OnceLock<Sealed<String>>,
     hash_of_text: OnceLock<blake3::Hash>,
 }
 
 impl Listed {
     pub fn new(runs: Arc<[(u64, u64)]>) -> Listed {
-        Listed { runs, counts: OnceLock::new(), text: OnceLock::new(), hash_of_text: OnceLock::new() }
+        let checksum_of_runs = checksum(&runs);
+        Listed { runs, checksum_of_runs, counts: OnceLock::new(), text: OnceLock::new(), hash_of_text: OnceLock::new() }
     }
 
     /// How many moves are at most `limit`.
@@ -37,8 +42,14 @@ impl Listed {
                 // Writing to a string cannot fail.
                 let _ = if first == last { write!(text, "{first},") } else { write!(text, "{first}-{last},") };
             }
-            if text.pop().is_some() { text } else { "none".to_owned() }
+            Sealed::new(if text.pop().is_some() { text } else { "none".to_owned() })
         })
+    }
+
+    pub fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
+        let part = "move set";
+        inspection.compare(part, &self.runs, self.checksum_of_runs)?;
+        self.text.get().map_or(Ok(()), |text| text.inspect(part, inspection))
     }
 
     pub fn hash_of_text(&self) -> blake3::Hash {

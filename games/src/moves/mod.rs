@@ -12,6 +12,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
+use crate::integrity::Inspection;
 pub(crate) use code::Code;
 pub use family::Family;
 use listed::Listed;
@@ -112,6 +113,14 @@ impl MoveSet {
             touches
         });
         Ok(MoveSet(Rules::Listed(Arc::new(Listed::new(runs.into())))))
+    }
+
+    /// Fails if a bit has flipped in a set that lists its moves.
+    pub(crate) fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
+        match &self.0 {
+            Rules::Listed(listed) => listed.inspect(inspection),
+            Rules::Family(_) | Rules::Code(_) => Ok(()),
+        }
     }
 
     /// The powers of `base` from 1 on, as far as 64 bits hold them.

@@ -1,15 +1,20 @@
 //! What a table's values say about the best method: the mask, and the heaps that are rare under it.
 
+use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
 use super::history::History;
 use super::mask::Mask;
-use super::witnesses::Plan;
+use super::witnesses::{self, Plan};
+use crate::Error;
+use crate::integrity::{Inspection, checksum, require_intact};
 use crate::moves::Code;
 
 /// A game is treated as sparse while fewer than one heap in this many is rare. Pairing a rare heap costs several times
 /// as much as testing a split.
 const SPARSE_FROM: u64 = 8;
+
+pub(super) const PART: &str = "list of rare heaps";
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Census {
@@ -25,12 +30,57 @@ pub(super) struct Census {
     pub plan: Arc<OnceLock<Plan>>,
     /// How many heaps there were at the last review.
     reviewed: usize,
+    /// The mask that each review takes, in place of the best one.
+    pinned_mask: Option<Mask>,
+    /// That of [`Census::essentials`], once it has changed.
+    checksum: Option<u32>,
+    has_dropped_a_faulty_plan: bool,
 }
 
 impl Census {
+    /// A census of no heaps, which takes this mask if one is given.
+    pub fn new(pinned_mask: Option<Mask>) -> Census {
+        Census { pinned_mask, ..Census::default() }
+    }
+
     /// A census that is never extended, of a game whose rare heaps all lie below `len`.
     pub fn fixed(mask: Mask, rares: Vec<usize>, len: usize) -> Census {
-        Census { len, reviewed: len, next_review: usize::MAX, mask: Some(mask), rares, ..Census::default() }
+        let mut census = Census { reviewed: len, next_review: usize::MAX, ..Census::default() };
+        census.change(|census| (census.len, census.mask, census.rares) = (len, Some(mask), rares));
+        census
+    }
+
+    /// What values depend on. The counts only choose the mask, and any mask is right.
+    fn essentials(&self) -> impl Hash {
+        (self.len, self.mask, &self.rares)
+    }
+
+    /// Makes a change, and keeps the checksum in step. A fault from before stays on record.
+    fn change(&mut self, change: impl FnOnce(&mut Census)) {
+        let fault = self.checksum.map_or(0, |expected| expected ^ checksum(&self.essentials()));
+        change(self);
+        let after = checksum(&self.essentials());
+        self.checksum = Some(after ^ fault);
+    }
+
+    pub fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
+        if let Some(expected) = self.checksum {
+            inspection.compare(PART, &self.essentials(), expected)?;
+        }
+        require_intact(witnesses::PART, !self.has_dropped_a_faulty_plan)?;
+        self.plan.get().map_or(Ok(()), |plan| plan.inspect(inspection))
+    }
+
+    fn forget_plan(&mut self) {
+        if let Some(plan) = std::mem::take(&mut self.plan).get() {
+            self.has_dropped_a_faulty_plan |= plan.inspect(&mut Inspection::default()).is_err();
+        }
+    }
+
+    /// Adds a bit that no value has had to the mask, or takes it out. No heap changes its class by that.
+    pub fn toggle_in_mask(&mut self, bit: u16) {
+        self.change(|census| census.mask = census.mask.map(|mask| Mask { bits: mask.bits ^ bit, ..mask }));
+        self.forget_plan();
     }
 
     pub fn reviewed(&self) -> usize {
@@ -45,23 +95,26 @@ impl Census {
 
     /// Takes in the values that it has not seen. It may have seen more than the history holds.
     pub fn extend(&mut self, code: Code, history: &History) {
-        let new = self.len..history.len();
-        if new.is_empty() {
-            return;
+        if self.len < history.len() {
+            self.change(|census| census.take_in(code, history));
         }
+    }
+
+    fn take_in(&mut self, code: Code, history: &History) {
+        let new = self.len..history.len();
         let [known, later] = history.runs(new.clone());
         count(&mut self.counts, new.start, known);
         count(&mut self.counts, new.start + known.len(), later);
         let mut unlisted = new.clone();
         if new.end >= self.next_review {
             let (best, rare) = Mask::best(code, &self.counts);
-            let mask = (rare * SPARSE_FROM < new.end as u64).then_some(best);
+            let mask = self.pinned_mask.or((rare * SPARSE_FROM < new.end as u64).then_some(best));
             if mask != self.mask {
                 (self.mask, self.rares, unlisted) = (mask, Vec::new(), 0..new.end);
             }
             self.next_review = new.end + new.end / 4 + 256;
             self.reviewed = new.end;
-            self.plan = Arc::default();
+            self.forget_plan();
         }
         if let Some(mask) = self.mask {
             let [known, later] = history.runs(unlisted.clone());

@@ -7,10 +7,12 @@ use super::census::Census;
 use super::history::History;
 use super::repeat::Repeat;
 use super::vector::{FIRST_HEAP, Step, Sweep};
-use crate::Kernel;
+use crate::integrity::{Inspection, Sealed};
 use crate::moves::Code;
 use crate::recurrence::Purpose;
+use crate::table::SolverCache;
 use crate::table::snapshot::Snapshot;
+use crate::{Error, Kernel};
 
 /// Guesses of the heaps from `start` on. Each is the least common value that is no option, given the table's first
 /// `start` values and the guesses before it.
@@ -44,17 +46,25 @@ pub(super) struct Shared {
     /// Held while waiting for `guesses`, so that a thread which guesses far ahead cannot keep the others out.
     turn: Mutex<()>,
     guesses: Mutex<Guesses>,
-    pub repeat: Mutex<Repeat>,
+    pub repeat: Mutex<Sealed<Repeat>>,
+}
+
+/// The guesses are left out, since each lives only until its range is resolved.
+impl SolverCache for Shared {
+    fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
+        self.lock().census.inspect(inspection)?;
+        self.repeat.lock().unwrap_or_else(PoisonError::into_inner).inspect("period of a table", inspection)
+    }
 }
 
 impl Shared {
     fn lock(&self) -> MutexGuard<'_, Guesses> {
         let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
         self.guesses.lock().unwrap_or_else(|poisoned| {
-            // A sweep that panicked may have left anything.
+            // A sweep that panicked may have left any guesses. It only read the census, whose fault may be the cause.
             self.guesses.clear_poison();
             let mut guesses = poisoned.into_inner();
-            *guesses = Guesses::default();
+            guesses.values.clear();
             guesses
         })
     }

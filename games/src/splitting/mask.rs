@@ -11,7 +11,7 @@ use crate::moves::Code;
 /// How many even and how many odd heaps have each value.
 pub(super) type Counts = [[u64; 2]];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Mask {
     /// With no bits, every value is rare.
     pub bits: u16,

@@ -9,7 +9,7 @@ use crate::moves::Code;
 const TESTED_LENS: Range<usize> = 1 << 10..1 << 23;
 
 /// What a table has shown of a period so far.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub(super) struct Repeat {
     tested_len: usize,
     /// The period, and the table lengths at which it is known to give the next value.

@@ -40,7 +40,7 @@ impl SplitSolver {
             SplitSolver::new(self.kernel, self.code, heaps.start as u64..heaps.end as u64, Purpose::Verify).solve(table)
         };
         let mut repeat = table.solver_cache::<Shared>().repeat.lock().unwrap_or_else(PoisonError::into_inner);
-        repeat.period_after(self.code, known, solve)
+        repeat.change(|repeat| repeat.period_after(self.code, known, solve))
     }
 
     /// Computes the range's values without using a period. The table must have reached the start of the range.

@@ -9,7 +9,7 @@ const MOST_COLD_HEAPS: usize = 100;
 const BLOCK: usize = 1 << 15;
 
 /// How one value occurs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Occurrences {
     /// How many even heaps have it, and how many odd ones.
     pub counts: [u64; 2],
@@ -18,7 +18,7 @@ pub(super) struct Occurrences {
     pub last: [Option<u64>; 2],
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Statistics {
     pub len: u64,
     /// For each value up to the largest.
@@ -66,6 +66,40 @@ impl Statistics {
             self.first_cold.extend(heaps_with(0).map(|(heap, _)| heap).take(room));
         }
         self.len += block.len() as u64;
+    }
+
+    /// Whether the counts add up to the number of heaps.
+    pub fn adds_up(&self) -> bool {
+        let total: u128 = self.values.iter().flat_map(|value| value.counts).map(u128::from).sum();
+        total == u128::from(self.len)
+    }
+
+    /// Whether later heaps alone can have made these statistics of the `earlier` ones.
+    pub fn continues(&self, earlier: &Statistics) -> bool {
+        let is_new = |heap: Option<u64>| heap.is_some_and(|heap| (earlier.len..self.len).contains(&heap));
+        let value_continues = |(now, before): (&Occurrences, &Occurrences)| {
+            let first_holds = now.first == before.first || before.first.is_none() && is_new(now.first);
+            let last_holds = |parity: usize| {
+                let has_recurred = now.counts[parity] > before.counts[parity];
+                if has_recurred { is_new(now.last[parity]) } else { now.last[parity] == before.last[parity] }
+            };
+            first_holds && last_holds(0) && last_holds(1)
+        };
+        self.adds_up()
+            && self.values.iter().zip(&earlier.values).all(value_continues)
+            && self.first_cold.starts_with(&earlier.first_cold)
+    }
+
+    /// Whether these can be the values of its last heaps: each value last occurs among them where it is said to.
+    pub fn ends_with(&self, latest: &[u16]) -> bool {
+        let Some(start) = self.len.checked_sub(latest.len() as u64) else { return false };
+        let mut lasts = vec![[None; 2]; self.values.len()];
+        for (heap, &value) in (start..).zip(latest) {
+            let Some(last) = lasts.get_mut(usize::from(value)) else { return false };
+            last[(heap % 2) as usize] = Some(heap);
+        }
+        let among_latest = |value: &Occurrences| value.last.map(|last| last.filter(|&heap| heap >= start));
+        self.values.iter().map(among_latest).eq(lasts)
     }
 
     pub fn counts(&self) -> Vec<[u64; 2]> {

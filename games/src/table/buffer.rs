@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use memmap2::{MmapOptions, MmapRaw};
 
 use crate::Error;
+use crate::integrity::{Inspection, RunningChecksum};
 
 /// The size of a huge page on x86-64, and on aarch64 as it is usually set up.
 const HUGE_PAGE: usize = 2 << 20;
@@ -21,11 +22,12 @@ pub(crate) struct AppendBuffer<T> {
     capacity: usize,
     /// The items below this are written, and never change again.
     len: AtomicUsize,
-    appending: Mutex<()>,
+    /// That of the items below `len`. Its lock is held while they grow.
+    checksum: Mutex<RunningChecksum>,
     items: PhantomData<T>,
 }
 
-impl<T: Copy> AppendBuffer<T> {
+impl<T: bytemuck::Pod> AppendBuffer<T> {
     pub(crate) fn with_capacity(capacity: u64) -> Result<AppendBuffer<T>, Error> {
         let bytes = capacity.saturating_mul(size_of::<T>() as u64).max(1);
         let refused = || Error::OutOfMemory { bytes };
@@ -41,21 +43,31 @@ impl<T: Copy> AppendBuffer<T> {
             let _ = memory.advise(memmap2::Advice::HugePage);
         }
         let capacity = capacity as usize;
-        Ok(AppendBuffer { memory, capacity, len: AtomicUsize::new(0), appending: Mutex::new(()), items: PhantomData })
+        Ok(AppendBuffer { memory, capacity, len: AtomicUsize::new(0), checksum: Mutex::default(), items: PhantomData })
     }
 
     /// Adds the items, unless there is no room for them all.
     pub(crate) fn extend(&self, items: &[T]) -> Result<(), Error> {
-        let _only_writer = self.appending.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut checksum = self.checksum.lock().unwrap_or_else(PoisonError::into_inner);
         let len = self.len.load(Ordering::Relaxed);
         if items.len() > self.capacity - len {
             return Err(Error::OutOfMemory { bytes: ((len + items.len()) * size_of::<T>()) as u64 });
         }
+        checksum.extend(items);
         // SAFETY: the place is inside the page-aligned mapping. No reader sees past `len`, and the lock keeps out
         // other writers.
         unsafe { self.memory.as_mut_ptr().cast::<T>().add(len).copy_from_nonoverlapping(items.as_ptr(), items.len()) };
         self.len.store(len + items.len(), Ordering::Release);
         Ok(())
+    }
+
+    /// Fails if a bit of the items has flipped. The buffer can grow meanwhile.
+    pub(crate) fn inspect(&self, part: &'static str, inspection: &mut Inspection) -> Result<(), Error> {
+        let lock = self.checksum.lock().unwrap_or_else(PoisonError::into_inner);
+        let checksum = *lock;
+        let items = self.as_slice();
+        drop(lock);
+        checksum.compare(part, items, inspection)
     }
 
     pub(crate) fn as_slice(&self) -> &[T] {

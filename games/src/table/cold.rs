@@ -6,6 +6,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::buffer::AppendBuffer;
 use crate::Error;
+use crate::integrity::{Inspection, Sealed};
 
 /// A list of up to this many heaps is never converted to a bitmap, since most sets start dense and thin out.
 const SHORT_LIST: u64 = 1 << 17;
@@ -22,7 +23,7 @@ pub(crate) struct ColdSet {
     most_words: u64,
     most_listed: u64,
     /// The incomplete word that follows `words`. Its lock is held while `words` grows.
-    last_word: Mutex<u64>,
+    last_word: Mutex<Sealed<u64>>,
     dense: AtomicBool,
     count: AtomicU64,
 }
@@ -36,7 +37,7 @@ impl ColdSet {
             words: OnceLock::new(),
             most_words: words,
             most_listed,
-            last_word: Mutex::new(0),
+            last_word: Mutex::default(),
             dense: AtomicBool::new(false),
             count: AtomicU64::new(0),
         })
@@ -87,14 +88,28 @@ impl ColdSet {
             words[(run[0] / 64 - first) as usize] |= run.iter().fold(0, |word, heap| word | 1 << (heap % 64));
         }
         let mut last_word = self.last_word.lock().unwrap_or_else(PoisonError::into_inner);
-        words[0] |= *last_word;
+        words[0] |= **last_word;
         let bitmap = match self.words.get() {
             Some(bitmap) => bitmap,
             None => AppendBuffer::with_capacity(self.most_words).map(|new| self.words.get_or_init(|| new))?,
         };
         bitmap.extend(&words[..whole])?;
-        *last_word = words[whole];
+        last_word.change(|word| *word = words[whole]);
         Ok(())
+    }
+
+    /// Fails if a bit of either form has flipped. The list is kept once there is a bitmap, which was made from it.
+    pub(crate) fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
+        self.list.inspect("list of cold heaps", inspection)?;
+        let Some(words) = self.words.get() else { return Ok(()) };
+        let part = "bitmap of cold heaps";
+        words.inspect(part, inspection)?;
+        self.last_word.lock().unwrap_or_else(PoisonError::into_inner).inspect(part, inspection)
+    }
+
+    /// Roughly how much memory it takes now.
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(self.list.as_slice()) + self.words.get().map_or(0, |words| size_of_val(words.as_slice()))
     }
 
     /// How many cold heaps there are.
@@ -112,7 +127,7 @@ impl ColdSet {
         let whole = || self.words.get()?.as_slice().get(index as usize).copied();
         whole().unwrap_or_else(|| {
             let last_word = self.last_word.lock().unwrap_or_else(PoisonError::into_inner);
-            whole().unwrap_or(*last_word)
+            whole().unwrap_or(**last_word)
         })
     }
 

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::slice::encode_values;
 use super::{Encoding, Table, TableSpec};
+use crate::Error;
+use crate::integrity::{Inspection, RunningChecksum};
 
 /// The entries in a block of the hash chain, in a table of values and in one of cold heaps.
 const VALUES_IN_BLOCK: u64 = 1 << 14;
@@ -54,7 +56,7 @@ impl PrefixDigest {
 }
 
 /// The digest of values that are not kept.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct RunningDigest {
     /// The link after the last whole block.
     link: Digest,
@@ -93,6 +95,12 @@ impl RunningDigest {
         self.prefixes.starts_with(&shorter.prefixes)
     }
 
+    /// Whether it is of this many values, and some last values agree with those that it still holds.
+    pub fn ends_with(&self, len: u64, latest: &[u16]) -> bool {
+        let shared = self.block.len().min(latest.len());
+        self.len == len && latest.ends_with(&self.block[self.block.len() - shared..])
+    }
+
     pub fn digest(&self) -> Digest {
         self.link.next_link(self.len, &encode_values(&self.block))
     }
@@ -107,7 +115,24 @@ impl RunningDigest {
 /// A hash chain over fixed-size blocks of entries. Its links are cached, so the digest of a prefix that it already
 /// covers costs at most one block of hashing.
 #[derive(Debug, Default)]
-pub(super) struct Chain(Mutex<Vec<Digest>>);
+pub(super) struct Chain(Mutex<Links>);
+
+#[derive(Debug, Default)]
+struct Links {
+    digests: Vec<[u8; 32]>,
+    checksum: RunningChecksum,
+}
+
+impl Links {
+    fn push(&mut self, link: Digest) {
+        self.checksum.extend(&link.0);
+        self.digests.push(link.0);
+    }
+
+    fn get(&self, index: u64) -> Digest {
+        Digest(self.digests[index as usize])
+    }
+}
 
 impl Table {
     /// The digests of the first `len` entries' prefixes that end at a power of two or of ten.
@@ -127,7 +152,12 @@ impl Table {
 
 impl Chain {
     pub(super) fn forget(&self) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Links::default();
+    }
+
+    pub(super) fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
+        let links = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        links.checksum.compare("digests of a table", &links.digests, inspection)
     }
 
     pub(super) fn digest(&self, table: &Table, len: u64) -> Digest {
@@ -137,14 +167,14 @@ impl Chain {
         };
         let link = |previous: Digest, start: u64, end: u64| previous.next_link(end, &table.slice(start..end).encode());
         let mut links = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if links.is_empty() {
+        if links.digests.is_empty() {
             links.push(Digest::first_link(table.spec()));
         }
         let whole_blocks = len / block;
-        for index in links.len() as u64 - 1..whole_blocks {
-            let next = link(links[index as usize], index * block, (index + 1) * block);
+        for index in links.digests.len() as u64 - 1..whole_blocks {
+            let next = link(links.get(index), index * block, (index + 1) * block);
             links.push(next);
         }
-        link(links[whole_blocks as usize], whole_blocks * block, len)
+        link(links.get(whole_blocks), whole_blocks * block, len)
     }
 }

@@ -4,6 +4,7 @@ pub(crate) mod bits;
 pub(crate) mod buffer;
 pub(crate) mod cold;
 mod digest;
+mod inspect;
 pub(crate) mod slice;
 pub(crate) mod snapshot;
 pub(crate) mod spec;
@@ -16,6 +17,7 @@ use std::sync::atomic::{AtomicU16, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::Error;
+use crate::integrity::{Inspection, Sealed};
 use buffer::AppendBuffer;
 use cold::ColdSet;
 use digest::Chain;
@@ -38,15 +40,18 @@ struct Shared {
     len: AtomicU64,
     largest: AtomicU16,
     appending: Mutex<()>,
-    moves: OnceLock<Vec<u64>>,
+    moves: OnceLock<Sealed<Vec<u64>>>,
     chain: Chain,
     solver_cache: OnceLock<Box<dyn SolverCache>>,
+    /// How much the last inspection read.
+    inspected_bytes: AtomicU64,
 }
 
 /// Any type that a solver may cache in a table. The bounds keep [`Table`] thread-safe and unwind-safe.
-pub(crate) trait SolverCache: Any + Debug + Send + Sync + UnwindSafe + RefUnwindSafe {}
-
-impl<T: Any + Debug + Send + Sync + UnwindSafe + RefUnwindSafe> SolverCache for T {}
+pub(crate) trait SolverCache: Any + Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
+    /// Fails if a bit has flipped in anything that it holds, or that it has held and solvers may have read.
+    fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error>;
+}
 
 #[derive(Debug)]
 enum Storage {
@@ -74,6 +79,7 @@ impl Table {
             moves: OnceLock::new(),
             chain: Chain::default(),
             solver_cache: OnceLock::new(),
+            inspected_bytes: AtomicU64::new(0),
         })))
     }
 
@@ -104,7 +110,7 @@ impl Table {
 
     /// The moves that are legal somewhere below the capacity, ascending. They are listed at the first call.
     pub fn moves(&self) -> &[u64] {
-        self.0.moves.get_or_init(|| self.0.spec.moves.up_to(self.0.capacity.saturating_sub(1)).collect())
+        self.0.moves.get_or_init(|| Sealed::new(self.0.spec.moves.up_to(self.0.capacity.saturating_sub(1)).collect()))
     }
 
     /// The values known; none if this is a table of cold heaps.
@@ -174,7 +180,8 @@ impl Table {
             Encoding::ColdHeaps => {
                 let (mut previous, mut used) = (range.start, 1);
                 let first_left_out = self.cold_heaps(range.clone()).find(|&heap| {
-                    used += (heap - std::mem::replace(&mut previous, heap)).max(1).ilog2() as usize / 7 + 1;
+                    // It wraps only after a flipped bit, which the next inspection finds.
+                    used += heap.wrapping_sub(std::mem::replace(&mut previous, heap)).max(1).ilog2() as usize / 7 + 1;
                     used > bytes
                 });
                 // However many heaps are cold, a bitmap holds at least 7 to a byte.
@@ -209,6 +216,7 @@ impl Table {
     }
 
     /// A new table with a copy of the first `len` entries. This table is left unchanged, so its readers are unaffected.
+    /// It fails if a bit of this table has flipped in memory.
     pub fn truncated(&self, len: u64) -> Result<Table, Error> {
         self.copied(len, self.capacity())
     }
@@ -218,10 +226,13 @@ impl Table {
     pub fn copied(&self, len: u64, capacity: u64) -> Result<Table, Error> {
         let copy = Table::new(self.spec().clone(), capacity)?;
         let len = len.min(self.len()).min(capacity);
-        while copy.len() < len {
-            copy.append(&self.slice(copy.len()..len.min(copy.len() + self.kind().longest_slice())))?;
+        let mut appended = Ok(());
+        while appended.is_ok() && copy.len() < len {
+            appended = copy.append(&self.slice(copy.len()..len.min(copy.len() + self.kind().longest_slice())));
         }
-        Ok(copy)
+        // The copy has checksums of its own, which would hide the fault.
+        self.inspect_entries(&mut Inspection::default())?;
+        appended.map(|()| copy)
     }
 
     /// Clears the cached digests. Later ones hash all the entries again, and so reveal any corruption in memory.

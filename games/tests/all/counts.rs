@@ -1,13 +1,17 @@
 //! Every counting kernel against the reference.
 
 use crate::common::kernels;
-use mexwave_games::{Board, Family, MoveSet, TableKind, Targets, count_pairs, reference, winning_move_count};
+use mexwave_games::{
+    Board, Family, MoveSet, PairCounts, TableKind, Targets, count_pairs, reference, winning_move_count,
+};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
 fn check(case: &str, values: &[u16], positions: std::ops::Range<u64>, moves: &[u64], targets: Vec<u16>) {
     let targets = Targets::new(targets);
-    let expected = reference::count_pairs(values, positions.clone(), moves, targets.values());
+    let histogram = reference::histogram(values, positions.clone(), moves);
+    let by_target = targets.values().iter().map(|&target| histogram[usize::from(target)]).collect();
+    let expected = PairCounts { by_target, unchanged: histogram[0] };
     for kernel in kernels() {
         assert_eq!(count_pairs(kernel, values, positions.clone(), moves, &targets), expected, "{kernel}, {case}");
     }
@@ -86,9 +90,9 @@ fn a_wide_value_late_in_the_table_is_counted_exactly() {
 fn nothing_is_counted_outside_the_table() {
     let targets = Targets::new(vec![1]);
     for kernel in kernels() {
-        assert_eq!(count_pairs(kernel, &[0, 1, 0], 0..u64::MAX, &[1, 3, u64::MAX], &targets), [2]);
-        assert_eq!(count_pairs(kernel, &[0, 1, 0], 7..9, &[1], &targets), [0]);
-        assert_eq!(count_pairs(kernel, &[0, 1, 0], 0..3, &[], &targets), [0]);
+        assert_eq!(count_pairs(kernel, &[0, 1, 0], 0..u64::MAX, &[1, 3, u64::MAX], &targets).by_target, [2]);
+        assert_eq!(count_pairs(kernel, &[0, 1, 0], 7..9, &[1], &targets).by_target, [0]);
+        assert_eq!(count_pairs(kernel, &[0, 1, 0], 0..3, &[], &targets).by_target, [0]);
     }
 }
 

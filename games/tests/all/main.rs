@@ -3,6 +3,8 @@
 mod cold;
 mod common;
 mod counts;
+mod flips;
+mod inspections;
 mod names;
 mod periods;
 mod plausibility;

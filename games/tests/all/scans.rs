@@ -1,13 +1,16 @@
 //! Scans, against tables and against the theorem of Guy and Smith.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use mexwave_games::figures::NimValues;
 use mexwave_games::scan::{Halt, Host, Scan, ScanFigures, Setup, Snapshot};
-use mexwave_games::{Kernel, MoveSet, Table, TableKind, TableSpec, reference, solve_table};
+use mexwave_games::{Error, Kernel, MoveSet, Table, TableKind, TableSpec, reference, solve_table};
+use rand::prelude::*;
 
 use crate::common::kernels;
+use crate::flips::{self, flip_a_bit};
 
 /// Two threads, and snapshots in memory.
 #[derive(Default)]
@@ -57,13 +60,13 @@ fn table(code: &str, len: u64) -> Table {
 fn scan(setup: Setup, stops: &[u64], shelf: &Shelf) -> Result<Snapshot<'static>, Halt> {
     let mut scan = Scan::new(setup);
     for &stop in stops {
-        scan = Scan::resume(setup, &scan.snapshot(), shelf)?;
+        scan = Scan::resume(setup, &scan.snapshot()?, shelf)?;
         while scan.len() < stop && scan.period().is_none() {
             scan.step(stop, shelf)?;
         }
-        shelf.keep(&scan.snapshot());
+        shelf.keep(&scan.snapshot()?);
     }
-    Ok(scan.snapshot().to_owned_values())
+    Ok(scan.snapshot()?.to_owned_values())
 }
 
 fn assert_equals_table(figures: ScanFigures, table: &Table) {
@@ -99,18 +102,72 @@ fn a_scan_has_the_figures_and_the_digest_of_a_table_wherever_it_is_resumed() {
 fn verifying_makes_a_stretch_again_and_notices_a_changed_value() {
     let (setup, shelf) = (setup(".167", Kernel::best(), 1 << 12), Shelf::default());
     let end = scan(setup, &[30_000, 50_000], &shelf).unwrap();
-    let again = |start: &Snapshot| {
-        let mut scan = Scan::resume(setup.verifying(), start, &shelf)?;
-        while scan.len() < end.len() {
-            scan.step(end.len(), &shelf)?;
-        }
-        Ok::<_, Halt>(scan.snapshot().agrees_with(&end))
-    };
+    let again = |start: &Snapshot| Scan::confirms_stretch(setup, Some(start), &end, &shelf, &|_| {});
     let mut start = shelf.load(30_000).unwrap();
     assert_eq!(again(&start), Ok(true));
     start.latest.to_mut().iter_mut().rev().take(3).for_each(|value| *value ^= 2);
-    assert_ne!(again(&start), Ok(true));
+    assert_eq!(again(&start), Err(Halt::BadSnapshot));
+    // As storage format 1 has it. The figures still show that the values are not its own.
+    let mut start = shelf.load(30_000).unwrap();
+    start.latest_digest = None;
+    assert_eq!(again(&start), Ok(true));
+    *start.latest.to_mut().last_mut().unwrap() ^= 2;
+    assert_eq!(again(&start), Err(Halt::BadSnapshot));
     assert_eq!(Scan::resume(self::setup(".174", Kernel::best(), 1 << 12), &end, &shelf).err(), Some(Halt::BadSnapshot));
+}
+
+/// Where a scan is stopped decides its mask, and so which heaps it can settle beyond the window.
+#[test]
+fn verifying_confirms_a_right_scan_from_any_of_its_snapshots() {
+    let rng = &mut StdRng::seed_from_u64(0);
+    let mut cases = vec![("0.651".to_owned(), vec![3814, 5104])];
+    for _ in 0..150 {
+        let code = format!("0.{:03o}", rng.random_range(0o100..0o1000));
+        cases.push((code, vec![rng.random_range(2000..4096), rng.random_range(4097..6000), 7000]));
+    }
+    let mut beyond_the_window = 0;
+    for (code, stops) in cases {
+        let (setup, shelf) = (setup(&code, Kernel::best(), 1 << 12), Shelf::default());
+        let halt = scan(setup, &stops, &shelf).err();
+        assert!(matches!(halt, None | Some(Halt::NotSparse | Halt::BeyondWindow(_))), "{code}: {halt:?}");
+        let snapshots: Vec<Snapshot> = shelf.0.borrow().values().cloned().collect();
+        for (index, end) in snapshots.iter().enumerate().filter(|(_, end)| end.len() > 1 << 12) {
+            beyond_the_window += 1;
+            for start in snapshots[..index].iter().map(Some).chain([None]) {
+                let verdict = Scan::confirms_stretch(setup, start, end, &shelf, &|_| {});
+                assert_eq!(verdict, Ok(true), "{code} from {:?} of {stops:?}", start.map(Snapshot::len));
+            }
+        }
+    }
+    assert!(beyond_the_window > 10, "{beyond_the_window}");
+}
+
+#[test]
+fn a_bit_that_flips_in_any_part_of_a_scan_keeps_it_from_its_next_snapshot() {
+    let setup = setup(".167", Kernel::best(), 1 << 14);
+    let mut parts = BTreeSet::new();
+    for seed in 0..20 {
+        let (rng, shelf, mut scan) = (&mut StdRng::seed_from_u64(seed), Shelf::default(), Scan::new(setup));
+        let go_to = |scan: &mut Scan, end: u64| {
+            while scan.len() < end {
+                scan.step(end, &shelf)?;
+            }
+            scan.snapshot().map(drop).map_err(Halt::from)
+        };
+        go_to(&mut scan, rng.random_range(100_000..200_000)).unwrap();
+        let all = flips::parts(|inspection| scan.inspect(inspection).unwrap());
+        let (&part, regions) = all.iter().cycle().nth(seed as usize).unwrap();
+        // SAFETY: the scan has not changed since it was inspected.
+        unsafe { flip_a_bit(rng, regions) };
+        // It goes so far that the faulty value has left its window. A kernel may also crash on it.
+        let halt = match catch_unwind(AssertUnwindSafe(|| go_to(&mut scan, 400_000))) {
+            Ok(ended) => ended.err(),
+            Err(_) => scan.snapshot().err().map(Halt::from),
+        };
+        assert_eq!(halt, Some(Halt::Failed(Error::MemoryFault { part })), "seed {seed}");
+        parts.insert(part);
+    }
+    assert!(parts.is_superset(&["values of a scan", "figures of a scan", "list of rare heaps"].into()), "{parts:?}");
 }
 
 #[test]
@@ -128,7 +185,7 @@ fn a_heap_beyond_the_window_is_named_and_a_wider_window_goes_on() {
         while scan.len() < stops[1] {
             scan.step(stops[1], &shelf).unwrap();
         }
-        assert_equals_table(ScanFigures::new(wide, &scan.snapshot()), &table);
+        assert_equals_table(ScanFigures::new(wide, &scan.snapshot().unwrap()), &table);
     }
 }
 
@@ -143,7 +200,7 @@ fn a_dense_game_is_refused_unless_it_is_asked_for() {
     while scan.len() < 5000 {
         scan.step(5000, &shelf).unwrap();
     }
-    assert_equals_table(ScanFigures::new(wide, &scan.snapshot()), &table(".06", 5000));
+    assert_equals_table(ScanFigures::new(wide, &scan.snapshot().unwrap()), &table(".06", 5000));
 }
 
 /// With these windows the table is no longer whole when the period shows, so the recurrence proves it.

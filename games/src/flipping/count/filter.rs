@@ -128,9 +128,8 @@ impl Candidates {
     #[inline(always)]
     pub fn count<S: Simd>(&mut self, simd: S, histogram: &mut Histogram) {
         let len = if self.octets > 0 { self.list(simd) } else { std::mem::take(&mut self.listed) };
-        // The padding is no target.
         self.passed[len..][..8].fill(0);
-        histogram.add(&self.passed.as_chunks().0[..len.div_ceil(8)]);
+        histogram.add(&self.passed.as_chunks().0[..len.div_ceil(8)], len);
     }
 
     /// Lists the changes that have passed in the octets held, forgets those octets, and returns the list's length.

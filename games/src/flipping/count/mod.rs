@@ -1,5 +1,5 @@
 //! Counts the *pairs* of a position `x` and a move `L` whose change, `values[x] ^ values[x - L]`, is one of some
-//! *targets*.
+//! *targets*. The change 0 is always counted too, as a check of the table.
 //!
 //! There are three kernels with the same result, and each takes one pass over the pairs. `vector` runs with any vector
 //! instructions and for any targets. `hashed` needs AVX-512 with GFNI, and takes a moderate number of targets. `scalar`
@@ -20,6 +20,7 @@ mod windows;
 
 use std::ops::Range;
 
+use super::contradiction::Contradiction;
 use crate::Kernel;
 use crate::kernel::simd::{Routine, Simd, dispatch_with_gfni};
 use planes::Pairs;
@@ -32,7 +33,8 @@ const HASHED_FROM: usize = 17;
 /// The changes of a strip's value to count, with the lookup tables that the kernels need. Build it once per job.
 #[derive(Clone, Debug)]
 pub struct Targets {
-    values: Vec<u16>,
+    /// 0, and then the targets, ascending. To the kernels, 0 is one more target.
+    counted: Vec<u16>,
     #[cfg(target_arch = "x86_64")]
     slots: Option<slots::Slots>,
     plans: Vec<Option<Plan>>,
@@ -41,21 +43,49 @@ pub struct Targets {
 impl Targets {
     /// The distinct members of `values`, other than 0.
     pub fn new(mut values: Vec<u16>) -> Targets {
-        values.retain(|&value| value != 0);
+        values.push(0);
         values.sort_unstable();
         values.dedup();
         Targets {
             #[cfg(target_arch = "x86_64")]
             slots: (values.len() >= HASHED_FROM).then(|| slots::Slots::plan(&values)).flatten(),
             plans: Plan::for_each_window(&values),
-            values,
+            counted: values,
         }
     }
 
     /// The targets, ascending. Counts come in this order.
     pub fn values(&self) -> &[u16] {
-        &self.values
+        &self.counted[1..]
     }
+}
+
+/// What [`count_pairs`] found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PairCounts {
+    /// In the order of [`Targets::values`].
+    pub by_target: Vec<u64>,
+    /// How many pairs have the change 0. In a right table, none has.
+    pub unchanged: u64,
+}
+
+/// The same as [`count_pairs`] for a table that is taken to be right. It fails if the pairs show that it is not.
+///
+/// # Panics
+/// If the kernel counts a change of 0 that is not there.
+pub fn count_checked_pairs(
+    kernel: Kernel,
+    values: &[u16],
+    positions: Range<u64>,
+    moves: &[u64],
+    targets: &Targets,
+) -> Result<Vec<u64>, Contradiction> {
+    let counts = count_pairs(kernel, values, positions.clone(), moves, targets);
+    if counts.unchanged == 0 {
+        return Ok(counts.by_target);
+    }
+    let found = Contradiction::find(values, positions, moves);
+    Err(found.unwrap_or_else(|| panic!("the {kernel} kernel counted a change of 0 that no pair has")))
 }
 
 /// For each target a, how many pairs of a position x and a move L ≤ x have `values[x] ^ values[x - L] == a`.
@@ -68,18 +98,20 @@ pub fn count_pairs(
     positions: Range<u64>,
     moves: &[u64],
     targets: &Targets,
-) -> Vec<u64> {
+) -> PairCounts {
+    // After a flipped bit in the list, the kernels might never end.
+    assert!(moves.is_sorted(), "the moves do not ascend");
     let end = positions.end.min(values.len() as u64);
     let positions = positions.start.min(end) as usize..end as usize;
     let moves: Vec<usize> = moves.iter().take_while(|&&length| length < end).map(|&length| length as usize).collect();
-    let len = targets.values.len();
-    if positions.is_empty() || moves.is_empty() || len == 0 {
-        return vec![0; len];
+    if positions.is_empty() || moves.is_empty() {
+        return PairCounts { by_target: vec![0; targets.values().len()], unchanged: 0 };
     }
     let pairs = Pairs { values, positions, moves: &moves };
-    let (counts, visited) = Counting { pairs: pairs.clone(), targets }.with(kernel);
+    let (mut counts, visited) = Counting { pairs: pairs.clone(), targets }.with(kernel);
     assert_eq!(visited, pairs.count(), "the {kernel} kernel did not visit each pair once");
-    counts
+    let unchanged = counts.remove(0);
+    PairCounts { by_target: counts, unchanged }
 }
 
 struct Counting<'a> {
@@ -92,7 +124,7 @@ impl Counting<'_> {
         #[cfg(target_arch = "x86_64")]
         if let Some(slots) = self.targets.slots.as_ref().filter(|_| kernel.has_gfni())
             // SAFETY: the kernel says that the CPU has the instructions.
-            && let Some(counted) = unsafe { hashed::count(self.pairs.clone(), slots, self.targets.values.len()) }
+            && let Some(counted) = unsafe { hashed::count(self.pairs.clone(), slots, self.targets.counted.len()) }
         {
             return counted;
         }
@@ -106,11 +138,11 @@ impl Routine for Counting<'_> {
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> Self::Output {
-        vector::count(simd, self.pairs, &self.targets.values, &self.targets.plans)
+        vector::count(simd, self.pairs, &self.targets.counted, &self.targets.plans)
     }
 
     fn run_portable(self) -> Self::Output {
-        scalar::count(self.pairs, &self.targets.values)
+        scalar::count(self.pairs, &self.targets.counted)
     }
 }
 
@@ -128,7 +160,8 @@ mod tests {
             let rng = &mut StdRng::seed_from_u64(seed);
             let values: Vec<u16> = (0..30_000).map(|at| rng.random_range(0..256) | (at / 700 % 3) << 14).collect();
             let targets = Targets::new((0..wanted).map(|_| rng.random::<u16>() & 0xc0ff).collect());
-            let expected = reference::count_pairs(&values, 5..30_000, &[1, 99, 9000], targets.values());
+            let count = |targets| reference::count_pairs(&values, 5..30_000, &[1, 99, 9000], targets);
+            let expected = PairCounts { by_target: count(targets.values()), unchanged: count(&[0])[0] };
             for kernel in Kernel::with_variants() {
                 assert_eq!(count_pairs(kernel, &values, 5..30_000, &[1, 99, 9000], &targets), expected, "{kernel:?}");
             }

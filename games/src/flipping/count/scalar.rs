@@ -28,14 +28,16 @@ impl Default for Histogram {
 }
 
 impl Histogram {
-    /// Counts changes. Loading eight before counting any keeps the loads from waiting for the counters' addresses.
+    /// Counts `len` changes, which are padded with zeros. Loading eight before counting any keeps the loads from
+    /// waiting for the counters' addresses.
     #[inline(always)]
-    pub fn add(&mut self, octets: &[[u16; 8]]) {
+    pub fn add(&mut self, octets: &[[u16; 8]], len: usize) {
         for &octet in octets {
             for change in octet {
                 self.counts[usize::from(change)] += 1;
             }
         }
+        self.counts[0] -= (8 * octets.len() - len) as u64;
     }
 
     /// Counts the XORs of two runs of bytes, two at a time, which is twice as fast. Their length is a multiple of 16.
@@ -101,7 +103,6 @@ pub(super) fn count(Pairs { values, positions, moves }: Pairs, targets: &[u16]) 
             let start = start.max(length);
             for (upper, lower) in values[start..end].chunks(GROUP).zip(values[start - length..].chunks(GROUP)) {
                 let octets = &mut buffer[..upper.len().div_ceil(8)];
-                // The padding is no target.
                 octets[octets.len() - 1] = [0; 8];
                 let (mut ever, mut always) = (0, u16::MAX);
                 for (change, (a, b)) in octets.as_flattened_mut().iter_mut().zip(upper.iter().zip(lower)) {
@@ -110,8 +111,8 @@ pub(super) fn count(Pairs { values, positions, moves }: Pairs, targets: &[u16]) 
                     always &= *change;
                 }
                 match &mut histogram {
-                    Some(histogram) => histogram.add(octets),
-                    None => compare(octets.as_flattened(), always, ever, targets, &mut counts),
+                    Some(histogram) => histogram.add(octets, upper.len()),
+                    None => compare(&octets.as_flattened()[..upper.len()], always, ever, targets, &mut counts),
                 }
                 visited += upper.len() as u64;
             }

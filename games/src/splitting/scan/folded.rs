@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use crate::Error;
+use crate::integrity::{Inspection, require_intact};
 
 /// The heaps that the latest end holds beyond the depth, for the stones that a move takes.
 pub(super) const MARGIN: usize = 256;
@@ -17,11 +18,24 @@ pub(super) struct Folded {
     pub depth: usize,
     /// How many heaps after that one are left out. It is even.
     skipped: u64,
+    /// The sum of the values as they were pushed, less those that were dropped as they were then. So a bit that has
+    /// flipped in a value still shows once that value is gone.
+    checksum: u32,
+}
+
+fn sum(values: &[u16]) -> u32 {
+    values.iter().fold(0, |sum: u32, &value| sum.wrapping_add(value.into()))
 }
 
 impl Folded {
     pub fn new(depth: usize) -> Folded {
-        Folded { values: Vec::new(), depth, skipped: 0 }
+        Folded { values: Vec::new(), depth, skipped: 0, checksum: 0 }
+    }
+
+    /// Fails if a bit has flipped in any value that it has ever held.
+    pub fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
+        let part = "values of a scan";
+        require_intact(part, sum(inspection.read(part, &self.values)) == self.checksum)
     }
 
     /// The number of heaps, those that are left out included.
@@ -71,20 +85,27 @@ impl Folded {
             let bytes = 2 * (self.values.len() + more) as u64;
             self.values.try_reserve_exact(more).map_err(|_| Error::OutOfMemory { bytes })?;
         }
+        self.checksum = self.checksum.wrapping_add(sum(values));
         self.values.extend_from_slice(values);
         Ok(())
     }
 
     /// Forgets the heaps from `len` on, which are among the latest.
     pub fn truncate(&mut self, len: u64) {
-        self.values.truncate(self.index(len));
+        let end = self.values.len();
+        self.drop_values(self.index(len).min(end)..end);
+    }
+
+    fn drop_values(&mut self, indices: Range<usize>) {
+        self.checksum = self.checksum.wrapping_sub(sum(&self.values[indices.clone()]));
+        self.values.drain(indices);
     }
 
     /// Leaves out what the heaps from this one on do not need, once that is worth the move.
     pub fn fold_before(&mut self, heap: u64) {
         let needless = self.index(heap).saturating_sub(2 * self.depth + 1 + MARGIN) / 2 * 2;
         if needless >= self.depth / 4 {
-            self.values.drain(self.depth + 1..self.depth + 1 + needless);
+            self.drop_values(self.depth + 1..self.depth + 1 + needless);
             self.skipped += needless as u64;
         }
     }

@@ -30,7 +30,7 @@ pub enum Halt {
     SpotCheckFailed(u64),
     /// The host asked to stop.
     Interrupted,
-    /// Memory ran out, or a value needs 17 bits.
+    /// Memory ran out or has a flipped bit, or a value needs 17 bits.
     Failed(Error),
 }
 

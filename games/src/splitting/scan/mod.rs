@@ -11,27 +11,28 @@ mod replay;
 mod round;
 mod setup;
 mod snapshot;
+mod summary;
+mod verify;
 
 use std::ops::Range;
 
-use super::census::Census;
+use super::census::{self, Census};
 use super::history::History;
 use super::vector::{FIRST_HEAP, Step, Sweep};
 use super::{period, reference, scalar};
+use crate::integrity::{Inspection, Sealed};
 use crate::recurrence::Purpose;
-use crate::table::RunningDigest;
-use crate::{Error, MoveSet, Period, TableKind, TableSpec};
+use crate::{Error, Period};
 use folded::{Folded, MARGIN};
 pub use host::{Halt, Host};
-use recurrence::State;
+use recurrence::{State, digest_of};
 use replay::Replay;
 use round::Round;
 pub use setup::{LEAST_WINDOW, MAX_SCANNED_HEAP, MAX_WINDOW, Setup};
-use snapshot::{RareHeaps, SHALLOW, Summary, state_len};
+use snapshot::{RareHeaps, SHALLOW, state_len};
 pub use snapshot::{ScanFigures, Snapshot};
+use summary::Summary;
 
-/// A game that has no mask at this many heaps is refused.
-const SPARSE_BY: u64 = 1 << 16;
 /// Within this many heaps of a rare one, guesses would fail too often, so each heap is solved before the next.
 const QUIET: u64 = 1 << 12;
 /// The sweeps in a round. More would leave the caches, and fewer would leave threads idle.
@@ -46,18 +47,21 @@ pub struct Scan {
     values: Folded,
     /// It covers all proved heaps, or else is fixed. So every proved heap that it does not list is common.
     census: Census,
-    summary: Summary,
+    summary: Sealed<Summary>,
     period: Option<Period>,
 }
 
 impl Scan {
     /// A scan at heap 0.
     pub fn new(setup: Setup) -> Scan {
-        let spec = TableSpec { kind: TableKind::Nim, moves: MoveSet::of_code(setup.code) };
-        let digest = RunningDigest::new(&spec);
-        let summary =
-            Summary { statistics: Default::default(), digest, reference: None, recurs_after: None, spot_checks: 0 };
-        Scan { setup, values: Folded::new(setup.window.min(SHALLOW)), census: Census::default(), summary, period: None }
+        let summary = Sealed::new(Summary::new(setup.code));
+        Scan {
+            setup,
+            values: Folded::new(setup.window.min(SHALLOW)),
+            census: Census::new(setup.mask),
+            summary,
+            period: None,
+        }
     }
 
     /// A scan that goes on from a snapshot. It guesses the first heaps again, up to the snapshot's depth.
@@ -66,9 +70,10 @@ impl Scan {
             return Err(Halt::BadSnapshot);
         }
         setup.window = setup.window.max(snapshot.depth);
+        let summary = Sealed::new(snapshot.summary.clone());
         let mut replay = Replay::new(setup, &snapshot.rare, snapshot.depth, host);
         replay.start_from(snapshot)?;
-        let mut scan = Scan { values: replay.into_values(), summary: snapshot.summary.clone(), ..Scan::new(setup) };
+        let mut scan = Scan { values: replay.into_values(), summary, ..Scan::new(setup) };
         match setup.purpose {
             Purpose::Compute => scan.period = snapshot.period,
             Purpose::Verify => scan.forget_reference(),
@@ -80,14 +85,14 @@ impl Scan {
     /// Checks first heaps that were made again against their digests, and takes the census again.
     fn adopt(&mut self, rare: &RareHeaps) -> Result<(), Halt> {
         let first = &self.values.values()[..(self.len() as usize).min(self.values.depth + 1)];
-        let mut again = Scan::new(self.setup).summary.digest;
+        let mut again = Summary::new(self.setup.code).digest;
         again.extend(first);
         if !self.summary.digest.starts_with(&again) {
             return Err(Halt::BadSnapshot);
         }
         self.census = rare.census(self.values.depth).unwrap_or_default();
         if self.len() <= self.values.depth as u64 {
-            self.census = Census::default();
+            self.census = Census::new(self.setup.mask);
             self.extend_census();
             if RareHeaps::new(&self.census, self.values.values()) == *rare {
                 // The same rare heaps give the same guesses, so the search for a recurrence still holds.
@@ -96,19 +101,6 @@ impl Scan {
             self.forget_reference();
         }
         Ok(())
-    }
-
-    /// Whether the values repeat as a snapshot's period says, with no shorter period and from no earlier heap. It relies
-    /// on the stored snapshots.
-    pub fn confirms_period(setup: Setup, snapshot: &Snapshot, host: &dyn Host) -> Result<bool, Halt> {
-        let Some(claim) = snapshot.period else { return Ok(true) };
-        let values = Scan::resume(setup, snapshot, host)?.values;
-        if values.is_whole() && period::in_values(setup.code, values.values()) == Some(claim) {
-            return Ok(true);
-        }
-        drop(values);
-        let needed = claim.preperiod.max(1) + claim.period + (snapshot.depth + setup.code.longest_take()) as u64;
-        Ok(snapshot.rare.mask.is_some() && snapshot.len() >= needed && replay::confirms(setup, snapshot, host, claim)?)
     }
 
     /// How many heaps are proved, from heap 0 on.
@@ -122,25 +114,47 @@ impl Scan {
         self.period
     }
 
-    /// The state to store.
-    pub fn snapshot(&self) -> Snapshot<'_> {
+    /// Fails if a bit has flipped in anything that the scan's heaps so far have come from.
+    pub fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
+        self.values.inspect(inspection)?;
+        self.census.inspect(inspection)?;
+        self.summary.inspect(summary::PART, inspection)
+    }
+
+    /// The state to store. It fails if a bit has flipped in the scan's memory.
+    pub fn snapshot(&self) -> Result<Snapshot<'_>, Error> {
+        // The rare heaps serve as indices below.
+        self.census.inspect(&mut Inspection::default())?;
         let wanted = Snapshot::latest_len(self.values.depth, self.state_len()) as u64;
         // Without a mask no value could be guessed again.
         let first =
             self.len().checked_sub(wanted + 1).filter(|_| self.census.mask.is_some()).map_or(0, |heap| heap | 1);
-        Snapshot {
+        let latest = self.values.get(first.max(self.values.first_latest())..self.len());
+        let snapshot = Snapshot {
             game: self.setup.code.to_string(),
-            summary: self.summary.clone(),
+            summary: Summary::clone(&self.summary),
             rare: RareHeaps::new(&self.census, self.values.values()),
             depth: self.values.depth,
-            latest: self.values.get(first.max(self.values.first_latest())..self.len()).into(),
+            latest: latest.into(),
+            latest_digest: Some(digest_of(latest)),
             period: self.period,
-        }
+        };
+        self.inspect(&mut Inspection::default())?;
+        Ok(snapshot)
     }
 
     /// Does a fraction of a second's work towards proving the heaps below `end`, unless it must make heaps again. After
     /// any halt but [`Halt::BeyondWindow`] the scan is spoilt.
     pub fn step(&mut self, end: u64, host: &dyn Host) -> Result<(), Halt> {
+        let stepped = self.try_step(end, host);
+        if stepped.is_err() {
+            // A flipped bit can look like any other halt.
+            self.inspect(&mut Inspection::default())?;
+        }
+        stepped
+    }
+
+    fn try_step(&mut self, end: u64, host: &dyn Host) -> Result<(), Halt> {
         let len = self.len();
         if self.period.is_some() || len >= end {
             return Ok(());
@@ -149,8 +163,7 @@ impl Scan {
             return self.find_preperiod(host);
         }
         if self.census.mask.is_none() {
-            let window = self.setup.window as u64;
-            if len >= if self.setup.takes_dense_games { window } else { window.min(SPARSE_BY) } {
+            if len >= self.setup.sparse_by() {
                 return Err(Halt::NotSparse);
             }
             if len >= self.values.depth as u64 {
@@ -169,7 +182,7 @@ impl Scan {
             } else if self.widen_mask(heap) {
                 self.values.truncate(heap);
             } else if self.values.deepest_from(len) < self.setup.window {
-                host.before_replay(&self.snapshot());
+                host.before_replay(&self.snapshot()?);
                 self.deepen(host)?;
             } else {
                 return Err(Halt::BeyondWindow(heap));
@@ -179,7 +192,7 @@ impl Scan {
             self.look_for_period(end);
         }
         if self.is_proof_of_period_complete() && self.period.is_none() {
-            host.before_replay(&self.snapshot());
+            host.before_replay(&self.snapshot()?);
             return self.find_preperiod(host);
         }
         Ok(())
@@ -217,7 +230,7 @@ impl Scan {
             }
             self.values.push(&later)?;
         }
-        self.summary.extend(&self.values, end as u64);
+        self.summary = Summary::extended(&self.summary, &self.values, end as u64)?;
         self.review();
         Ok(())
     }
@@ -238,12 +251,11 @@ impl Scan {
             return Err(Error::ValueOverflow { position: len }.into());
         }
         self.values.push(&outcome.guesses)?;
-        let before = std::mem::replace(&mut self.summary, outcome.summary);
+        let before = std::mem::replace(&mut self.summary, outcome.summary?);
         // The scan ends just where a period is proved, so that its figures do not depend on the rounds.
         let kept = outcome.proved_to.min(self.period_proved_at());
         if kept < to_prove.end {
-            self.summary = before;
-            self.summary.extend(&self.values, kept);
+            self.summary = Summary::extended(&before, &self.values, kept)?;
         }
         if kept >= len + SPOT_CHECKED {
             self.spot_check(kept - SPOT_CHECKED..kept)?;
@@ -262,7 +274,7 @@ impl Scan {
         if let Some(index) = indices.clone().find(is_wrong) {
             return Err(Halt::SpotCheckFailed(self.values.heap(index)));
         }
-        self.summary.spot_checks += SPOT_CHECKED;
+        self.summary.change(|summary| summary.spot_checks += SPOT_CHECKED);
         Ok(())
     }
 
@@ -288,14 +300,14 @@ impl Scan {
     fn widen_mask(&mut self, heap: u64) -> bool {
         let new_bit = self.summary.statistics.values.len().next_power_of_two();
         let is_passed_over = usize::from(self.values.get(heap..heap + 1)[0]) > new_bit;
-        let Some(mask) = self.census.mask.as_mut().filter(|_| is_passed_over) else { return false };
-        mask.bits ^= new_bit as u16;
-        self.census.plan = Default::default();
-        true
+        if is_passed_over {
+            self.census.toggle_in_mask(new_bit as u16);
+        }
+        is_passed_over
     }
 
     fn forget_reference(&mut self) {
-        (self.summary.reference, self.summary.recurs_after) = (None, None);
+        self.summary.change(|summary| (summary.reference, summary.recurs_after) = (None, None));
     }
 
     /// Makes the heaps of the whole window again.
@@ -321,7 +333,8 @@ impl Scan {
         // From there on, a split with a rare part has no other rare part, nor two equal ones.
         let is_past_rare_heaps = self.census.mask.is_some() && len >= QUIET + 2 * self.state_len() as u64;
         if len.is_power_of_two() && is_past_rare_heaps && self.summary.recurs_after.is_none() {
-            self.summary.reference = Some(State::before(&self.values, len, self.state_len()));
+            let state = State::before(&self.values, len, self.state_len());
+            self.summary.change(|summary| summary.reference = Some(state));
         }
     }
 
@@ -339,8 +352,10 @@ impl Scan {
 
     fn find_preperiod(&mut self, host: &dyn Host) -> Result<(), Halt> {
         if let (Some(reference), Some(period)) = (&self.summary.reference, self.summary.recurs_after) {
-            let rare = RareHeaps::new(&self.census, self.values.values());
-            self.period = Some(replay::least_preperiod(self.setup, &rare, host, period, reference.heap)?);
+            let rare = Sealed::new(RareHeaps::new(&self.census, self.values.values()));
+            let found = replay::least_preperiod(self.setup, &rare, host, period, reference.heap)?;
+            rare.open(census::PART)?;
+            self.period = Some(found);
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ const PIECE: usize = 24;
 pub(super) const SHORTEST_STATE: usize = 64;
 
 /// The state before one heap.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct State {
     pub heap: u64,
     /// How many values it has.
@@ -29,7 +29,7 @@ pub(super) struct State {
     hash: Digest,
 }
 
-fn hash(values: &[u16]) -> Digest {
+pub(super) fn digest_of(values: &[u16]) -> Digest {
     let mut hasher = blake3::Hasher::new();
     values.chunks(1 << 15).for_each(|values| _ = hasher.update(&encode_values(values)));
     Digest(hasher.finalize().into())
@@ -38,7 +38,7 @@ fn hash(values: &[u16]) -> Digest {
 impl State {
     pub fn before(values: &Folded, heap: u64, len: usize) -> State {
         let state = values.get(heap - len as u64..heap);
-        State { heap, len, needle: state[len.saturating_sub(NEEDLE)..].to_vec(), hash: hash(state) }
+        State { heap, len, needle: state[len.saturating_sub(NEEDLE)..].to_vec(), hash: digest_of(state) }
     }
 
     /// Whether it can be looked for in a scan whose states have this many values.
@@ -50,7 +50,8 @@ impl State {
     pub fn recurrence_in(&self, values: &Folded, heaps: Range<u64>) -> Option<u64> {
         let all = values.values();
         let ends = values.index(heaps.start)..values.index(heaps.end);
-        let is_same = |&end: &usize| all[..end].ends_with(&self.needle) && hash(&all[end - self.len..end]) == self.hash;
+        let is_same =
+            |&end: &usize| all[..end].ends_with(&self.needle) && digest_of(&all[end - self.len..end]) == self.hash;
         let pieces: HashSet<&[u16]> = self.needle.windows(PIECE).collect();
         // A needle that ends within one stride covers the piece before that stride. So most strides need one look.
         let stride = self.needle.len() - PIECE + 1;

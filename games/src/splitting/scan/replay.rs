@@ -6,6 +6,7 @@ use super::folded::Folded;
 use super::host::{Halt, Host};
 use super::setup::Setup;
 use super::snapshot::{RareHeaps, Snapshot, state_len};
+use crate::integrity::Inspection;
 use crate::splitting::census::Census;
 use crate::splitting::history::History;
 use crate::splitting::reference;
@@ -112,6 +113,10 @@ fn last_exception(
         let end = heaps.end.min(start + COMPARED);
         let (earlier, later) = (earlier.read(start..end)?, later.read(start + period..end + period)?);
         last = (0..earlier.len()).rfind(|&at| earlier[at] != later[at]).map(|at| start + at as u64).or(last);
+    }
+    for replay in [earlier, later] {
+        replay.values.inspect(&mut Inspection::default())?;
+        replay.census.inspect(&mut Inspection::default())?;
     }
     Ok(last)
 }

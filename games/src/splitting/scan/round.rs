@@ -10,7 +10,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::folded::Folded;
 use super::host::Host;
 use super::setup::Setup;
-use super::snapshot::Summary;
+use super::summary::Summary;
+use crate::Error;
+use crate::integrity::Sealed;
 use crate::splitting::census::Census;
 use crate::splitting::history::History;
 use crate::splitting::vector::{Step, Sweep};
@@ -20,7 +22,7 @@ pub(super) struct Round<'a> {
     pub census: &'a Census,
     pub values: &'a Folded,
     /// The summary of the heaps before those to prove.
-    pub summary: &'a Summary,
+    pub summary: &'a Sealed<Summary>,
     pub to_prove: Range<u64>,
     /// The heaps from the end of the values up to this one are guessed.
     pub guess_to: u64,
@@ -31,23 +33,7 @@ pub(super) struct Outcome {
     /// The first heap that is not proved.
     pub proved_to: u64,
     /// The summary up to the end of the heaps to prove.
-    pub summary: Summary,
-}
-
-impl Summary {
-    /// Takes in the next heaps up to `end`.
-    pub fn extend(&mut self, values: &Folded, end: u64) {
-        let heaps = self.statistics.len..end;
-        // In pieces, so that each is read from memory only once.
-        for piece in values.get(heaps.clone()).chunks(1 << 16) {
-            self.statistics.extend(piece);
-            self.digest.extend(piece);
-        }
-        if let (Some(reference), None) = (&self.reference, self.recurs_after) {
-            let found = reference.recurrence_in(values, heaps.start + 1..heaps.end + 1);
-            self.recurs_after = found.map(|heap| heap - reference.heap);
-        }
-    }
+    pub summary: Result<Sealed<Summary>, Error>,
 }
 
 impl Round<'_> {
@@ -65,7 +51,7 @@ impl Round<'_> {
             loop {
                 match next_task.fetch_add(1, Ordering::Relaxed) {
                     0 => _ = guesses.get_or_init(|| self.guess()),
-                    1 => _ = summary.get_or_init(|| self.sum_up()),
+                    1 => _ = summary.get_or_init(|| Summary::extended(self.summary, self.values, self.to_prove.end)),
                     task => {
                         let start = to_prove.start + (task - 2) * sweep_len;
                         if start >= first_unproved.load(Ordering::Relaxed) {
@@ -106,11 +92,5 @@ impl Round<'_> {
             }
         }
         later
-    }
-
-    fn sum_up(&self) -> Summary {
-        let mut summary = self.summary.clone();
-        summary.extend(self.values, self.to_prove.end);
-        summary
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::moves::Code;
 use crate::recurrence::Purpose;
+use crate::splitting::mask::Mask;
 use crate::{Error, Kernel, MoveSet};
 
 /// The smallest window.
@@ -10,6 +11,8 @@ pub const LEAST_WINDOW: u64 = 1 << 12;
 pub const MAX_WINDOW: u64 = 1 << 30;
 /// The largest heap that a scan goes to. Every heap's number is then exact in JSON.
 pub const MAX_SCANNED_HEAP: u64 = 1 << 52;
+/// A game that has no mask at this many heaps is refused.
+const SPARSE_BY: u64 = 1 << 16;
 
 /// A game, and how it is scanned.
 #[derive(Clone, Copy)]
@@ -19,6 +22,8 @@ pub struct Setup {
     pub(super) purpose: Purpose,
     pub(super) window: usize,
     pub(super) takes_dense_games: bool,
+    /// The mask to use, in place of the best one for the heaps so far.
+    pub(super) mask: Option<Mask>,
 }
 
 impl Setup {
@@ -35,6 +40,7 @@ impl Setup {
             purpose: Purpose::Compute,
             window: window.next_power_of_two() as usize,
             takes_dense_games: false,
+            mask: None,
         })
     }
 
@@ -46,6 +52,11 @@ impl Setup {
     /// The same, with the methods that verifying uses. It looks for no period.
     pub fn verifying(self) -> Setup {
         Setup { purpose: Purpose::Verify, takes_dense_games: true, ..self }
+    }
+
+    /// The number of heaps by which a game must have a mask, or be refused.
+    pub fn sparse_by(self) -> u64 {
+        if self.takes_dense_games { self.window() } else { self.window().min(SPARSE_BY) }
     }
 
     /// The heaps that it may hold at each end.

@@ -5,21 +5,20 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::folded::MARGIN;
-use super::recurrence::{SHORTEST_STATE, State};
+use super::recurrence::{SHORTEST_STATE, State, digest_of};
 use super::setup::{LEAST_WINDOW, MAX_SCANNED_HEAP, MAX_WINDOW, Setup};
+use super::summary::Summary;
 use crate::moves::Code;
 use crate::splitting::census::Census;
 use crate::splitting::figures::Splitting;
 use crate::splitting::mask::Mask;
-use crate::splitting::statistics::Statistics;
-use crate::table::RunningDigest;
-use crate::{Period, PrefixDigest};
+use crate::{Digest, Period, PrefixDigest};
 
 /// The depth at which a scan starts, which is enough for most games and keeps their values in the caches.
 pub(super) const SHALLOW: usize = 1 << 17;
 
 /// The rare heaps so far. All other values follow from them by guessing.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct RareHeaps {
     /// `None` while the game is dense.
     pub mask: Option<Mask>,
@@ -46,19 +45,6 @@ pub(super) fn state_len(code: Code, last_rare: usize) -> usize {
     (last_rare + code.longest_take()).max(SHORTEST_STATE)
 }
 
-/// All that is known of the heaps that are proved, but for their values.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Summary {
-    pub statistics: Statistics,
-    pub digest: RunningDigest,
-    /// The state at the last power of two, unless the rare heaps have changed since then.
-    pub reference: Option<State>,
-    /// The distance at which that state has recurred.
-    pub recurs_after: Option<u64>,
-    /// How many heaps the portable kernel has derived again.
-    pub spot_checks: u64,
-}
-
 /// A scan at one heap. Its encoding with bincode is a storage format, which leaves out the latest values.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Snapshot<'a> {
@@ -70,6 +56,9 @@ pub struct Snapshot<'a> {
     /// The last values. They are all values, or they start at an odd heap. They can be many, so they are stored apart.
     #[serde(skip)]
     pub latest: Cow<'a, [u16]>,
+    /// Their digest, which ties them to this snapshot. It is stored apart too, and not at all in storage format 1.
+    #[serde(skip)]
+    pub latest_digest: Option<Digest>,
     pub(super) period: Option<Period>,
 }
 
@@ -97,8 +86,8 @@ impl Snapshot<'_> {
 
     /// A copy that borrows nothing.
     pub fn to_owned_values(&self) -> Snapshot<'static> {
-        let Snapshot { game, summary, rare, depth, latest, period } = self.clone();
-        Snapshot { game, summary, rare, depth, latest: latest.into_owned().into(), period }
+        let Snapshot { game, summary, rare, depth, latest, latest_digest, period } = self.clone();
+        Snapshot { game, summary, rare, depth, latest: latest.into_owned().into(), latest_digest, period }
     }
 
     /// Whether a scan that goes on from it starts with little memory.
@@ -124,6 +113,25 @@ impl Snapshot<'_> {
         self.len() - self.latest.len() as u64
     }
 
+    /// The game, as its code is written.
+    pub fn game(&self) -> &str {
+        &self.game
+    }
+
+    /// Whether its histogram adds up to its heaps.
+    pub fn adds_up(&self) -> bool {
+        self.summary.statistics.adds_up()
+    }
+
+    /// Without a digest, the latest values must at least agree with what the figures say of the last heaps.
+    fn has_its_own_values(&self) -> bool {
+        let Summary { statistics, digest, .. } = &self.summary;
+        match self.latest_digest {
+            Some(expected) => digest_of(&self.latest) == expected,
+            None => statistics.ends_with(&self.latest) && digest.ends_with(self.len(), &self.latest),
+        }
+    }
+
     /// Whether it is of this game, and its parts fit together well enough to go on from it.
     pub fn is_sound(&self, setup: Setup) -> bool {
         let code = setup.code;
@@ -139,6 +147,8 @@ impl Snapshot<'_> {
         let is_of_this_scan =
             |state: &State| state.suits(state_len) && (state_len as u64..=self.len()).contains(&state.heap);
         self.rare.heaps.is_sorted_by(|a, b| a.0 < b.0)
+            && self.adds_up()
+            && self.has_its_own_values()
             && (first_latest == 0 || can_guess && self.latest.len() >= state_len)
             && self.summary.reference.as_ref().is_none_or(is_of_this_scan)
             && self.summary.recurs_after.is_none_or(|period| (1..=self.len()).contains(&period))
@@ -201,7 +211,7 @@ mod tests {
         let mut state = State::before(&values, SHORTEST_STATE as u64, SHORTEST_STATE);
         state.heap = 0;
         let scan = Scan::new(setup);
-        let mut snapshot = scan.snapshot();
+        let mut snapshot = scan.snapshot().unwrap();
         assert!(snapshot.is_sound(setup));
         snapshot.summary.reference = Some(state);
         assert!(!snapshot.is_sound(setup));

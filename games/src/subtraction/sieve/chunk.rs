@@ -11,7 +11,7 @@ pub(super) const SEGMENT: usize = 32;
 pub(super) const MARGIN: u64 = 64 * SEGMENT as u64;
 
 /// The members in `range`. Class `r` holds `q` for the member `(base + q) * modulus + r`.
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub(super) struct Chunk {
     pub range: Range<u64>,
     pub base: u64,
@@ -21,7 +21,7 @@ pub(super) struct Chunk {
 }
 
 /// A set of numbers below `span`: a list, or a bitmap if that is smaller.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub(super) struct Class {
     pub span: u64,
     pub count: usize,
@@ -30,7 +30,7 @@ pub(super) struct Class {
     pub bitmap: Option<Bitmap>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub(super) struct Bitmap(pub Vec<u64>);
 
 impl Chunk {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use super::chunk::Chunk;
 use super::index::{Index, Indexes, cut};
+use super::registry::SharedChunk;
 use super::tile::{ROW, Tile};
 use crate::Kernel;
 use crate::recurrence::Purpose;
@@ -21,7 +22,7 @@ const LONGEST_CHUNK: u64 = 1 << 31;
 pub(super) struct ClassSieve {
     kernel: Kernel,
     index: Arc<Index>,
-    moves: Arc<[Chunk]>,
+    moves: Arc<[SharedChunk]>,
     tiles: Vec<Tile>,
     /// Each cold heap below this is in `pending`, or has been applied, or is too far back for any move to reach it.
     fetched: u64,
@@ -35,13 +36,13 @@ pub(super) struct ClassSieve {
 
 /// The classes of a chunk of cold heaps that are in one tier.
 struct Part {
-    chunk: Arc<Chunk>,
+    chunk: SharedChunk,
     residues: Vec<usize>,
     tier: u32,
 }
 
 /// Divides a chunk's classes into tiers, each about a quarter as dense as the one before.
-fn tiers(chunk: &Arc<Chunk>) -> impl Iterator<Item = Part> {
+fn tiers(chunk: &SharedChunk) -> impl Iterator<Item = Part> {
     let tier = |residue: &usize| {
         let class = &chunk.classes[*residue];
         (class.span / class.count as u64).ilog2().div_ceil(2)

@@ -4,11 +4,14 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::chunk::Chunk;
+use super::registry::{Registry, SharedChunk};
 use super::{modulus, runs};
-use crate::MoveSet;
+use crate::integrity::Inspection;
 use crate::recurrence::Purpose;
+use crate::table::SolverCache;
 use crate::table::cold::ColdSet;
 use crate::table::snapshot::Snapshot;
+use crate::{Error, MoveSet};
 
 /// The target number of members in a sparse chunk. Larger chunks need fewer joins, but a class should fit in L2.
 const CHUNK_MEMBERS: f64 = (1 << 17) as f64;
@@ -18,9 +21,12 @@ const CHUNK_SPANS: (u64, u64) = (1 << 26, 1 << 31);
 /// The modulus is chosen again, and the moves are listed again, whenever the table has grown this many times.
 const GROWTH: u64 = 4;
 
-/// One index for each [`Purpose`], so that verification can use a different modulus.
 #[derive(Debug, Default)]
-pub(crate) struct Indexes([Mutex<Option<Choice>>; 2]);
+pub(crate) struct Indexes {
+    /// One index for each [`Purpose`], so that verification can use a different modulus.
+    choices: [Mutex<Option<Choice>>; 2],
+    registry: Arc<Registry>,
+}
 
 /// The length of the table when a modulus was chosen, and the index by that modulus.
 type Choice = (u64, Arc<Index>);
@@ -29,8 +35,15 @@ type Choice = (u64, Arc<Index>);
 pub(super) struct Index {
     pub modulus: u64,
     /// The chunks of cold heaps. Like those of `moves`, they cover consecutive ranges from 0.
-    cold: Mutex<Vec<Arc<Chunk>>>,
-    moves: Mutex<Arc<[Chunk]>>,
+    cold: Mutex<Vec<SharedChunk>>,
+    moves: Mutex<Arc<[SharedChunk]>>,
+    registry: Arc<Registry>,
+}
+
+impl SolverCache for Indexes {
+    fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
+        self.registry.inspect(inspection)
+    }
 }
 
 impl Indexes {
@@ -41,7 +54,7 @@ impl Indexes {
     }
 
     pub(super) fn get(&self, table: Snapshot, purpose: Purpose) -> Arc<Index> {
-        let mut slot = self.0[purpose as usize].lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = self.choices[purpose as usize].lock().unwrap_or_else(PoisonError::into_inner);
         let len = table.len();
         if let Some((chosen_at, index)) = &*slot
             && len / GROWTH < *chosen_at
@@ -50,8 +63,9 @@ impl Indexes {
         }
         let modulus = modulus::two_best(table, len)[purpose as usize];
         let kept = slot.take().map(|(_, index)| index).filter(|index| index.modulus == modulus);
-        let index =
-            kept.unwrap_or_else(|| Arc::new(Index { modulus, cold: Mutex::default(), moves: Mutex::default() }));
+        let registry = Arc::clone(&self.registry);
+        let empty = || Arc::new(Index { modulus, cold: Mutex::default(), moves: Mutex::default(), registry });
+        let index = kept.unwrap_or_else(empty);
         *slot = Some((len, Arc::clone(&index)));
         index
     }
@@ -59,7 +73,7 @@ impl Indexes {
 
 impl Index {
     /// Chunks that hold all moves below `end`.
-    pub fn moves(&self, table: Snapshot, end: u64) -> Arc<[Chunk]> {
+    pub fn moves(&self, table: Snapshot, end: u64) -> Arc<[SharedChunk]> {
         let mut chunks = self.moves.lock().unwrap_or_else(PoisonError::into_inner);
         let set = &table.spec().moves;
         let past_longest = set.runs().and_then(<[_]>::last).map_or(u64::MAX, |run| run.1.saturating_add(1));
@@ -67,7 +81,8 @@ impl Index {
             let end = end.saturating_mul(GROWTH).min(table.capacity()).min(past_longest);
             let mut moves = set.up_to(end).peekable();
             let chunk = |range: Range<u64>| {
-                Chunk::new(self.modulus, range.clone(), std::iter::from_fn(|| moves.next_if(|&next| next < range.end)))
+                let members = std::iter::from_fn(|| moves.next_if(|&next| next < range.end));
+                self.registry.add(|| Chunk::new(self.modulus, range.clone(), members))
             };
             *chunks = cut(0..end, chunk_span(set.about_how_many(end), end)).map(chunk).collect();
         }
@@ -75,8 +90,9 @@ impl Index {
     }
 
     /// Chunks that hold exactly the cold heaps in `range`, which the table must have reached. They ascend.
-    pub fn cold_heaps(&self, set: &ColdSet, range: Range<u64>) -> Vec<Arc<Chunk>> {
-        let build = |range: Range<u64>| Arc::new(Chunk::new(self.modulus, range.clone(), set.within(range)));
+    pub fn cold_heaps(&self, set: &ColdSet, range: Range<u64>) -> Vec<SharedChunk> {
+        let build =
+            |range: Range<u64>| self.registry.add(|| Chunk::new(self.modulus, range.clone(), set.within(range)));
         let mut chunks = self.cold.lock().unwrap_or_else(PoisonError::into_inner);
         let mut start = chunks.last().map_or(0, |last| last.range.end);
         if start < range.end {

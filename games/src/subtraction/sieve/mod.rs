@@ -9,6 +9,7 @@ pub(super) mod cost;
 mod index;
 mod modulus;
 mod overlay;
+mod registry;
 mod row;
 mod runs;
 mod tile;

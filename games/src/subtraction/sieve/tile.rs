@@ -4,6 +4,7 @@ use std::ops::{ControlFlow, Range};
 
 use super::chunk::Chunk;
 use super::index::overlapping;
+use super::registry::SharedChunk;
 use super::row::{Row, Side, Sumset};
 use crate::Kernel;
 use crate::table::bits;
@@ -45,7 +46,7 @@ impl Tile {
         kernel: Kernel,
         cold: &Chunk,
         residues: &[usize],
-        moves: &[Chunk],
+        moves: &[SharedChunk],
         done: &mut usize,
         interrupted: &dyn Fn() -> bool,
     ) -> ControlFlow<()> {

@@ -1,7 +1,7 @@
 //! How often each value is an option of a heap.
 
 /// The options of one heap.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub(super) struct Options {
     pub heap: usize,
     /// How many moves lead to each value.

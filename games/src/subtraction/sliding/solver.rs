@@ -4,13 +4,21 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use super::options::Options;
-use crate::Slice;
+use crate::integrity::{Inspection, Sealed};
 use crate::recurrence::{Purpose, Solver};
+use crate::table::SolverCache;
 use crate::table::snapshot::Snapshot;
+use crate::{Error, Slice};
 
 /// The options of a heap that the table has reached, from which the next range goes on.
 #[derive(Debug, Default)]
-struct Shared(Mutex<Option<Box<Options>>>);
+struct Shared(Mutex<Sealed<Option<Box<Options>>>>);
+
+impl SolverCache for Shared {
+    fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).inspect("running counts of options", inspection)
+    }
+}
 
 pub(super) struct SlidingSolver {
     pub range: Range<u64>,
@@ -27,14 +35,15 @@ impl Solver for SlidingSolver {
         let shared = || table.solver_cache::<Shared>().0.lock().unwrap_or_else(PoisonError::into_inner);
         // Verifying counts afresh, so that it does not inherit a wrong count.
         let is_computing = matches!(self.purpose, Purpose::Compute);
-        let kept = is_computing.then(|| shared().take_if(|options| options.heap <= start)).flatten();
+        let kept =
+            is_computing.then(|| shared().change(|kept| kept.take_if(|options| options.heap <= start))).flatten();
         let mut options = kept.unwrap_or_else(|| Box::new(Options::of_heap(start, runs, known)));
         while options.heap < start {
             options.advance(runs, |heap| known[heap]);
         }
         // Only counts of the table's own entries are kept, since it may never take this range's.
         if is_computing {
-            *shared() = Some(options.clone());
+            shared().change(|kept| *kept = Some(options.clone()));
         }
         let mut later = Vec::with_capacity(end - start);
         while options.heap < end
