@@ -36,6 +36,14 @@ impl Disk {
         Disk { lock: Some(lock.claim.clone()), ..self }
     }
 
+    /// Durably gives a file another name, if it exists. That needs no free space.
+    pub fn rename(&self, name: &str, new_name: &str) -> Result<(), Error> {
+        self.confirm_claims()?;
+        let renamed = fs::rename(self.directory.join(name), self.directory.join(new_name));
+        let synced = renamed.and_then(|()| sync_directory(&self.directory));
+        unless_missing(synced).map(drop).map_err(Error::io("rename", self.path(name)))
+    }
+
     fn confirm_claims(&self) -> Result<(), Error> {
         self.lock.iter().chain(self.folder.get()).try_for_each(Claim::confirm)
     }

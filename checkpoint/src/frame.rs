@@ -3,8 +3,10 @@
 //! Header: the magic number, the format version (u32), and a CRC-32 of both.
 //! Frame: the payload's length (u32), its CRC-32, a CRC-32 of those eight bytes, and the payload. All little-endian.
 
-use serde::Serialize;
+use std::marker::PhantomData;
+
 use serde::de::DeserializeOwned;
+use serde::{Serialize, Serializer};
 
 use crate::{Error, FORMAT_VERSION};
 
@@ -12,15 +14,40 @@ pub(crate) const HEADER_LEN: usize = 16;
 const MAGIC: &[u8; 8] = b"mexwave\0";
 const FRAME_HEAD_LEN: usize = 12;
 
-/// Rewrites the payload of a record from one format version into the next. It is given the file's path, whose name
-/// tells which record it is, and returns `None` if the payload makes no sense.
-type Migration = fn(path: &str, payload: Vec<u8>) -> Option<Vec<u8>>;
-
-/// The migration from format 1 to 2, then that from 2 to 3, and so on. A record is migrated each time it is read.
+/// What a record can hold. For a type that serde can read, the layout is the same in every format.
 ///
 /// Logs and tables are appended to under the header that they were made with, so their layout cannot change: a new
 /// layout needs a new file name.
-const MIGRATIONS: [Migration; FORMAT_VERSION as usize - 1] = [];
+pub trait FromPayload: Sized {
+    /// The value that a file of this format holds in `payload`, unless that makes no sense.
+    fn from_payload(format: u32, payload: &[u8]) -> Option<Self>;
+}
+
+impl<T: DeserializeOwned> FromPayload for T {
+    fn from_payload(_: u32, payload: &[u8]) -> Option<T> {
+        value_of(payload)
+    }
+}
+
+/// A record that format 1 has as an `Old`, and later formats as a `New`. It is migrated each time it is read.
+pub struct Migrated<Old, New> {
+    /// The value, as it is written from now on.
+    pub value: New,
+    old: PhantomData<Old>,
+}
+
+impl<Old: DeserializeOwned + Into<New>, New: DeserializeOwned> FromPayload for Migrated<Old, New> {
+    fn from_payload(format: u32, payload: &[u8]) -> Option<Self> {
+        let value = if format == 1 { value_of::<Old>(payload)?.into() } else { value_of(payload)? };
+        Some(Migrated { value, old: PhantomData })
+    }
+}
+
+impl<Old, New: Serialize> Serialize for Migrated<Old, New> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.value.serialize(serializer)
+    }
+}
 
 pub(crate) fn header() -> Vec<u8> {
     with_checksum([&MAGIC[..], &FORMAT_VERSION.to_le_bytes()].concat())
@@ -38,16 +65,16 @@ fn checked(bytes: &[u8]) -> Option<&[u8]> {
 
 /// Checks the start of a file. The checksum comes first, so that a flipped bit is not taken for a newer format.
 pub(crate) fn check_header(path: &str, bytes: &[u8]) -> Result<(), Error> {
-    version_of(path, bytes, FORMAT_VERSION).map(drop)
+    version_of(path, bytes).map(drop)
 }
 
-/// The format version in a header, if it is from 1 to `newest`.
-fn version_of(path: &str, bytes: &[u8], newest: u32) -> Result<u32, Error> {
+/// The format version in a header, if this release reads it.
+fn version_of(path: &str, bytes: &[u8]) -> Result<u32, Error> {
     let short = if bytes.is_empty() { "it is empty" } else { "it is cut short" };
     let header = bytes.get(..HEADER_LEN).ok_or_else(|| Error::damaged(path, short))?;
     let version = checked(header).and_then(|body| body.strip_prefix(MAGIC)?.try_into().ok()).map(u32::from_le_bytes);
     match version {
-        Some(version) if version > newest => Err(Error::NewerFormat { path: path.to_owned(), version }),
+        Some(version) if version > FORMAT_VERSION => Err(Error::NewerFormat { path: path.to_owned(), version }),
         Some(version @ 1..) => Ok(version),
         _ => Err(Error::damaged(path, "its header is wrong")),
     }
@@ -95,17 +122,12 @@ pub fn seal(value: &impl Serialize) -> Vec<u8> {
 }
 
 /// Reads what [`seal`] wrote, in this release or an earlier one. `path` names the file in errors.
-pub fn unseal<T: DeserializeOwned>(path: &str, bytes: &[u8]) -> Result<T, Error> {
-    unseal_through(&MIGRATIONS, path, bytes)
-}
-
-fn unseal_through<T: DeserializeOwned>(migrations: &[Migration], path: &str, bytes: &[u8]) -> Result<T, Error> {
-    let version = version_of(path, bytes, migrations.len() as u32 + 1)?;
+pub fn unseal<T: FromPayload>(path: &str, bytes: &[u8]) -> Result<T, Error> {
+    let format = version_of(path, bytes)?;
     let whole = |payload: &&[u8]| HEADER_LEN + FRAME_HEAD_LEN + payload.len() == bytes.len();
-    let mut due = migrations[version as usize - 1..].iter();
     let payload = payload_of(&bytes[HEADER_LEN..]).filter(whole);
-    let current = payload.and_then(|payload| due.try_fold(payload.to_vec(), |older, migrate| migrate(path, older)));
-    current.and_then(|payload| value_of(&payload)).ok_or_else(|| Error::damaged(path, "its checksum does not match"))
+    let value = payload.and_then(|payload| T::from_payload(format, payload));
+    value.ok_or_else(|| Error::damaged(path, "its checksum does not match"))
 }
 
 #[cfg(test)]
@@ -125,18 +147,14 @@ mod tests {
     }
 
     #[test]
-    fn a_later_release_reads_each_older_format_through_the_migrations_after_it() {
+    fn a_record_of_format_1_is_migrated_and_one_of_a_later_release_is_refused() {
         let in_format = |version: u32, frame: Vec<u8>| {
             [with_checksum([&MAGIC[..], &version.to_le_bytes()].concat()), frame].concat()
         };
-        // Each made-up format adds a field of one byte.
-        let migrations: [Migration; 2] =
-            [|_, older| Some([older, vec![2]].concat()), |_, older| Some([older, vec![3]].concat())];
-        let read = |bytes: Vec<u8>| unseal_through::<(u8, u8, u8)>(&migrations, "f", &bytes);
-        assert_eq!(read(in_format(1, frame(&7u8))).unwrap(), (7, 2, 3));
-        assert_eq!(read(in_format(2, frame(&(7u8, 8u8)))).unwrap(), (7, 8, 3));
-        assert_eq!(read(in_format(3, frame(&(7u8, 8u8, 9u8)))).unwrap(), (7, 8, 9));
-        assert!(matches!(read(in_format(4, frame(&7u8))), Err(Error::NewerFormat { version: 4, .. })));
+        let read = |bytes: Vec<u8>| unseal::<Migrated<u8, Option<u8>>>("f", &bytes).map(|record| record.value);
+        assert_eq!(read(in_format(1, frame(&7u8))).unwrap(), Some(7));
+        assert_eq!(read(seal(&Some(8u8))).unwrap(), Some(8));
+        assert!(matches!(read(in_format(FORMAT_VERSION + 1, frame(&7u8))), Err(Error::NewerFormat { .. })));
         assert!(matches!(read(in_format(0, frame(&7u8))), Err(Error::Damaged { .. })));
     }
 

@@ -33,7 +33,7 @@ pub use error::Error;
 #[doc(hidden)]
 pub use {
     disk::{Disk, write_file},
-    frame::{seal, unseal},
+    frame::{FromPayload, Migrated, seal, unseal},
     lock::{DirectoryLock, Unlocking},
     log::read_log,
     memory::Memory,
@@ -44,4 +44,4 @@ pub use {
 };
 
 /// The newest format that this release reads, and the one that it writes.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;

@@ -40,6 +40,9 @@ impl Drop for Unlocking {
 }
 
 impl DirectoryLock {
+    /// The files that it keeps in its directory.
+    pub const FILES: [&str; 2] = [LOCK, HEARTBEAT];
+
     /// Makes the directory if need be, and locks it.
     pub fn acquire(directory: &Path) -> Result<DirectoryLock, Error> {
         fs::create_dir_all(directory).map_err(Error::io("create", directory.display()))?;

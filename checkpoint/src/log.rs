@@ -8,7 +8,7 @@ use crate::{Error, Storage};
 
 /// The committed entries of a log. It is an error if any of them is damaged.
 pub fn read_log<T: DeserializeOwned>(storage: &dyn Storage, name: &str) -> Result<Vec<T>, Error> {
-    let Some(&size) = read_manifest(storage)?.unwrap_or_default().get(name) else { return Ok(Vec::new()) };
+    let Some(&size) = read_manifest(storage)?.sizes.get(name) else { return Ok(Vec::new()) };
     let path = storage.path(name);
     let bytes = storage.open(name)?.ok_or_else(|| Error::damaged(&path, "it is missing"))?.read_at(0, size as usize)?;
     check_header(&path, &bytes)?;

@@ -61,14 +61,17 @@ pub struct StoredTable {
     path: String,
     file: Box<dyn ReadAt>,
     pages: u64,
+    doubted_from: Option<u64>,
 }
 
 impl StoredTable {
     /// Opens a table, if any of it was stored. It needs no lock: a run may extend the table meanwhile.
     pub fn open(storage: &dyn Storage, spec: &TableSpec) -> Result<Option<StoredTable>, Error> {
         let name = file_name(spec);
-        let committed = read_manifest(storage)?.and_then(|manifest| manifest.get(&name).copied());
-        committed.map(|size| StoredTable::open_prefix(storage, spec, size)).transpose()
+        let manifest = read_manifest(storage)?;
+        let Some(&size) = manifest.sizes.get(&name) else { return Ok(None) };
+        let doubted_from = manifest.doubted_from.get(&name).copied();
+        Ok(Some(StoredTable { doubted_from, ..StoredTable::open_prefix(storage, spec, size)? }))
     }
 
     /// Opens the pages in the first `size` bytes of the file.
@@ -77,12 +80,17 @@ impl StoredTable {
         let path = storage.path(&name);
         let file = storage.open(&name)?.ok_or_else(|| Error::damaged(&path, "it is missing"))?;
         check_header(&path, &file.read_at(0, HEADER_LEN)?)?;
-        Ok(StoredTable { spec: spec.clone(), key: spec.key(), path, file, pages })
+        Ok(StoredTable { spec: spec.clone(), key: spec.key(), path, file, pages, doubted_from: None })
     }
 
     /// The number of positions stored, counting position 0.
     pub fn positions(&self) -> Result<u64, Error> {
         self.pages.checked_sub(1).map_or(Ok(0), |last| Ok(self.page(last)?.range().end))
+    }
+
+    /// How many of those may be served. A flipped bit may have spoilt the rest, which a run must derive again.
+    pub fn sound_positions(&self) -> Result<u64, Error> {
+        Ok(self.positions()?.min(self.doubted_from.unwrap_or(u64::MAX)))
     }
 
     /// The page that holds a position, if it is stored.

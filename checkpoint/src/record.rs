@@ -1,12 +1,11 @@
 //! Files that hold one value. Reading them needs no lock and changes nothing.
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-use crate::{Error, Storage, seal, unseal};
+use crate::{Error, FromPayload, Storage, seal, unseal};
 
 /// The value in a record, if the file exists.
-pub fn read_record<T: DeserializeOwned>(storage: &dyn Storage, name: &str) -> Result<Option<T>, Error> {
+pub fn read_record<T: FromPayload>(storage: &dyn Storage, name: &str) -> Result<Option<T>, Error> {
     storage.read(name)?.map(|bytes| unseal(&storage.path(name), &bytes)).transpose()
 }
 
@@ -22,7 +21,7 @@ pub(crate) fn twins(name: &str) -> [String; 2] {
 }
 
 /// What [`Store::save_twin_record`](crate::Store::save_twin_record) wrote, from whichever copy is sound.
-pub fn read_twin_record<T: DeserializeOwned>(storage: &dyn Storage, name: &str) -> Result<Option<T>, Error> {
+pub fn read_twin_record<T: FromPayload>(storage: &dyn Storage, name: &str) -> Result<Option<T>, Error> {
     let [first, second] = twins(name);
     match read_record(storage, &first) {
         Ok(None) => read_record(storage, &second),

@@ -8,10 +8,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::frame::{HEADER_LEN, check_header, frame, header, unframe};
-use crate::manifest::{MANIFEST, Manifest};
+use crate::manifest::{MANIFEST, Manifest, StoredManifest};
 use crate::pages::{self, StoredTable};
 use crate::record::twins;
-use crate::{Error, Storage, read_record, read_twin_record, salvage, seal, unseal, write_record};
+use crate::{Error, FromPayload, Storage, read_record, read_twin_record, salvage, seal, unseal, write_record};
 
 const SET_ASIDE: &str = ".damaged";
 /// How much is gathered in memory before it is written.
@@ -27,8 +27,10 @@ const WRITE_LEN: usize = 1 << 20;
 pub struct Store {
     storage: Arc<dyn Storage>,
     /// The manifest as it will be after the next commit.
-    sizes: Manifest,
+    manifest: Manifest,
     unsynced: BTreeSet<String>,
+    /// Whether entries have come out of doubt since the last commit.
+    has_vouched: bool,
     /// For each loaded table's file, the position that its last known page ends at.
     ends: BTreeMap<String, u64>,
     /// For each table that was found damaged, where the first page begins in the file that was set aside.
@@ -39,7 +41,7 @@ pub struct Store {
 impl Store {
     /// Opens a directory. If any file in it has a newer format, nothing is touched.
     pub fn open(storage: Arc<dyn Storage>) -> Result<Store, Error> {
-        let mut found = Manifest::new();
+        let mut found = Manifest::default();
         for name in storage.list()?.into_iter().filter(|name| !name.ends_with(SET_ASIDE) && !name.ends_with(".new")) {
             let Some(file) = storage.open(&name)? else { continue };
             if let Err(newer @ Error::NewerFormat { .. }) =
@@ -48,25 +50,29 @@ impl Store {
                 return Err(newer);
             }
             if name.ends_with(".log") || name.ends_with(".table") {
-                found.insert(name, file.size());
+                found.sizes.insert(name.clone(), file.size());
+            }
+            if name.ends_with(".table") {
+                found.doubted_from.insert(name, 0);
             }
         }
         let mut store = Store {
             storage,
-            sizes: Manifest::new(),
+            manifest: Manifest::default(),
             unsynced: BTreeSet::new(),
+            has_vouched: false,
             ends: BTreeMap::new(),
             salvageable: BTreeMap::new(),
             notes: Vec::new(),
         };
-        match store.load_twin_record(MANIFEST)? {
-            Some(manifest) => store.sizes = manifest,
+        match store.load_twin_record::<StoredManifest>(MANIFEST)? {
+            Some(stored) => store.manifest = stored.value,
             None => {
-                if !found.is_empty() {
+                if !found.sizes.is_empty() {
                     let path = store.storage.path(MANIFEST);
                     store.notes.push(format!("{path} is lost; every file is judged by its own checksums"));
                 }
-                store.sizes = found;
+                store.manifest = found;
                 store.write_manifest()?;
             }
         }
@@ -84,7 +90,7 @@ impl Store {
     }
 
     /// The value in a record. A damaged one is moved to a `.damaged` file, and gives `None`.
-    pub fn load_record<T: DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>, Error> {
+    pub fn load_record<T: FromPayload>(&mut self, name: &str) -> Result<Option<T>, Error> {
         match read_record(&*self.storage, name) {
             Err(damage @ Error::Damaged { .. }) => {
                 self.set_aside(name, 0, &damage)?;
@@ -95,7 +101,7 @@ impl Store {
     }
 
     /// The value in a record that is kept twice. A copy that is damaged, missing or stale is restored from the other.
-    pub fn load_twin_record<T: Serialize + DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>, Error> {
+    pub fn load_twin_record<T: Serialize + FromPayload>(&mut self, name: &str) -> Result<Option<T>, Error> {
         let mut copies = Vec::new();
         for twin in twins(name) {
             let bytes = self.storage.read(&twin)?;
@@ -123,11 +129,13 @@ impl Store {
     /// The committed entries of a log, whose name ends in `.log`. Damaged entries are left out and those after them
     /// kept, so an entry must not rely on an earlier one being there.
     pub fn load_log<T: DeserializeOwned>(&mut self, name: &str) -> Result<Vec<T>, Error> {
-        let Some(&size) = self.sizes.get(name) else { return Ok(Vec::new()) };
+        let Some(&size) = self.manifest.sizes.get(name) else { return Ok(Vec::new()) };
         let path = self.storage.path(name);
         let file = self.storage.open(name)?;
         let bytes = file.as_ref().map(|file| file.read_at(0, size as usize)).transpose()?.unwrap_or_default();
-        let (mut entries, mut sound, mut offset) = (Vec::new(), header(), HEADER_LEN);
+        // A log keeps the header of the release that began it.
+        let mut sound = if check_header(&path, &bytes).is_ok() { bytes[..HEADER_LEN].to_vec() } else { header() };
+        let (mut entries, mut offset) = (Vec::new(), HEADER_LEN);
         while offset < bytes.len() {
             match unframe(&bytes[offset..]) {
                 Some((entry, len)) => {
@@ -161,7 +169,7 @@ impl Store {
     pub fn load_table(&mut self, spec: &TableSpec, capacity: u64) -> Result<Table, Error> {
         let (name, table) = (pages::file_name(spec), Table::new(spec.clone(), capacity)?);
         let (mut sound_size, mut end) = (0, 0);
-        if let Some(&size) = self.sizes.get(&name) {
+        if let Some(&size) = self.manifest.sizes.get(&name) {
             let loaded = StoredTable::open_prefix(&*self.storage, spec, size).and_then(|stored| {
                 sound_size = pages::offset_of(0);
                 // Pages past the capacity are another job's: they are not kept in memory, but they are checked.
@@ -203,20 +211,28 @@ impl Store {
         salvage::extend(&table, &*aside, offset)?;
         let confirms = |&&(len, digest): &&(u64, Digest)| len > sound && table.digest(len) == Some(digest);
         let Some(&(len, _)) = digests.iter().rev().find(confirms) else { return Ok(false) };
+        // The digest shows that these are the entries that were lost, so they are in no more doubt than those were.
+        let doubted_from = self.doubted_from(spec).unwrap_or(len);
         self.extend_table(&table, len)?;
+        self.vouch_for_table(spec, doubted_from.min(len));
         self.commit()?;
         self.notes.push(format!("the damaged part of the {spec} was computed again, and {len} entries are kept"));
         Ok(true)
     }
 
-    /// Adds the entries of a table below `len` that its file lacks. They count once they are committed.
+    /// Adds the entries of a table below `len` that its file lacks. They count once they are committed, and are in doubt
+    /// until [`Store::vouch_for_table`] covers them.
     pub fn extend_table(&mut self, table: &Table, len: u64) -> Result<(), Error> {
         let (name, key, len) = (pages::file_name(table.spec()), table.spec().key(), len.min(table.len()));
-        let mut end = match (self.ends.get(&name), self.sizes.get(&name)) {
+        let mut end = match (self.ends.get(&name), self.manifest.sizes.get(&name)) {
             (Some(&end), _) => end,
             (None, Some(&size)) => StoredTable::open_prefix(&*self.storage, table.spec(), size)?.positions()?,
             (None, None) => 0,
         };
+        if end < len {
+            let doubted_from = self.manifest.doubted_from.entry(name.clone()).or_insert(end);
+            *doubted_from = end.min(*doubted_from);
+        }
         let mut bytes = Vec::new();
         while end < len {
             end = pages::encode_page(&key, table, end..len, &mut bytes);
@@ -229,11 +245,27 @@ impl Store {
         Ok(())
     }
 
+    /// The position from which a table's entries are in doubt, if any are.
+    pub fn doubted_from(&self, spec: &TableSpec) -> Option<u64> {
+        self.manifest.doubted_from.get(&pages::file_name(spec)).copied()
+    }
+
+    /// Lets readers have a table's first `len` entries, from the next commit on. The memory that they came from, and that
+    /// they were written from, must have passed an inspection since.
+    pub fn vouch_for_table(&mut self, spec: &TableSpec, len: u64) {
+        if let Some(doubted_from) = self.manifest.doubted_from.get_mut(&pages::file_name(spec))
+            && *doubted_from < len
+        {
+            *doubted_from = len;
+            self.has_vouched = true;
+        }
+    }
+
     /// Durably drops a table's entries from `len` on. The whole page that holds `len` goes, and the next
     /// [`Store::extend_table`] writes its earlier entries again. Any other pending writes are committed too.
     pub fn cut_table(&mut self, spec: &TableSpec, len: u64) -> Result<(), Error> {
         let name = pages::file_name(spec);
-        if let Some(&size) = self.sizes.get(&name)
+        if let Some(&size) = self.manifest.sizes.get(&name)
             && let Some((page, start)) = StoredTable::open_prefix(&*self.storage, spec, size)?.locate(len)?
         {
             self.shorten(&name, pages::offset_of(page))?;
@@ -257,11 +289,11 @@ impl Store {
     pub fn remove_tables_except(&mut self, kept: &[TableSpec]) -> Result<(), Error> {
         let kept: Vec<String> = kept.iter().map(pages::file_name).collect();
         let unwanted = |name: &String| name.trim_end_matches(SET_ASIDE).ends_with(".table") && !kept.contains(name);
-        let files = self.sizes.len();
-        self.sizes.retain(|name, _| !unwanted(name));
+        let files = self.manifest.sizes.len();
+        self.manifest.sizes.retain(|name, _| !unwanted(name));
         self.ends.retain(|name, _| !unwanted(name));
         self.unsynced.retain(|name| !unwanted(name));
-        if self.sizes.len() < files {
+        if self.manifest.sizes.len() < files {
             self.write_manifest()?;
         }
         self.storage.list()?.into_iter().filter(unwanted).try_for_each(|name| self.storage.remove(&name))
@@ -269,25 +301,28 @@ impl Store {
 
     /// Makes all that was added survive a crash. The cost depends on how much that is, not on the files' lengths.
     pub fn commit(&mut self) -> Result<(), Error> {
-        if self.unsynced.is_empty() { Ok(()) } else { self.write_manifest() }
+        if self.unsynced.is_empty() && !self.has_vouched { Ok(()) } else { self.write_manifest() }
     }
 
     fn write_manifest(&mut self) -> Result<(), Error> {
         while let Some(name) = self.unsynced.pop_first() {
             self.storage.sync(&name)?;
         }
-        self.save_twin_record(MANIFEST, &self.sizes)
+        let Manifest { sizes, doubted_from } = &mut self.manifest;
+        doubted_from.retain(|name, _| sizes.contains_key(name));
+        self.has_vouched = false;
+        self.save_twin_record(MANIFEST, &self.manifest)
     }
 
     fn write(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
-        match self.sizes.get(name) {
+        match self.manifest.sizes.get(name) {
             None => self.storage.truncate(name, 0).and_then(|()| self.storage.append(name, &header()))?,
             // A crash may have left bytes past the committed ones.
             Some(&size) if !self.unsynced.contains(name) => self.storage.truncate(name, size)?,
             Some(_) => {}
         }
         self.storage.append(name, bytes)?;
-        *self.sizes.entry(name.to_owned()).or_insert(HEADER_LEN as u64) += bytes.len() as u64;
+        *self.manifest.sizes.entry(name.to_owned()).or_insert(HEADER_LEN as u64) += bytes.len() as u64;
         self.unsynced.insert(name.to_owned());
         Ok(())
     }
@@ -295,7 +330,11 @@ impl Store {
     /// Truncates a file, or removes it if `size` is 0. The manifest is written first, so that it never points past the
     /// end of a file.
     fn shorten(&mut self, name: &str, size: u64) -> Result<(), Error> {
-        let before = if size == 0 { self.sizes.remove(name) } else { self.sizes.insert(name.to_owned(), size) };
+        let before = if size == 0 {
+            self.manifest.sizes.remove(name)
+        } else {
+            self.manifest.sizes.insert(name.to_owned(), size)
+        };
         if before != Some(size) {
             self.write_manifest()?;
         }

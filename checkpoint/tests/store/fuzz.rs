@@ -91,7 +91,7 @@ fn forged_records_are_refused_or_usable() {
 #[test]
 fn forged_pages_logs_and_manifests_do_no_harm() {
     let sample = Sample::new();
-    let manifest: BTreeMap<String, u64> = unseal("manifest", &sample.files["manifest"]).unwrap();
+    let manifest: [BTreeMap<String, u64>; 2] = unseal("manifest", &sample.files["manifest"]).unwrap();
     fuzz(3000, |random| {
         let (memory, table) = (memory_with(&sample.files), &sample.tables[random.random_range(0..2)]);
         let (key, spec) = (table.spec().key(), table.spec());
@@ -104,8 +104,8 @@ fn forged_pages_logs_and_manifests_do_no_harm() {
         memory.replace(LOG, &forged(random, &entries(0..1)[0])).unwrap();
         if random.random() {
             let sizes: BTreeMap<_, _> =
-                manifest.keys().map(|name| (name, random.random::<u64>() >> random.random_range(0..64))).collect();
-            let sealed = if random.random() { seal(&sizes) } else { forged(random, &manifest) };
+                manifest[0].keys().map(|name| (name, random.random::<u64>() >> random.random_range(0..64))).collect();
+            let sealed = if random.random() { seal(&[&sizes, &sizes]) } else { forged(random, &manifest) };
             memory.replace("manifest", &sealed).unwrap();
         }
 
