@@ -189,8 +189,13 @@ impl Simulation<'_> {
             let (total, mut start) = (cost.work(0..len), 0);
             while start < len {
                 let end = cost.end_of(start, (total / 32.0).clamp(0.002, 0.25).max(total / 4096.0));
-                let chore =
-                    self.scheduler.add_chore(Chore { table, needs: end, work: cost.work(start..end), avoid: None });
+                let chore = self.scheduler.add_chore(Chore {
+                    table,
+                    needs: end,
+                    work: cost.work(start..end),
+                    avoid: None,
+                    is_urgent: false,
+                });
                 self.counts.insert(chore, rates::counting(board, moves, start..end));
                 start = end;
             }

@@ -90,12 +90,12 @@ impl Archive {
         StoredTable::open(&*self.storage, spec)
     }
 
-    /// A stored table, and how many of its entries come before any that is refuted. It counts as damaged if one of the
+    /// A stored table, and how many of its entries come before any that is refuted or in doubt. It counts as damaged if one of the
     /// first `needed` is.
     pub fn sound_prefix(&self, spec: &TableSpec, needed: u64) -> Result<(Option<StoredTable>, u64), Error> {
         let refuted = self.first_refuted_beyond(spec, needed)?;
         let table = StoredTable::open(&*self.storage, spec)?;
-        let len = table.as_ref().map_or(Ok(0), StoredTable::positions)?;
+        let len = table.as_ref().map_or(Ok(0), StoredTable::sound_positions)?;
         Ok((table, refuted.map_or(len, |position| position.min(len))))
     }
 

@@ -6,10 +6,12 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use mexwave_games::{Cost, Digest, Table, reference};
+use mexwave_games::{Cost, Inspection, Subtotals, Table, explaining_a_crash, reference};
 use mexwave_proto::{CountTask, Prefix, WorkerId};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
+
+use crate::ledger::Blame;
 
 /// A result to check with the reference code. That is slow, so it runs off the scheduler's thread.
 #[derive(Debug)]
@@ -21,64 +23,82 @@ pub struct Audit {
 
 #[derive(Debug)]
 pub(crate) enum Question {
-    /// Are these entries right? If not, their author is wrong. If so, the worker that disputed them is.
-    Entries { positions: Vec<u64>, author: Option<WorkerId>, challenger: Option<WorkerId> },
+    /// Are these entries right? They ascend, and each comes with its author. If all are, whoever disputed them is wrong.
+    Entries { entries: Vec<(u64, Blame)>, challenger: Option<Blame> },
     /// Which of these claims about a count, or about one block of it, are right?
-    Counts { task: CountTask, block: Option<usize>, claims: Vec<(WorkerId, Vec<u64>)> },
+    Counts { task: CountTask, block: Option<usize>, claims: Vec<(Blame, Subtotals)> },
     /// Does the value at this position really need 17 bits?
-    Overflow { position: u64, claimant: WorkerId },
-    /// Does the table still have the digests that were recorded at these lengths?
-    Memory { digests: Vec<(u64, Digest)> },
+    Overflow { position: u64, claimant: Blame },
 }
 
 /// What an [`Audit`] found.
 #[derive(Debug, Default)]
 pub struct Verdict {
-    /// Each wrong result: the worker that gave it, if known, and a description for the log.
-    pub(crate) faults: Vec<(Option<WorkerId>, String)>,
+    /// Each wrong result: who answers for it, and a description for the log.
+    pub(crate) faults: Vec<(Blame, String)>,
     /// A prefix whose last entry is wrong.
     pub(crate) wrong_entry: Option<Prefix>,
+    /// A count about which a claim was wrong.
+    pub(crate) wrong_count: Option<CountTask>,
     /// A prefix whose next entry does not fit in 16 bits.
     pub(crate) overflow: Option<Prefix>,
     /// How many entries or blocks were found right.
     pub(crate) confirmed: u64,
-    /// The answer to [`Question::Memory`].
-    pub(crate) has_digests: Option<bool>,
+    /// A flipped bit in what the audit has read. If there is one, nothing else was found.
+    pub(crate) memory_fault: Option<mexwave_games::Error>,
 }
 
 impl Audit {
     /// Recomputes the results in question and compares them.
-    pub fn run(self) -> Verdict {
-        let Audit { table, entries, question } = self;
-        let entry_at = |position: u64| format!("position {position} of the {}", entries.spec());
+    pub fn run(mut self) -> Verdict {
+        let verdict = explaining_a_crash(&mut self, |audit| audit.judge(), Audit::inspect).and_then(|verdict| {
+            // The reference code reads this process's memory. A flipped bit here must not be blamed on a worker.
+            if !verdict.faults.is_empty() || verdict.overflow.is_some() {
+                self.inspect()?;
+            }
+            Ok(verdict)
+        });
+        verdict.unwrap_or_else(|fault| Verdict { memory_fault: Some(fault), ..Verdict::default() })
+    }
+
+    fn inspect(&self) -> Result<(), mexwave_games::Error> {
+        if let Question::Counts { claims, .. } = &self.question {
+            claims.iter().try_for_each(|(_, counts)| counts.inspect(&mut Inspection::default()))?;
+        }
+        self.entries.inspect()
+    }
+
+    fn judge(&self) -> Verdict {
+        let table = &self.entries;
+        let entry_at = |position: u64| format!("position {position} of the {}", table.spec());
         let mut verdict = Verdict::default();
-        match question {
-            Question::Entries { positions, author, challenger } => {
-                match positions.iter().find(|&&at| reference::entry(&entries, at) != entries.entry(at)) {
-                    Some(&wrong) => {
+        match &self.question {
+            Question::Entries { entries, challenger } => {
+                match entries.iter().find(|&&(at, _)| reference::entry(table, at) != table.entry(at)) {
+                    Some(&(wrong, author)) => {
                         verdict.faults.push((author, entry_at(wrong)));
-                        verdict.wrong_entry = Prefix::of(table, &entries, wrong + 1);
+                        verdict.wrong_entry = Prefix::of(self.table, table, wrong + 1);
                     }
                     None => {
-                        verdict.faults.extend(challenger.map(|challenger| (Some(challenger), entry_at(positions[0]))));
-                        verdict.confirmed = positions.len() as u64;
+                        verdict.faults.extend(challenger.map(|challenger| (challenger, entry_at(entries[0].0))));
+                        verdict.confirmed = entries.len() as u64;
                     }
                 }
             }
             Question::Counts { task, block, claims } => {
-                let moves = block.and_then(|block| task.blocks(&entries).nth(block)).unwrap_or(entries.moves());
-                let truth = reference::count_pairs(entries.values(), task.range(), moves, &task.targets);
+                let moves = block.and_then(|block| task.blocks(table).nth(block)).unwrap_or(table.moves());
+                let truth = reference::count_pairs(table.values(), task.range(), moves, &task.targets);
                 let what = format!("the {} count of positions {:?}", task.axis.name(), task.range());
-                verdict
-                    .faults
-                    .extend(claims.iter().filter(|claim| claim.1 != truth).map(|claim| (Some(claim.0), what.clone())));
+                for (claimant, _) in claims.iter().filter(|(_, claim)| claim.counts != truth) {
+                    verdict.faults.push((*claimant, what.clone()));
+                    verdict.wrong_count = Some(task.clone());
+                }
                 verdict.confirmed = verdict.faults.is_empty().into();
             }
-            Question::Overflow { position, claimant } => match reference::entry(&entries, position) {
-                Some(_) => verdict.faults.push((Some(claimant), entry_at(position))),
-                None => verdict.overflow = Prefix::of(table, &entries, position),
+            &Question::Overflow { position, claimant } => match reference::entry(table, position) {
+                Some(_) => verdict.faults.push((claimant, entry_at(position))),
+                None => verdict.overflow = Prefix::of(self.table, table, position),
             },
-            Question::Memory { digests } => verdict.has_digests = Some(entries.has_digests(&digests)),
         }
         verdict
     }

@@ -173,7 +173,7 @@ impl Driver {
                         }
                         coordinator.handle(started.elapsed(), event);
                     }
-                    Input::DiskFailed(error) => break 'run Ending::Failed(Error::of_disk(error)),
+                    Input::DiskFailed(error) => break 'run Ending::Failed(error.into()),
                 }
             }
         };
@@ -183,8 +183,8 @@ impl Driver {
         }
         *handle.status.lock().unwrap_or_else(PoisonError::into_inner) = (last, None);
         drop((disk, inbox));
-        if let (Ending::Failed(Error::Storage(_)), Ok(journal)) = (&ending, writer.join()) {
-            // Best effort: the disk has just failed, and may fail again.
+        if let (Ending::Failed(Error::Storage(_) | Error::MemoryFault { .. }), Ok(journal)) = (&ending, writer.join()) {
+            // Best effort: a checkpoint may just have failed, and so may this.
             let _ = journal.save_status(&handle.status());
         }
         (ending, coordinator.tables().to_vec())

@@ -4,13 +4,13 @@
 pub enum Error {
     /// A checkpoint could not be written.
     #[error("{0}; the last checkpoint is intact, so mend that and resume")]
-    Storage(#[from] mexwave_checkpoint::Error),
+    Storage(#[source] mexwave_checkpoint::Error),
     /// The directory is no longer this run's.
     #[error(transparent)]
     Evicted(mexwave_checkpoint::Error),
     /// A table could not grow.
     #[error(transparent)]
-    Table(#[from] mexwave_games::Error),
+    Table(mexwave_games::Error),
     /// A value is too large.
     #[error("the value at position {position} of the {table} does not fit in 16 bits; the table is kept up to there")]
     Overflow {
@@ -36,14 +36,14 @@ pub enum Error {
         /// The result, in words.
         what: String,
     },
-    /// A table in memory no longer has the digests that it had.
+    /// A bit has flipped in this process's memory.
     #[error(
-        "the {table} changed in this machine's memory, and were cut back to before the change; \
-         test its memory, then resume with --double-check"
+        "a bit has flipped in this machine's memory, in the {part}; test its memory, then resume, which does again \
+         whatever that may have spoilt"
     )]
     MemoryFault {
-        /// The table, in words.
-        table: String,
+        /// What has changed, in words.
+        part: String,
     },
     /// The counts fail a check that all right ones pass.
     #[error("{fault}, so an entry or a count is wrong; resume with --double-check")]
@@ -56,12 +56,22 @@ pub enum Error {
     Start(#[from] std::io::Error),
 }
 
-impl Error {
-    pub(crate) fn of_disk(error: mexwave_checkpoint::Error) -> Error {
-        if matches!(error, mexwave_checkpoint::Error::Lost { .. }) {
-            Error::Evicted(error)
-        } else {
-            Error::Storage(error)
+impl From<mexwave_games::Error> for Error {
+    fn from(error: mexwave_games::Error) -> Error {
+        match error {
+            mexwave_games::Error::MemoryFault { part } => Error::MemoryFault { part: part.to_owned() },
+            error => Error::Table(error),
+        }
+    }
+}
+
+/// For an error of [`Journal::save`](crate::Journal::save).
+impl From<mexwave_checkpoint::Error> for Error {
+    fn from(error: mexwave_checkpoint::Error) -> Error {
+        match error {
+            mexwave_checkpoint::Error::Lost { .. } => Error::Evicted(error),
+            mexwave_checkpoint::Error::Table(error) => error.into(),
+            error => Error::Storage(error),
         }
     }
 }

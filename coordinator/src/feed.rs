@@ -61,8 +61,6 @@ impl PackedSlices {
 pub(crate) struct Feed {
     /// For each table, how much the worker will have once it has read all that was sent.
     pub(crate) sent: Vec<u64>,
-    /// Whether the worker has [`Features::packing`](mexwave_proto::Features).
-    packs: bool,
     /// The slices beyond `sent` that the worker computed and still has: by table and start, their ends.
     own: BTreeMap<(usize, u64), u64>,
     /// The size of each unacknowledged message, and when it was sent.
@@ -71,15 +69,13 @@ pub(crate) struct Feed {
 }
 
 impl Feed {
-    pub(crate) fn new(sent: Vec<u64>, packs: bool) -> Feed {
-        Feed { sent, packs, own: BTreeMap::new(), in_flight: VecDeque::new(), shortest_round_trip: Duration::MAX }
+    pub(crate) fn new(sent: Vec<u64>) -> Feed {
+        Feed { sent, own: BTreeMap::new(), in_flight: VecDeque::new(), shortest_round_trip: Duration::MAX }
     }
 
     /// Records that a slice which this worker reported has been appended to the table.
     pub(crate) fn accept_own(&mut self, table: usize, range: Range<u64>) {
-        if self.packs {
-            self.own.insert((table, range.start), range.end);
-        }
+        self.own.insert((table, range.start), range.end);
     }
 
     /// Records that the worker is told to keep only `len` entries. It then drops the slices that it has reported.
@@ -107,11 +103,7 @@ impl Feed {
         let limit = own.map_or(len, |own| own.start).min(start + longest);
         let (end, bytes) = match self.own.remove(&(table, start)) {
             Some(end) => (end, Vec::new()),
-            None if self.packs => cache.get(table, entries, start..limit),
-            None => {
-                let end = entries.end_within(start..limit, MESSAGE_BYTES);
-                (end, entries.slice(start..end).encode())
-            }
+            None => cache.get(table, entries, start..limit),
         };
         let prefix = Prefix::of(table, entries, end)?;
         self.sent[table] = end;

@@ -1,7 +1,7 @@
 //! The coordinator's files: reading a job back from them, and writing checkpoints.
 
 use mexwave_checkpoint::{Error, Store, write_record};
-use mexwave_games::{Job, Table, TableSpec};
+use mexwave_games::{Inspection, Job, Sealed, Subtotals, Table, TableSpec};
 use mexwave_proto::{Status, WorkerId};
 
 use crate::archive::{CATALOG, OUTCOME, REFUTED, REPORT, STATUS, job_file, segments_file};
@@ -18,6 +18,8 @@ pub struct Restored {
     pub(crate) job: Job,
     pub(crate) tables: Vec<Table>,
     pub(crate) segments: Vec<Vec<Segment>>,
+    /// For each table, the position from which its entries are in doubt, if any are.
+    pub(crate) doubted_from: Vec<Option<u64>>,
     pub(crate) counts: Vec<Counted>,
     pub(crate) banned: Banned,
     pub(crate) roster: Roster,
@@ -39,8 +41,12 @@ pub struct Checkpoint {
     pub(crate) recount: bool,
     /// Each table, with its length when the checkpoint was taken. The table may have grown since.
     pub(crate) tables: Vec<(Table, u64)>,
+    /// If the tables are to be inspected: for each, how many of its entries their workers have vouched for. Those come
+    /// out of doubt on disk if the inspection passes.
+    pub(crate) vouched_lens: Option<Vec<u64>>,
     pub(crate) segments: Vec<(usize, Segment)>,
-    pub(crate) counts: Vec<Counted>,
+    /// Only counts that their workers have vouched for.
+    pub(crate) counts: Vec<Sealed<Counted>>,
     pub(crate) roster: Roster,
     pub(crate) status: Status,
     pub(crate) outcome: Option<Outcome>,
@@ -86,6 +92,7 @@ impl Journal {
             segments.push(log);
         }
         let restored = Restored {
+            doubted_from: tables.iter().map(|table| store.doubted_from(table.spec())).collect(),
             tables,
             segments,
             counts: store.load_log(&job_file(id, COUNTS))?,
@@ -99,7 +106,7 @@ impl Journal {
         Ok((Journal { store, archive: archive.clone(), job: id, catalog, refutations_left }, restored))
     }
 
-    /// Makes a checkpoint durable.
+    /// Makes a checkpoint durable. It fails, and commits no result, if it finds a flipped bit in this process's memory.
     ///
     /// The order of the writes makes a crash between any two of them safe. Bans go first, because a restarted
     /// coordinator can derive the cuts from them. A stored outcome is deleted before the entries that it depends on are
@@ -132,8 +139,10 @@ impl Journal {
             }
         }
         if !checkpoint.counts.is_empty() {
-            self.store.append(&job_file(self.job, COUNTS), &checkpoint.counts)?;
+            let counts: Vec<&Counted> = checkpoint.counts.iter().map(|counted| &**counted).collect();
+            self.store.append(&job_file(self.job, COUNTS), &counts)?;
         }
+        self.vouch(checkpoint)?;
         self.store.commit()?;
         if let (Some(outcome), Some(latest)) = (&checkpoint.outcome, self.catalog.last()) {
             let stored = self.archive.validator()?.with_basis(&latest.job, outcome)?;
@@ -144,6 +153,19 @@ impl Journal {
             }
         }
         self.save_status(&checkpoint.status)
+    }
+
+    /// Inspects the memory that a checkpoint has just been written from.
+    fn vouch(&mut self, checkpoint: &Checkpoint) -> Result<(), Error> {
+        for counted in &checkpoint.counts {
+            counted.inspect(Subtotals::PART, &mut Inspection::default())?;
+        }
+        let Some(vouched_lens) = &checkpoint.vouched_lens else { return Ok(()) };
+        for ((table, _), &len) in checkpoint.tables.iter().zip(vouched_lens) {
+            table.inspect()?;
+            self.store.vouch_for_table(table.spec(), len);
+        }
+        Ok(())
     }
 
     /// Leaves a status for `mexwave status` to find.

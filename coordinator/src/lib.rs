@@ -10,6 +10,7 @@
 //! - A table's *frontier* is the end of its finished prefix. To *cut* a table is to truncate it.
 //! - A *chore* is a shard that adds no entries to a table: a count of winning moves, or a check of finished entries.
 //! - A *segment* is the stretch of a table that came from one report.
+//! - A result is *in doubt* until an inspection of the memory that it came from *vouches* for it.
 //! - Work is measured in *nominal seconds*: the time that [`mexwave_games::Cost`] estimates for one core.
 //!
 //! Users need the `mexwave` crate, and of this one only what these pages show. The rest is plumbing between mexwave's

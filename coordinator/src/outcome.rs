@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use mexwave_games::{Axis, Board, Digest, Merge};
+use mexwave_games::{Axis, Board, Digest, Job, Merge};
 use mexwave_proto::{Timeline, WorkerStatus};
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +35,11 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// What is wrong with the way in which the counts of its job's board add up, if anything.
+    pub(crate) fn inconsistency(&self, job: &Job) -> Option<&'static str> {
+        self.flip.as_ref()?.inconsistency(job.board.as_ref()?)
+    }
+
     /// Whether it may rest on a false zero, for which see `Counted::may_be_skipped`. Later releases count such a shard
     /// again before they merge.
     pub(crate) fn may_have_skipped_counts(&self) -> bool {
@@ -77,7 +82,7 @@ impl FlipOutcome {
     }
 
     /// What is wrong with the way in which the counts add up, if anything.
-    pub(crate) fn inconsistency(&self, board: &Board) -> Option<&'static str> {
+    fn inconsistency(&self, board: &Board) -> Option<&'static str> {
         let merge = self.merge();
         let total_along = |axis: Axis| {
             let shards = self.shards.iter().filter(|shard| shard.axis == axis);

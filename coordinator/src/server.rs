@@ -10,7 +10,8 @@ use std::time::Duration;
 
 use mexwave_proto::wire::coordinator_server::{self, CoordinatorServer};
 use mexwave_proto::{
-    Credentials, Features, FromWorker, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT, ToWorker, printable, wire,
+    Credentials, FromWorker, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT, PROTOCOL_VERSION, ToWorker, printable, protocol_of,
+    wire,
 };
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc::error::TrySendError;
@@ -100,6 +101,38 @@ fn let_stay<T>(request: &Request<T>) -> bool {
     request.extensions().get::<TlsConnectInfo<Admission>>().is_some_and(|info| info.get_ref().let_stay())
 }
 
+fn require_this_protocol<T>(request: &Request<T>) -> Result<(), Status> {
+    match protocol_of(request.metadata()) {
+        PROTOCOL_VERSION => Ok(()),
+        other => Err(Status::failed_precondition(format!(
+            "the coordinator speaks protocol version {PROTOCOL_VERSION} and the caller version {other}; run the same \
+             release on both"
+        ))),
+    }
+}
+
+/// The one answer to a worker of an earlier protocol. It is given within the session, since that worker then says its
+/// name, and takes the refusal as final.
+async fn turn_away(
+    handle: Handle,
+    version: u32,
+    mut incoming: Streaming<wire::FromWorker>,
+) -> Result<wire::ToWorker, Status> {
+    let first = incoming.message().await?.and_then(|message| FromWorker::try_from(message).ok());
+    let Some(FromWorker::Hello(hello)) = first else { return Err(Status::invalid_argument("it did not say hello")) };
+    let reason = format!(
+        "it speaks protocol version {version}, and the coordinator version {PROTOCOL_VERSION}; upgrade it to mexwave {}",
+        env!("CARGO_PKG_VERSION")
+    );
+    // It fails only once the run is over.
+    let _ = handle.inbox.send_async(Input::Event(Event::Outdated { name: hello.name, reason: reason.clone() })).await;
+    to_wire(ToWorker::Refused(reason))
+}
+
+fn to_wire(message: ToWorker) -> Result<wire::ToWorker, Status> {
+    wire::ToWorker::try_from(message).map_err(|fault| Status::internal(fault.to_string()))
+}
+
 /// Queues a message for a worker, or says why that worker is lost.
 fn queue(outbox: &mpsc::Sender<Result<wire::ToWorker, Status>>, message: ToWorker) -> Result<(), String> {
     let message =
@@ -119,9 +152,14 @@ impl coordinator_server::Coordinator for Service {
         request: Request<Streaming<wire::FromWorker>>,
     ) -> Result<Response<Self::SessionStream>, Status> {
         if self.handle.has_finished() {
-            let done = wire::ToWorker::try_from(ToWorker::Done).map_err(|fault| Status::internal(fault.to_string()));
-            return Ok(Response::new(Box::pin(tokio_stream::once(done))));
+            return Ok(Response::new(Box::pin(tokio_stream::once(to_wire(ToWorker::Done)))));
         }
+        let version = protocol_of(request.metadata());
+        if (1..PROTOCOL_VERSION).contains(&version) {
+            let refusal = turn_away(self.handle.clone(), version, request.into_inner());
+            return Ok(Response::new(Box::pin(futures_util::stream::once(refusal))));
+        }
+        require_this_protocol(&request)?;
         if !let_stay(&request) {
             return Err(Status::resource_exhausted(
                 "it has as many workers as its limit on open files allows; raise `ulimit -n` there",
@@ -133,9 +171,8 @@ impl coordinator_server::Coordinator for Service {
         let outlet = move |message| queue(&outbox, message);
         let opened = inbox.send_async(Input::Opened(session, Box::new(outlet))).await;
         opened.map_err(|_| Status::unavailable("the coordinator is stopping"))?;
-        let (features, mut incoming) = (Features::read(request.metadata()), request.into_inner());
+        let mut incoming = request.into_inner();
         tokio::spawn(async move {
-            let _ = inbox.send_async(Input::Event(Event::Announced(session, features))).await;
             let mut last_event = Event::Closed(session);
             while let Some(message) = incoming.next().await {
                 let checked = |message: wire::FromWorker| {
@@ -157,12 +194,11 @@ impl coordinator_server::Coordinator for Service {
             }
             let _ = inbox.send_async(Input::Event(last_event)).await;
         });
-        let mut response: Response<Self::SessionStream> = Response::new(Box::pin(ReceiverStream::new(outgoing)));
-        Features::announce(response.metadata_mut());
-        Ok(response)
+        Ok(Response::new(Box::pin(ReceiverStream::new(outgoing))))
     }
 
     async fn status(&self, request: Request<wire::StatusRequest>) -> Result<Response<wire::StatusReply>, Status> {
+        require_this_protocol(&request)?;
         let_stay(&request);
         if self.handle.is_stuck() {
             return Err(Status::unavailable("its scheduler is stuck"));

@@ -115,7 +115,7 @@ impl Validator<'_> {
 }
 
 /// A damaged file confirms nothing. The run that makes the result again names the damage.
-fn unless_damaged<T>(read: Result<T, Error>) -> Result<Option<T>, Error> {
+pub(crate) fn unless_damaged<T>(read: Result<T, Error>) -> Result<Option<T>, Error> {
     match read {
         Err(Error::Damaged { .. }) => Ok(None),
         read => read.map(Some),

@@ -192,7 +192,7 @@ fn a_late_frontier_is_raced_once_and_the_loser_is_passed_over_for_a_while() {
 fn a_frontier_takes_a_thread_from_a_chore() {
     let mut story = Story::new(STRIP, 500_000_000, 1_000_000_000);
     story.join(1, 1.0);
-    let chore = story.scheduler.add_chore(Chore { table: 0, needs: 1000, work: 1.0, avoid: None });
+    let chore = story.scheduler.add_chore(Chore { table: 0, needs: 1000, work: 1.0, avoid: None, is_urgent: false });
     story.join(1, 1.0);
     assert_eq!(story.out[1].shard, Some(Shard::Chore(chore)));
     story.scheduler.leave(story.now, WorkerId(0), false);
@@ -257,7 +257,9 @@ fn the_counts_of_one_axis_do_not_wait_behind_those_of_the_other() {
     let mut scheduler = Scheduler::new(&[(STRIP, len), (heights, len)]);
     for table in 0..2 {
         scheduler.advance(Duration::ZERO, table, len);
-        (0..100).for_each(|_| _ = scheduler.add_chore(Chore { table, needs: len, work: 0.2, avoid: None }));
+        (0..100).for_each(|_| {
+            _ = scheduler.add_chore(Chore { table, needs: len, work: 0.2, avoid: None, is_urgent: false })
+        });
     }
     for worker in (0..8).map(WorkerId) {
         scheduler.join(Duration::ZERO, worker, 4, false);

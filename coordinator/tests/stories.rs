@@ -1,6 +1,6 @@
 //! Tests of the real coordinator against misbehaving workers, one scenario each, on a simulated clock.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,8 +9,8 @@ use mexwave_checkpoint::Memory;
 use mexwave_coordinator::{
     Action, Archive, CatalogEntry, Coordinator, Driver, Ending, Error, Event, Journal, Observer, Settings,
 };
-use mexwave_games::{Heaps, Job, Kernel, RangeSolver, Table};
-use mexwave_proto::{Finding, FromWorker, Hello, Lease, Prefix, Report, Status, Task, ToWorker, WorkerId};
+use mexwave_games::{Heaps, Job, Kernel, RangeSolver, Table, first_wrong_entry, solve_table};
+use mexwave_proto::{Finding, FromWorker, Hello, Lease, Prefix, Report, Stamp, Status, Task, ToWorker, WorkerId};
 
 fn job() -> Job {
     Job { nim_values: Some(Heaps::squares(200_000)), ..Job::default() }
@@ -31,31 +31,76 @@ struct Story {
     leases: BTreeMap<u64, Lease>,
     log: String,
     ending: Option<Ending>,
+    /// How many inspections each worker has passed. It passes one whenever it is asked to, unless it is `faulty`.
+    inspections: BTreeMap<u64, u64>,
+    faulty: Option<u64>,
+    disk: Memory,
+    journal: Journal,
 }
 
 impl Story {
     fn new() -> Story {
-        let (coordinator, _) = open(&Memory::default());
-        Story { coordinator, now: Duration::ZERO, leases: BTreeMap::new(), log: String::new(), ending: None }
+        Story::on(Memory::default())
+    }
+
+    fn on(disk: Memory) -> Story {
+        let (coordinator, journal) = open(&disk);
+        let (leases, inspections) = Default::default();
+        let log = String::new();
+        Story { coordinator, now: Duration::ZERO, leases, log, ending: None, inspections, faulty: None, disk, journal }
+    }
+
+    /// How many entries a reader of the directory is given.
+    fn served(&self) -> u64 {
+        Archive::new(Arc::new(self.disk.clone())).sound_prefix(&job().tables()[0].0, 0).unwrap().1
+    }
+
+    fn inspect(&mut self, worker: u64) -> FromWorker {
+        if self.faulty == Some(worker) {
+            return FromWorker::MemoryFault("values of a table".to_owned());
+        }
+        let passed = self.stamp(worker).inspection;
+        self.inspections.insert(worker, passed);
+        FromWorker::Intact(passed)
+    }
+
+    fn vouch(&mut self, worker: u64) {
+        let verdict = self.inspect(worker);
+        self.say(worker, verdict);
+    }
+
+    fn stamp(&self, worker: u64) -> Stamp {
+        Stamp { boot: worker, inspection: self.inspections.get(&worker).unwrap_or(&0) + 1 }
     }
 
     fn happen(&mut self, event: Event) {
-        self.coordinator.handle(self.now, event);
-        for action in self.coordinator.poll(self.now) {
-            match action {
-                Action::Send(worker, ToWorker::Lease(lease)) => _ = self.leases.insert(worker, lease),
-                Action::Send(worker, ToWorker::Revoke(id)) => {
-                    self.leases.retain(|&w, lease| (w, lease.id) != (worker, id))
-                }
-                Action::Send(worker, ToWorker::Feed { .. }) => self.say(worker, FromWorker::Fed),
-                Action::Send(_, ToWorker::Refused(text)) | Action::Note(text) => self.log += &format!("{text}\n"),
-                Action::Send(..) => {}
-                Action::Close(worker) => _ = self.leases.remove(&worker),
-                Action::Audit(audit) => self.happen(Event::Audited(audit.run())),
-                Action::Save(_) => self.happen(Event::Saved),
-                Action::End(ending) => self.ending = Some(ending),
+        let mut events = VecDeque::from([event]);
+        while let Some(event) = events.pop_front() {
+            self.coordinator.handle(self.now, event);
+            for action in self.coordinator.poll(self.now) {
+                events.extend(self.answer(action));
             }
         }
+    }
+
+    fn answer(&mut self, action: Action) -> Option<Event> {
+        match action {
+            Action::Send(worker, ToWorker::Lease(lease)) => _ = self.leases.insert(worker, lease),
+            Action::Send(worker, ToWorker::Revoke(id)) => self.leases.retain(|&w, lease| (w, lease.id) != (worker, id)),
+            Action::Send(worker, ToWorker::Feed { .. }) => return Some(Event::Message(worker, FromWorker::Fed)),
+            Action::Send(_, ToWorker::Refused(text)) | Action::Note(text) => self.log += &format!("{text}\n"),
+            Action::Send(_, ToWorker::Banned) => self.log += "it is told that it is banned\n",
+            Action::Send(worker, ToWorker::Inspect(_)) => return Some(Event::Message(worker, self.inspect(worker))),
+            Action::Send(..) => {}
+            Action::Close(worker) => _ = self.leases.remove(&worker),
+            Action::Audit(audit) => return Some(Event::Audited(audit.run())),
+            Action::Save(checkpoint) => match self.journal.save(&checkpoint) {
+                Ok(()) => return Some(Event::Saved),
+                Err(error) => self.ending = Some(Ending::Failed(error.into())),
+            },
+            Action::End(ending) => self.ending = Some(ending),
+        }
+        None
     }
 
     fn say(&mut self, worker: u64, message: FromWorker) {
@@ -68,7 +113,7 @@ impl Story {
 
     fn join_as(&mut self, worker: u64, id: WorkerId) {
         let (name, kernel) = (worker.to_string(), "portable".to_owned());
-        self.say(worker, FromWorker::Hello(Hello { id, boot: rand::random(), name, threads: 1, kernel }));
+        self.say(worker, FromWorker::Hello(Hello { id, boot: worker, name, threads: 1, kernel }));
         self.say(worker, FromWorker::Ready { prefixes: Vec::new(), begun: Vec::new() });
     }
 
@@ -97,7 +142,51 @@ impl Story {
         change(&mut entries);
         let prefix = Prefix::of(0, table, range.start).unwrap();
         let finding = Finding::Entries { prefix, end: range.end, entries, overflowed: false };
-        Report { job: job().id(), lease: id, epoch, busy: Duration::from_millis(1), finding }
+        self.report(worker, id, epoch, finding)
+    }
+
+    fn report(&self, worker: u64, lease: u64, epoch: u64, finding: Finding) -> Report {
+        let busy = Duration::from_millis(1);
+        Report { job: job().id(), lease, epoch, busy, processor_time: busy, stamp: self.stamp(worker), finding }
+    }
+
+    /// Has an honest worker do its lease, which is a range or a check.
+    fn work(&mut self, worker: u64) {
+        let report = match self.leases[&worker].clone() {
+            Lease { id, epoch, task: Task::Check(task) } => {
+                let range = task.start..task.prefix.len;
+                let first_wrong = first_wrong_entry(Kernel::best(), &self.coordinator.tables()[0], range);
+                self.leases.remove(&worker);
+                self.report(worker, id, epoch, Finding::Checked { task, first_wrong })
+            }
+            _ => self.solve(worker, |_| {}),
+        };
+        self.say(worker, FromWorker::Report(report));
+    }
+
+    /// Has worker 1 vouch for some right entries, and then report one range with a wrong entry that no cheap check sees.
+    /// Returns where that range starts.
+    fn spoil_a_range(&mut self) -> u64 {
+        self.join(1);
+        while self.frontier() < 20_000 {
+            self.work(1);
+        }
+        self.vouch(1);
+        let sound = self.frontier();
+        let spoilt = self.solve(1, |bytes| *bytes.iter_mut().step_by(2).rfind(|value| **value > 20).unwrap() -= 8);
+        self.say(1, FromWorker::Report(spoilt));
+        assert!(self.frontier() > sound, "{}", self.log);
+        sound
+    }
+
+    fn finish_rightly(&mut self, worker: u64) {
+        while self.ending.is_none() {
+            self.work(worker);
+        }
+        let Some(Ending::Finished(outcome)) = &self.ending else { panic!("{:?}", self.ending) };
+        let (spec, len) = job().tables().remove(0);
+        assert_eq!(Some(outcome.digests[0]), solve_table(Kernel::best(), spec, len).unwrap().digest(len));
+        assert_eq!(self.served(), len);
     }
 }
 
@@ -189,7 +278,7 @@ fn a_spot_check_bans_a_worker_and_takes_back_all_that_it_said() {
         story.say(1, FromWorker::Report(wrong));
     }
     story.join(1);
-    assert!(story.log.contains("is banned; test its memory") && story.leases.is_empty(), "{}", story.log);
+    assert!(story.log.contains("told that it is banned") && story.leases.is_empty(), "{}", story.log);
     assert_eq!(story.frontier(), 0);
 }
 
@@ -242,15 +331,21 @@ fn a_bit_that_flips_in_the_coordinator_s_memory_is_found_and_no_worker_is_blamed
         let report = story.solve(1, |_| {});
         story.say(1, FromWorker::Report(report));
     }
+    story.vouch(1);
+    story.wait(6, &[1]);
     let entry = &story.coordinator.tables()[0].values()[sound as usize];
     let memory = std::fs::File::options().write(true).open("/proc/self/mem").unwrap();
     memory.write_all_at(&(entry ^ 1).to_ne_bytes(), std::ptr::from_ref(entry).addr() as u64).unwrap();
     while story.ending.is_none() {
-        let report = story.solve(1, |_| {});
-        story.say(1, FromWorker::Report(report));
+        story.work(1);
     }
     assert!(matches!(story.ending, Some(Ending::Failed(Error::MemoryFault { .. }))), "{:?}", story.ending);
-    assert!(story.frontier() == sound && !story.log.contains("banned"), "{}", story.log);
+    assert!(!story.log.contains("banned"), "{}", story.log);
+    // What was stored before the flip is kept, however early the flipped entry is.
+    let mut resumed = Story::on(story.disk);
+    assert!(resumed.frontier() >= 100_000);
+    resumed.join(1);
+    resumed.finish_rightly(1);
 }
 
 #[test]
@@ -271,4 +366,59 @@ fn an_entry_that_contradicts_the_rules_is_caught_wherever_it_lies() {
     let next = story.solve(1, |_| {});
     story.say(1, FromWorker::Report(next));
     assert!(story.log.contains("banned") && story.frontier() <= frontier, "{}", story.log);
+}
+
+#[test]
+fn entries_that_a_dead_worker_has_not_vouched_for_are_derived_again_first() {
+    let mut story = Story::new();
+    let sound = story.spoil_a_range();
+    story.happen(Event::Closed(1));
+    story.join(2);
+    // It is fed the table only once it has a range to wait for.
+    story.work(2);
+    assert!(matches!(&story.leases[&2].task, Task::Check(task) if task.start == sound), "{:?}", story.leases);
+    story.work(2);
+    assert!(story.frontier() == sound && !story.log.contains("banned"), "{}", story.log);
+    story.finish_rightly(2);
+}
+
+#[test]
+fn entries_in_doubt_are_kept_but_not_served_when_the_coordinator_is_killed() {
+    let mut story = Story::new();
+    let sound = story.spoil_a_range();
+    story.wait(6, &[1]);
+    let mut resumed = Story::on(story.disk.clone());
+    assert_eq!((resumed.served(), resumed.frontier()), (sound, story.frontier()));
+    resumed.join(2);
+    resumed.finish_rightly(2);
+}
+
+#[test]
+fn a_wrong_result_bans_its_worker_only_if_its_memory_was_intact() {
+    for has_a_flipped_bit in [true, false] {
+        let mut story = Story::new();
+        story.join(1);
+        while story.frontier() < 20_000 {
+            story.work(1);
+        }
+        story.vouch(1);
+        story.faulty = has_a_flipped_bit.then_some(1);
+        let sound = story.frontier();
+        while story.leases.contains_key(&1) {
+            let wrong = story.solve(1, |bytes| bytes.fill(0));
+            story.say(1, FromWorker::Report(wrong));
+        }
+        assert_eq!(story.log.contains("banned"), !has_a_flipped_bit, "{}", story.log);
+        assert_eq!(story.frontier(), if has_a_flipped_bit { sound } else { 0 });
+    }
+}
+
+#[test]
+fn a_stop_asks_for_inspections_so_that_nothing_is_done_again() {
+    let mut story = Story::new();
+    story.join(1);
+    story.work(1);
+    story.happen(Event::Stop);
+    assert!(matches!(story.ending, Some(Ending::Stopped)) && story.served() == story.frontier());
+    assert!(story.served() > 0);
 }

@@ -17,7 +17,7 @@ use tonic::{Code, Request, Streaming};
 
 use crate::credentials::{AUTHORIZATION, PROTOCOL, SERVER_NAME};
 use crate::wire::coordinator_client::CoordinatorClient;
-use crate::{Features, Join, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT, PROTOCOL_VERSION, Secret, Status, printable, wire};
+use crate::{Join, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT, PROTOCOL_VERSION, Secret, Status, printable, wire};
 
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(15);
 /// A job's move sets can come from files of 100 MB.
@@ -111,24 +111,12 @@ impl Client {
         self.channel.clone()
     }
 
-    /// Opens the session of a worker that has no [`Features`].
+    /// Opens a worker's session.
     pub async fn session(
         &self,
         outgoing: impl Stream<Item = wire::FromWorker> + Send + 'static,
     ) -> Result<Streaming<wire::ToWorker>, ConnectError> {
         Ok(in_time(self.service().session(self.request(outgoing))).await?.into_inner())
-    }
-
-    /// Opens the session of a worker that has [`Features::ALL`], and also returns the coordinator's features.
-    pub async fn session_with_features(
-        &self,
-        outgoing: impl Stream<Item = wire::FromWorker> + Send + 'static,
-    ) -> Result<(Streaming<wire::ToWorker>, Features), ConnectError> {
-        let mut request = self.request(outgoing);
-        Features::announce(request.metadata_mut());
-        let response = in_time(self.service().session(request)).await?;
-        let features = Features::read(response.metadata());
-        Ok((response.into_inner(), features))
     }
 
     /// Fetches the run's current status.

@@ -4,11 +4,11 @@
 
 use std::time::Duration;
 
-use mexwave_games::{Axis, Board, Digest, Family, Heaps, Job, MoveSet};
+use mexwave_games::{Axis, Board, Contradiction, Digest, Family, Heaps, Job, MoveSet, Subtotals};
 
 use crate::wire::{self, from_worker, lease, report, to_worker};
 use crate::{
-    CheckTask, CountTask, Finding, FromWorker, Hello, Lease, Prefix, Report, Task, ToWorker, WorkerId, printable,
+    CheckTask, CountTask, Finding, FromWorker, Hello, Lease, Prefix, Report, Stamp, Task, ToWorker, WorkerId, printable,
 };
 
 const LONGEST_NAME: usize = 100;
@@ -82,7 +82,7 @@ impl TryFrom<wire::CheckTask> for CheckTask {
     type Error = Malformed;
 
     fn try_from(task: wire::CheckTask) -> Result<CheckTask, Malformed> {
-        let recheck_of = printable(&task.recheck_of, LONGEST_NAME);
+        let recheck_of = task.recheck_of.map(|kernel| printable(&kernel, LONGEST_NAME));
         Ok(CheckTask { start: task.start, prefix: part(task.prefix, "check")?, recheck_of })
     }
 }
@@ -138,40 +138,61 @@ fn job(welcome: wire::Welcome) -> Result<Job, Malformed> {
 }
 
 impl From<Report> for wire::Report {
-    fn from(Report { job, lease, epoch, busy, finding }: Report) -> wire::Report {
+    fn from(Report { job, lease, epoch, busy, processor_time, stamp, finding }: Report) -> wire::Report {
         let finding = match finding {
             Finding::Entries { prefix, end, entries, overflowed } => {
                 report::Finding::Entries(wire::Entries { prefix: Some(prefix.into()), end, entries, overflowed })
             }
-            Finding::Counts { task, subtotals } => {
-                report::Finding::Counts(wire::Counts { task: Some(task.into()), subtotals })
+            Finding::Counts { task, subtotals: Subtotals { counts, checksum } } => {
+                report::Finding::Counts(wire::Counts { task: Some(task.into()), subtotals: counts, checksum })
+            }
+            Finding::Contradiction { task, found: Contradiction { position, option } } => {
+                report::Finding::Contradiction(wire::Contradiction { task: Some(task.into()), position, option })
             }
             Finding::Checked { task, first_wrong } => {
                 report::Finding::Checked(wire::Checked { task: Some(task.into()), first_wrong })
             }
         };
-        wire::Report { job, lease, epoch, busy_microseconds: busy.as_micros() as u64, finding: Some(finding) }
+        wire::Report {
+            job,
+            lease,
+            epoch,
+            busy_microseconds: busy.as_micros() as u64,
+            processor_microseconds: processor_time.as_micros() as u64,
+            boot: stamp.boot,
+            inspection: stamp.inspection,
+            finding: Some(finding),
+        }
     }
 }
 
 impl TryFrom<wire::Report> for Report {
     type Error = Malformed;
 
-    fn try_from(
-        wire::Report { job, lease, epoch, busy_microseconds, finding }: wire::Report,
-    ) -> Result<Report, Malformed> {
-        let finding = match finding.ok_or(Malformed("report"))? {
+    fn try_from(report: wire::Report) -> Result<Report, Malformed> {
+        let finding = match report.finding.ok_or(Malformed("report"))? {
             report::Finding::Entries(wire::Entries { prefix, end, entries, overflowed }) => {
                 Finding::Entries { prefix: part(prefix, "slice")?, end, entries, overflowed }
             }
-            report::Finding::Counts(wire::Counts { task, subtotals }) => {
-                Finding::Counts { task: part(task, "count")?, subtotals }
+            report::Finding::Counts(wire::Counts { task, subtotals, checksum }) => {
+                Finding::Counts { task: part(task, "count")?, subtotals: Subtotals { counts: subtotals, checksum } }
+            }
+            report::Finding::Contradiction(wire::Contradiction { task, position, option }) => {
+                Finding::Contradiction { task: part(task, "count")?, found: Contradiction { position, option } }
             }
             report::Finding::Checked(wire::Checked { task, first_wrong }) => {
                 Finding::Checked { task: part(task, "check")?, first_wrong }
             }
         };
-        Ok(Report { job, lease, epoch, busy: Duration::from_micros(busy_microseconds), finding })
+        Ok(Report {
+            job: report.job,
+            lease: report.lease,
+            epoch: report.epoch,
+            busy: Duration::from_micros(report.busy_microseconds),
+            processor_time: Duration::from_micros(report.processor_microseconds),
+            stamp: Stamp { boot: report.boot, inspection: report.inspection },
+            finding,
+        })
     }
 }
 
@@ -190,6 +211,8 @@ impl From<FromWorker> for wire::FromWorker {
             FromWorker::Heartbeat(steps) => Message::Heartbeat(wire::Heartbeat { steps: steps.into_iter().collect() }),
             FromWorker::Report(report) => Message::Report(report.into()),
             FromWorker::Failed { lease, reason } => Message::Failed(wire::Failed { lease, reason }),
+            FromWorker::Intact(inspection) => Message::Intact(inspection),
+            FromWorker::MemoryFault(part) => Message::MemoryFault(part),
             FromWorker::Goodbye => Message::Goodbye(wire::Nothing {}),
         };
         wire::FromWorker { message: Some(message) }
@@ -216,6 +239,8 @@ impl TryFrom<wire::FromWorker> for FromWorker {
             Message::Failed(wire::Failed { lease, reason }) => {
                 FromWorker::Failed { lease, reason: printable(&reason, LONGEST_REASON) }
             }
+            Message::Intact(inspection) => FromWorker::Intact(inspection),
+            Message::MemoryFault(part) => FromWorker::MemoryFault(printable(&part, LONGEST_NAME)),
             Message::Goodbye(_) => FromWorker::Goodbye,
         })
     }
@@ -246,6 +271,8 @@ impl TryFrom<ToWorker> for wire::ToWorker {
             }
             ToWorker::Revoke(lease) => Message::Revoke(lease),
             ToWorker::Settled(task) => Message::Settled(task.into()),
+            ToWorker::Inspect(inspection) => Message::Inspect(inspection),
+            ToWorker::Banned => Message::Banned(wire::Nothing {}),
             ToWorker::Done => Message::Done(wire::Nothing {}),
             ToWorker::Refused(reason) => Message::Refused(reason),
         };
@@ -274,6 +301,8 @@ impl TryFrom<wire::ToWorker> for ToWorker {
             }
             Message::Revoke(lease) => ToWorker::Revoke(lease),
             Message::Settled(task) => ToWorker::Settled(task.try_into()?),
+            Message::Inspect(inspection) => ToWorker::Inspect(inspection),
+            Message::Banned(_) => ToWorker::Banned,
             Message::Done(_) => ToWorker::Done,
             Message::Refused(reason) => ToWorker::Refused(printable(&reason, LONGEST_REASON)),
         })

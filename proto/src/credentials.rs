@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tonic::metadata::MetadataMap;
 use tonic::transport::{Identity, ServerTlsConfig};
 
-use crate::{Join, PROTOCOL_VERSION, Secret, printable};
+use crate::{Join, Secret};
 
 pub(crate) const AUTHORIZATION: &str = "authorization";
 pub(crate) const PROTOCOL: &str = "mexwave-protocol";
@@ -45,22 +45,20 @@ impl Credentials {
         ServerTlsConfig::new().identity(Identity::from_pem(&self.certificate_pem, &self.key_pem))
     }
 
-    /// Lets a call through if it has the secret and speaks this protocol version.
+    /// Lets a call through if it has the secret.
     pub fn admit(&self, metadata: &MetadataMap) -> Result<(), tonic::Status> {
-        let text = |key: &str| metadata.get(key).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        let bearer = metadata.get(AUTHORIZATION).map_or(&[][..], |value| value.as_bytes());
         // Compare hashes, because `blake3::Hash` compares in constant time.
-        if blake3::hash(text(AUTHORIZATION).as_bytes()) != blake3::hash(self.secret.bearer().as_bytes()) {
+        if blake3::hash(bearer) != blake3::hash(self.secret.bearer().as_bytes()) {
             return Err(tonic::Status::unauthenticated("the secret is not this coordinator's"));
-        }
-        if text(PROTOCOL) != PROTOCOL_VERSION.to_string() {
-            return Err(tonic::Status::failed_precondition(format!(
-                "the coordinator speaks protocol version {PROTOCOL_VERSION} and the caller version {}; \
-                 run the same release on both",
-                printable(text(PROTOCOL), 20)
-            )));
         }
         Ok(())
     }
+}
+
+/// The version of the protocol that a caller speaks, or 0 if it names none.
+pub fn protocol_of(metadata: &MetadataMap) -> u32 {
+    metadata.get(PROTOCOL).and_then(|value| value.to_str().ok()?.parse().ok()).unwrap_or(0)
 }
 
 #[cfg(test)]
@@ -68,18 +66,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_call_needs_the_secret_and_the_version() {
+    fn a_call_needs_the_secret() {
         let credentials = Credentials::generate().unwrap();
-        let call = |secret: &Secret, version: &str| {
+        let call = |secret: &Secret| {
             let mut metadata = MetadataMap::new();
             metadata.insert(AUTHORIZATION, secret.bearer().parse().unwrap());
-            metadata.insert(PROTOCOL, version.parse().unwrap());
             credentials.admit(&metadata)
         };
-        assert!(call(&credentials.secret, "1").is_ok());
-        assert_eq!(call(&Secret([0; 24]), "1").unwrap_err().code(), tonic::Code::Unauthenticated);
+        assert!(call(&credentials.secret).is_ok());
+        assert_eq!(call(&Secret([0; 24])).unwrap_err().code(), tonic::Code::Unauthenticated);
         assert_eq!(credentials.admit(&MetadataMap::new()).unwrap_err().code(), tonic::Code::Unauthenticated);
-        let refusal = call(&credentials.secret, "99").unwrap_err();
-        assert!(refusal.message().contains("version 1 ") && refusal.message().contains("version 99"));
     }
 }

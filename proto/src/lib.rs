@@ -12,7 +12,6 @@
 mod client;
 mod convert;
 mod credentials;
-mod features;
 mod join;
 mod message;
 mod note;
@@ -26,11 +25,11 @@ pub use status::{Phase, State, Status, Timeline, WorkerStatus};
 pub use {
     client::{Client, ConnectError, connect},
     convert::Malformed,
-    credentials::Credentials,
-    features::Features,
+    credentials::{Credentials, protocol_of},
     join::{Join, JoinError},
     message::{
-        CheckTask, CountTask, Finding, FromWorker, Hello, Lease, LeaseId, Prefix, Report, Task, ToWorker, WorkerId,
+        CheckTask, CountTask, Finding, FromWorker, Hello, Lease, LeaseId, Prefix, Report, Stamp, Task, ToWorker,
+        WorkerId,
     },
     note::{Level, Note},
     packing::{pack, unpack},
@@ -47,14 +46,7 @@ pub mod wire {
 }
 
 /// The version of the protocol. A coordinator refuses callers with any other.
-pub const PROTOCOL_VERSION: u32 = 1;
-/// A key of a heartbeat that is no lease's id. Its value is the microseconds of processor time that the worker has used
-/// since it last sent one. The released messages cannot gain a field, and an earlier coordinator ignores this key.
-#[doc(hidden)]
-pub const PROCESSOR_TIME: LeaseId = LeaseId::MAX;
-/// The reason that a coordinator gives a banned worker. No other refusal has this text, which must not change.
-#[doc(hidden)]
-pub const BANNED: &str = "this worker returned a wrong result and is banned; test its memory and processor";
+pub const PROTOCOL_VERSION: u32 = 2;
 /// The port that a coordinator listens on unless told otherwise.
 pub const DEFAULT_PORT: u16 = 7459;
 /// How often either side pings a quiet connection, which also keeps it open through NAT.

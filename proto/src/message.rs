@@ -9,21 +9,22 @@
 //! | `Ready`, with prefixes of its replicas and the counts that it has begun | `Cut`, to the longest shared prefix |
 //! | `Fed`, once for each `Feed` | `Feed`, with at most 1 MiB unanswered: all that a slow reader can cost |
 //! | `Heartbeat` every 0.3 s, `Report`, `Failed` | `Lease`, `Revoke`; `Settled` once a count is on its disk |
-//! | `Goodbye` | `Done` or `Refused` |
+//! | `Intact` or `MemoryFault`, after each inspection of its memory | `Inspect`, if it cannot wait for the next |
+//! | `Goodbye` | `Done`, `Refused` or `Banned` |
 //!
-//! Each side announces its features in the stream's metadata. If both have `packing`, the coordinator forwards a
-//! reported slice as it came, and sends its author a `Feed` with no bytes, on which the worker appends its own copy.
-//! The *epoch* rises at each restart and each time a table is cut back, so that older leases are known to be void.
+//! The coordinator forwards a reported slice as it came, and sends its author a `Feed` with no bytes, on which the worker
+//! appends its own copy. The *epoch* rises at each restart and each time a table is cut back, so that older leases are
+//! known to be void.
 //!
 //! A result names, by digest, the table prefix that it was computed from. So it can be judged whenever it arrives:
-//! late, twice, or after either side has restarted.
+//! late, twice, or after either side has restarted. Its [`Stamp`] names the inspection that will vouch for it.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::slice::Chunks;
 use std::time::Duration;
 
-use mexwave_games::{Axis, Digest, Job, Table};
+use mexwave_games::{Axis, Contradiction, Digest, Job, Subtotals, Table};
 use serde::{Deserialize, Serialize};
 
 /// Identifies a worker across its restarts.
@@ -38,7 +39,8 @@ pub type LeaseId = u64;
 pub struct Hello {
     /// The worker's id, which is the same after a restart.
     pub id: WorkerId,
-    /// A random number that is new with each process, so that a restart can be told from a broken connection.
+    /// A random number that is new with each process, so that a restart can be told from a broken connection. A worker
+    /// that finds a fault in its memory starts over, with a new one.
     pub boot: u64,
     /// The name shown in logs and reports.
     pub name: String,
@@ -48,8 +50,18 @@ pub struct Hello {
     pub kernel: String,
 }
 
+/// Names one inspection of a worker's memory. If that finds no fault, it vouches for each result with this stamp, or
+/// with an earlier one of the same boot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    /// See [`Hello::boot`].
+    pub boot: u64,
+    /// Its number within that boot, from 1.
+    pub inspection: u64,
+}
+
 /// Names the first `len` entries of a table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Prefix {
     /// Which table.
     pub table: usize,
@@ -73,7 +85,7 @@ impl Prefix {
 
 /// Count the pairs of positions, one legal move apart, whose values differ (by XOR) by each of the `targets`. Only
 /// pairs that end between `start` and the end of `prefix` count.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CountTask {
     /// The side of the board.
     pub axis: Axis,
@@ -106,18 +118,19 @@ impl CountTask {
 }
 
 /// Derive the entries between `start` and the end of `prefix` again, and compare.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct CheckTask {
     /// The first position.
     pub start: u64,
     /// The table, up to the last position.
     pub prefix: Prefix,
-    /// The kernel that derived them first.
-    pub recheck_of: String,
+    /// For a second opinion: the kernel that derived them first, and so should be avoided. With none, only a flipped bit
+    /// is suspected, and the fastest method will do.
+    pub recheck_of: Option<String>,
 }
 
 /// One shard of work.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Task {
     /// Compute a range of a table: prepare from the known entries (absorb) until the replica reaches its start, then
     /// compute its entries (resolve).
@@ -163,7 +176,14 @@ pub enum Finding {
         /// The task that was done.
         task: CountTask,
         /// For each of its blocks in turn, the count of each target.
-        subtotals: Vec<u64>,
+        subtotals: Subtotals,
+    },
+    /// A count task has shown that its table is wrong.
+    Contradiction {
+        /// The task that was given up.
+        task: CountTask,
+        /// The entries that cannot both be right.
+        found: Contradiction,
     },
     /// The answer to a check task.
     Checked {
@@ -185,6 +205,10 @@ pub struct Report {
     pub epoch: u64,
     /// How long a thread worked on it.
     pub busy: Duration,
+    /// The processor time that the worker has used since its last report.
+    pub processor_time: Duration,
+    /// The first inspection to begin after the result was made.
+    pub stamp: Stamp,
     /// The result.
     pub finding: Finding,
 }
@@ -214,6 +238,10 @@ pub enum FromWorker {
         /// Why.
         reason: String,
     },
+    /// The inspection with this number has found no fault in the worker's memory.
+    Intact(u64),
+    /// The worker has found a flipped bit in this part of its memory. No inspection of its present boot will follow.
+    MemoryFault(String),
     /// The worker is leaving on purpose, so its shards are not suspected of having crashed it.
     Goodbye,
 }
@@ -243,8 +271,8 @@ pub enum ToWorker {
         start: u64,
         /// The prefix that the replica must match once they are appended.
         prefix: Prefix,
-        /// As [`Slice::encode`](mexwave_games::Slice::encode) writes them, or [`pack`](crate::pack). See
-        /// [`Features::packing`](crate::Features) for when there are none.
+        /// As [`Slice::encode`](mexwave_games::Slice::encode) writes them, or [`pack`](crate::pack). There are none
+        /// if the worker has reported just these in this session.
         entries: Vec<u8>,
     },
     /// Stands in for `Cut` and `Feed` for a worker in the coordinator's own process, which needs no replica.
@@ -260,8 +288,12 @@ pub enum ToWorker {
     Revoke(LeaseId),
     /// The coordinator has this count on disk or has no use for it, so the worker may forget it.
     Settled(CountTask),
+    /// Begin the inspection with this number now, unless it has begun.
+    Inspect(u64),
     /// The job is finished.
     Done,
-    /// The worker is not wanted, for this reason, and should not come back.
+    /// The worker is not wanted for this job, for this reason.
     Refused(String),
+    /// The worker has returned a wrong result, and is not wanted for any job.
+    Banned,
 }

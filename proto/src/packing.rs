@@ -1,4 +1,4 @@
-//! A shorter form of table entries for the network, between peers that both have [`Features::packing`](crate::Features).
+//! A shorter form of table entries for the network.
 //!
 //! Neighbouring entries of a strip differ in about 6 bits, so each is replaced by its XOR with the one before. Then all
 //! low bytes, followed by all high bytes, are compressed with Zstandard. Packed values are told from plain ones by

@@ -191,8 +191,8 @@ impl Dialer {
         };
         stale_mark.take_if(|mark| join.finished != Some(*mark));
         let (outbox, outgoing) = tokio::sync::mpsc::unbounded_channel();
-        let open = async { connect(&join).await?.session_with_features(UnboundedReceiverStream::new(outgoing)).await };
-        let (mut incoming, features) = match open.await {
+        let open = async { connect(&join).await?.session(UnboundedReceiverStream::new(outgoing)).await };
+        let mut incoming = match open.await {
             Ok(incoming) => incoming,
             Err(_) if join.finished != *stale_mark => return NoSession::Finished,
             Err(ConnectError::Unreachable(cause)) => {
@@ -206,7 +206,6 @@ impl Dialer {
         in_session.store(true, Ordering::Relaxed);
         worker.send(Input::Note(Note::new(Level::Info, format!("connected to {}", join.address))));
         worker.connect(Box::new(move |message: FromWorker| _ = outbox.send(wire::FromWorker::from(message))));
-        worker.send(Input::Event(Event::Announced(features)));
         let (mut admitted_at, mut made_progress, mut is_done) = (None, false, false);
         let cause = loop {
             match incoming.message().await.map(|message| message.map(ToWorker::try_from)) {

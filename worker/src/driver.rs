@@ -11,7 +11,10 @@ use mexwave_proto::{FromWorker, Note, ToWorker};
 use rustix::time::{ClockId, clock_gettime};
 
 use crate::self_test::self_test;
-use crate::{Action, Checkpoint, Ending, Error, Event, Restored, Settings, TaskRun, TaskRunId, Worker, WorkerStore};
+use crate::{
+    Action, Checkpoint, Ending, Error, Event, InspectionRun, Restored, Settings, TaskRun, TaskRunId, Worker,
+    WorkerStore,
+};
 
 const TICK: Duration = Duration::from_millis(50);
 /// The most messages handled between two polls, so that a long feed does not hold up a heartbeat.
@@ -62,13 +65,15 @@ impl Handle {
     }
 }
 
-/// Runs a worker. The disk has a thread of its own, so that it delays neither a frontier nor a heartbeat.
+/// Runs a worker. The disk and the inspections each have a thread, so that they delay neither a frontier nor a
+/// heartbeat.
 pub struct Driver {
     worker: Worker,
     pub(crate) stays: bool,
     handle: Handle,
     inbox: flume::Receiver<Input>,
     task_runs: flume::Sender<(TaskRun, Arc<AtomicBool>)>,
+    inspections: flume::Sender<InspectionRun>,
     disk: flume::Sender<DiskWork>,
     writer: thread::JoinHandle<Result<(), Error>>,
 }
@@ -86,15 +91,31 @@ impl Driver {
                 for (task_run, interrupted) in queue {
                     let before = processor_time();
                     let mut output = task_run.run(&|| interrupted.load(Ordering::Relaxed));
-                    output.processor_time = Some(processor_time().saturating_sub(before));
+                    output.processor_time = processor_time().saturating_sub(before);
                     handle.send(Input::Event(Event::Ran(output)));
                 }
             })?;
         }
+        let (inspections, queue) = flume::unbounded::<InspectionRun>();
+        let to_worker = handle.clone();
+        thread::Builder::new().name("inspector".to_owned()).spawn(move || {
+            for inspection in queue {
+                to_worker.send(Input::Event(Event::Inspected(inspection.run())));
+            }
+        })?;
         let (disk, work) = flume::unbounded();
         let to_worker = handle.clone();
         let writer = thread::Builder::new().name("disk".to_owned()).spawn(move || write(store, &work, &to_worker))?;
-        Ok(Driver { stays: settings.stays, worker: Worker::new(settings), handle, inbox, task_runs, disk, writer })
+        Ok(Driver {
+            stays: settings.stays,
+            worker: Worker::new(settings),
+            handle,
+            inbox,
+            task_runs,
+            inspections,
+            disk,
+            writer,
+        })
     }
 
     /// A way to reach the worker from other threads.
@@ -104,7 +125,7 @@ impl Driver {
 
     /// Runs on this thread until the worker ends. A task run that cannot be interrupted may go on for a moment after.
     pub fn run_logging(self, log: &dyn Fn(&Note)) -> Ending {
-        let Driver { mut worker, stays, inbox, task_runs, disk, writer, .. } = self;
+        let Driver { mut worker, stays, inbox, task_runs, inspections, disk, writer, .. } = self;
         let started = Instant::now();
         let mut outlet: Option<Outlet> = None;
         let mut flags: HashMap<TaskRunId, Arc<AtomicBool>> = HashMap::new();
@@ -121,6 +142,7 @@ impl Driver {
                         let flag = flags.entry(task_run.id()).or_default().clone();
                         let _ = task_runs.send((task_run, flag));
                     }
+                    Action::Inspect(inspection) => _ = inspections.send(inspection),
                     Action::Interrupt(task_run) => flags.entry(task_run).or_default().store(true, Ordering::Relaxed),
                     Action::Note(_) => {}
                     Action::End(ending) => break 'run ending,

@@ -37,6 +37,15 @@ pub enum Error {
     /// The coordinator sent the worker away.
     #[error("the coordinator dismissed this worker: {0}")]
     Dismissed(String),
+    /// The coordinator has caught the worker with a wrong result.
+    #[error("this worker returned a wrong result and is banned; test its memory and processor")]
+    Banned,
+    /// Bits flip so often that some would hit memory which no inspection covers.
+    #[error("bits have flipped in this machine's memory {times} times, so this worker gives up; test its memory")]
+    FaultyMemory {
+        /// How many flipped bits were found.
+        times: u32,
+    },
     /// The coordinator's job does not fit on this machine.
     #[error("{0}")]
     TooLarge(String),

@@ -13,24 +13,23 @@
 
 #![forbid(unsafe_code)]
 
-mod compat;
 mod dialer;
 mod driver;
 mod error;
 mod home;
+mod inspection;
 mod machine;
 mod self_test;
 mod store;
 mod task_run;
 
-#[allow(deprecated, reason = "the old names stay available")]
-pub use compat::{Kept, Shelf, Stint, StintId, Yield};
 pub use error::Error;
 #[doc(hidden)]
 pub use {
     dialer::{Dialer, JoinSource},
     driver::{Driver, Handle},
     home::Home,
+    inspection::{InspectionOutput, InspectionRun},
     machine::{Action, Ending, Event, Settings, Worker},
     self_test::self_test,
     store::{Checkpoint, Restored, WorkerStore},

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mexwave_checkpoint::{Error, Storage, Store, write_record};
-use mexwave_games::{Job, Table, TableSpec};
+use mexwave_games::{Inspection, Job, Subtotals, Table, TableSpec};
 use mexwave_proto::CountTask;
 use serde::{Deserialize, Serialize};
 
@@ -12,18 +12,48 @@ const COUNTS: &str = "counts";
 const IDENTITY: &str = "identity";
 
 /// A count shard, begun or finished.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Count {
     pub(crate) task: CountTask,
-    /// For each finished block in turn, the count of each target.
-    pub(crate) subtotals: Vec<u64>,
+    /// Those of the blocks that are finished.
+    pub(crate) subtotals: Subtotals,
+    /// How many of them there were when the last inspection began, and when the last that passed did.
+    pub(crate) inspected_len: usize,
+    pub(crate) sound_len: usize,
     pub(crate) is_finished: bool,
     pub(crate) busy: Duration,
 }
 
+/// The part of a [`Count`] that an inspection has vouched for. Its encoding with bincode is a storage format.
+#[derive(Serialize, Deserialize)]
+struct StoredCount {
+    task: CountTask,
+    subtotals: Vec<u64>,
+    is_finished: bool,
+    busy: Duration,
+}
+
 impl Count {
+    pub(crate) fn new(task: CountTask) -> Count {
+        Count::from(StoredCount { task, subtotals: Vec::new(), is_finished: false, busy: Duration::ZERO })
+    }
+
     pub(crate) fn blocks_done(&self) -> usize {
-        self.subtotals.len() / self.task.targets.len().max(1)
+        self.subtotals.counts.len() / self.task.targets.len().max(1)
+    }
+
+    fn to_stored(&self) -> Result<StoredCount, Error> {
+        let subtotals = self.subtotals.counts[..self.sound_len].to_vec();
+        self.subtotals.inspect(&mut Inspection::default())?;
+        let is_finished = self.is_finished && subtotals.len() == self.subtotals.counts.len();
+        Ok(StoredCount { task: self.task.clone(), subtotals, is_finished, busy: self.busy })
+    }
+}
+
+impl From<StoredCount> for Count {
+    fn from(StoredCount { task, subtotals, is_finished, busy }: StoredCount) -> Count {
+        let len = subtotals.len();
+        Count { task, subtotals: Subtotals::new(subtotals), inspected_len: len, sound_len: len, is_finished, busy }
     }
 }
 
@@ -82,8 +112,8 @@ impl WorkerStore {
         let needed = job.tables();
         self.store.remove_tables_except(&needed.iter().map(|(spec, _)| spec.clone()).collect::<Vec<_>>())?;
         let tables = needed.iter().map(|(spec, len)| self.store.load_table(spec, *len)).collect::<Result<_, _>>()?;
-        let counts = self.store.load_record::<(u64, Vec<Count>)>(COUNTS)?.filter(|(id, _)| *id == job.id());
-        let counts = counts.map(|(_, counts)| counts).unwrap_or_default();
+        let counts = self.store.load_record::<(u64, Vec<StoredCount>)>(COUNTS)?.filter(|(id, _)| *id == job.id());
+        let counts = counts.into_iter().flat_map(|(_, counts)| counts).map(Count::from).collect();
         Ok(Restored { job: job.id(), tables, counts, notes: self.store.take_notes() })
     }
 
@@ -92,8 +122,9 @@ impl WorkerStore {
         checkpoint.cuts.iter().try_for_each(|(spec, len)| self.store.cut_table(spec, *len))?;
         checkpoint.tables.iter().try_for_each(|table| self.store.extend_table(table, table.len()))?;
         self.store.commit()?;
-        let write = |counts| write_record(&**self.store.storage(), COUNTS, &(checkpoint.job, counts));
-        checkpoint.counts.iter().try_for_each(write)
+        let Some(counts) = &checkpoint.counts else { return Ok(()) };
+        let counts: Vec<StoredCount> = counts.iter().map(Count::to_stored).collect::<Result<_, _>>()?;
+        write_record(&**self.store.storage(), COUNTS, &(checkpoint.job, counts))
     }
 
     /// Deletes the replicas and the counts.

@@ -4,7 +4,9 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use mexwave_games::{Kernel, RangeSolver, Table, Targets, count_pairs, first_wrong_entry};
+use mexwave_games::{
+    Kernel, RangeSolver, Subtotals, Table, Targets, count_checked_pairs, first_unrepeatable_entry, first_wrong_entry,
+};
 use mexwave_proto::{CheckTask, CountTask, Finding, Prefix, pack};
 
 use crate::Error;
@@ -17,7 +19,7 @@ pub type TaskRunId = u64;
 pub struct TaskRun {
     pub(crate) id: TaskRunId,
     pub(crate) kernel: Kernel,
-    /// Whether the coordinator reads packed entries.
+    /// Whether the entries will cross a network, and so are worth packing.
     pub(crate) packs: bool,
     pub(crate) entries: Table,
     pub(crate) work: Work,
@@ -34,7 +36,7 @@ pub struct TaskOutput {
     pub(crate) id: TaskRunId,
     pub(crate) progress: Progress,
     /// The processor time that the run took, if it was measured.
-    pub(crate) processor_time: Option<Duration>,
+    pub(crate) processor_time: Duration,
 }
 
 pub(crate) enum Progress {
@@ -48,7 +50,7 @@ pub(crate) enum Progress {
     Counted {
         task: CountTask,
         first_block: usize,
-        subtotals: Vec<u64>,
+        subtotals: Subtotals,
     },
     Found(Finding),
     Failed(String),
@@ -78,7 +80,7 @@ impl TaskRun {
             let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             Progress::Failed(format!("its kernel crashed: {}", text.unwrap_or("no reason given")))
         });
-        TaskOutput { id, progress, processor_time: None }
+        TaskOutput { id, progress, processor_time: Duration::ZERO }
     }
 
     fn compute(self, interrupted: &dyn Fn() -> bool) -> Result<Progress, Error> {
@@ -101,15 +103,20 @@ impl TaskRun {
             }
             Work::Count { task, first_block } => {
                 let kernel = task.recheck_of.as_deref().map_or(Ok(kernel), tested_other_than)?;
-                let (targets, mut subtotals) = (Targets::new(task.targets.clone()), Vec::new());
+                let (targets, mut subtotals) = (Targets::new(task.targets.clone()), Subtotals::default());
                 // A recount also splits the range, so that a bug at a boundary cannot repeat itself.
                 let Range { start, end } = task.range();
                 let middle = if task.recheck_of.is_some() { (start + (end - start) * 3 / 7) | 1 } else { end };
                 let parts = [start..middle, middle..end];
                 for moves in task.blocks(&entries).skip(first_block) {
-                    let [low, high] =
-                        parts.clone().map(|part| count_pairs(kernel, entries.values(), part, moves, &targets));
-                    subtotals.extend(low.iter().zip(high).map(|(low, high)| low + high));
+                    let count = |part| count_checked_pairs(kernel, entries.values(), part, moves, &targets);
+                    let (low, high) = match parts.clone().map(count) {
+                        [Ok(low), Ok(high)] => (low, high),
+                        [Err(found), _] | [_, Err(found)] => {
+                            return Ok(Progress::Found(Finding::Contradiction { task, found }));
+                        }
+                    };
+                    subtotals.append(&Subtotals::new(low.iter().zip(high).map(|(low, high)| low + high).collect()));
                     if interrupted() {
                         break;
                     }
@@ -117,8 +124,11 @@ impl TaskRun {
                 Progress::Counted { task, first_block, subtotals }
             }
             Work::Check(task) => {
-                let kernel = tested_other_than(&task.recheck_of)?;
-                let first_wrong = first_wrong_entry(kernel, &entries, task.start..task.prefix.len);
+                let range = task.start..task.prefix.len;
+                let first_wrong = match &task.recheck_of {
+                    Some(first_kernel) => first_wrong_entry(tested_other_than(first_kernel)?, &entries, range),
+                    None => first_unrepeatable_entry(kernel, &entries, range),
+                };
                 Progress::Found(Finding::Checked { task, first_wrong })
             }
         })

@@ -3,6 +3,7 @@
 //! Every stored record names, by digest, the table prefix that it is about. So each can be read without the others, and
 //! a record about a prefix that has since been cut no longer matches the table.
 
+mod doubt;
 mod roster;
 mod segments;
 mod tally;
@@ -12,6 +13,7 @@ use std::collections::BTreeSet;
 use mexwave_proto::WorkerId;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use doubt::{Blame, Doubt, Reporter, Standing};
 pub(crate) use roster::Roster;
 pub(crate) use segments::{Segment, Segments};
 pub(crate) use tally::{CountLedger, Counted};
@@ -20,7 +22,7 @@ pub(crate) use tally::{CountLedger, Counted};
 pub(crate) type Banned = BTreeSet<WorkerId>;
 
 /// The worker that computed a result, and the one that confirmed it, if any.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Provenance {
     /// The worker that computed it. `None` if the log that recorded this was lost.
     pub(crate) author: Option<WorkerId>,

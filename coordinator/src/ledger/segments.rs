@@ -7,7 +7,7 @@ use mexwave_games::{Cost, Digest, Table};
 use mexwave_proto::WorkerId;
 use serde::{Deserialize, Serialize};
 
-use super::{Banned, Provenance};
+use super::{Banned, Blame, Doubt, Provenance};
 
 /// Entries of unknown origin are split into segments of this many nominal seconds, to be checked one at a time.
 const UNKNOWN_SEGMENT_SECONDS: f64 = 0.2;
@@ -26,16 +26,18 @@ pub(crate) struct Segment {
 pub(crate) struct Segments {
     pub(crate) cost: Cost,
     by_start: BTreeMap<u64, Segment>,
+    /// The segments that are in doubt, by their starts.
+    pub(crate) doubts: BTreeMap<u64, Doubt>,
     /// The total cost of the segments that a second computation has confirmed.
     confirmed_work: f64,
 }
 
 impl Segments {
     /// Rebuilds the segments from a table's log, in which a later record replaces those that it overlaps. Also returns
-    /// what [`Segments::sound_len`] says of the stored table.
-    pub(crate) fn restore(table: &Table, log: Vec<Segment>) -> (Segments, Option<u64>) {
+    /// what [`Segments::matching_len`] says of the stored table.
+    pub(crate) fn restore(table: &Table, log: Vec<Segment>, doubted_from: Option<u64>) -> (Segments, Option<u64>) {
         let cost = Cost::of_table(table.spec(), table.capacity());
-        let mut segments = Segments { cost, by_start: BTreeMap::new(), confirmed_work: 0.0 };
+        let mut segments = Segments { cost, by_start: BTreeMap::new(), doubts: BTreeMap::new(), confirmed_work: 0.0 };
         for segment in log.into_iter().filter(|segment| !segment.range.is_empty()) {
             while let Some((&start, earlier)) = segments.by_start.range(..segment.range.end).next_back()
                 && earlier.range.end > segment.range.start
@@ -56,14 +58,17 @@ impl Segments {
             });
         }
         segments.by_start.retain(|_, segment| segment.range.end <= table.len());
-        let sound_len = segments.sound_len(table);
+        let matching_len = segments.matching_len(table);
         segments.fit(table);
-        (segments, sound_len)
+        let is_doubted = |segment: &&Segment| doubted_from.is_some_and(|position| position < segment.range.end);
+        let doubt = Doubt { reporter: None, needs_check: true };
+        segments.doubts = segments.iter().filter(is_doubted).map(|segment| (segment.range.start, doubt)).collect();
+        (segments, matching_len)
     }
 
     /// Compares the table with the digests recorded for its segments. Returns `None` if all match, and otherwise the
     /// end of the last segment before the first mismatch.
-    pub(crate) fn sound_len(&self, table: &Table) -> Option<u64> {
+    fn matching_len(&self, table: &Table) -> Option<u64> {
         let altered = self.iter().find(|segment| table.digest(segment.range.end) != Some(segment.digest))?;
         Some(self.by_start.range(..altered.range.start).next_back().map_or(0, |(_, segment)| segment.range.end))
     }
@@ -72,6 +77,7 @@ impl Segments {
     /// with segments of unknown origin.
     pub(crate) fn fit(&mut self, table: &Table) {
         self.by_start.retain(|_, segment| segment.range.end <= table.len());
+        self.doubts.retain(|start, _| self.by_start.contains_key(start));
         let known: Vec<Range<u64>> = self.iter().map(|segment| segment.range.clone()).collect();
         let mut start = 0;
         for next in known.into_iter().chain(std::iter::once(table.len()..table.len())) {
@@ -104,6 +110,20 @@ impl Segments {
             .next_back()
             .map(|(_, segment)| segment)
             .filter(|segment| position < segment.range.end)
+    }
+
+    /// Where the first segment in doubt starts.
+    pub(crate) fn first_doubt(&self) -> Option<u64> {
+        self.doubts.keys().next().copied()
+    }
+
+    /// Who answers for an entry.
+    pub(crate) fn blame(&self, position: u64) -> Blame {
+        let Some(segment) = self.holding(position) else { return Blame::Unknown };
+        match self.doubts.get(&segment.range.start) {
+            Some(doubt) => doubt.reporter.map_or(Blame::LostMemory, Blame::IfIntact),
+            None => Blame::of_author(segment.origin.author),
+        }
     }
 
     /// Marks the segment with exactly this range as confirmed by `checker`, and returns it. Returns `None` if there is

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use mexwave_games::{Axis, Board, Cost, Factors, Job, Table};
-use mexwave_proto::{CountTask, Prefix};
+use mexwave_games::{Axis, Board, Cost, Error, Factors, Inspection, Job, Sealed, Subtotals, Table};
+use mexwave_proto::{CountTask, Prefix, WorkerId};
 use serde::{Deserialize, Serialize};
 
-use super::{Banned, Provenance};
+use super::{Banned, Blame, Provenance, Reporter};
 use crate::{CountShard, FlipOutcome};
 
 /// Enough shards for a few workers to finish together, where the limits below allow.
@@ -19,8 +19,8 @@ const SHARD_SECONDS: (f64, f64) = (0.002, 0.25);
 /// of more.
 const MOST_SHARDS: f64 = 4096.0;
 
-/// An accepted count.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// An accepted count. Its encoding with bincode is a storage format.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Counted {
     /// The original task: its `recheck_of` is always `None`.
     pub(crate) task: CountTask,
@@ -43,8 +43,25 @@ impl Counted {
 /// A count shard that the job needs, with its cost in nominal seconds.
 #[derive(Debug)]
 pub(crate) struct PlannedShard {
-    pub(crate) task: CountTask,
+    pub(crate) task: Sealed<CountTask>,
     pub(crate) work: f64,
+}
+
+/// What the merge needs of a board's [`Factors`].
+#[derive(Debug, Hash)]
+struct Factoring {
+    board_value: u16,
+    pairs: Vec<(u16, u16)>,
+}
+
+/// How much of a board's counting is done, in nominal seconds.
+#[derive(Default)]
+pub(crate) struct CountWork {
+    pub(crate) all: f64,
+    pub(crate) counted: f64,
+    /// The part of `counted` that is in doubt, and so in no checkpoint.
+    pub(crate) doubted: f64,
+    pub(crate) confirmed: f64,
 }
 
 /// Plans a board's count shards and collects their results.
@@ -56,10 +73,12 @@ pub(crate) struct CountLedger {
     board: Board,
     tables: [usize; 2],
     costs: [Cost; 2],
-    factors: Option<Factors>,
+    factors: Option<Sealed<Factoring>>,
     shards: BTreeMap<(Axis, u64), PlannedShard>,
     /// By axis and start. While shards are planned, every result belongs to one of them.
-    results: BTreeMap<(Axis, u64), Counted>,
+    results: BTreeMap<(Axis, u64), Sealed<Counted>>,
+    /// The results that are in doubt. None of them is logged.
+    doubts: BTreeMap<(Axis, u64), Reporter>,
 }
 
 fn key(task: &CountTask) -> (Axis, u64) {
@@ -78,7 +97,8 @@ impl CountLedger {
             board,
             factors: None,
             shards: BTreeMap::new(),
-            results: log.map(|counted| (key(&counted.task), counted)).collect(),
+            results: log.map(|counted| (key(&counted.task), Sealed::new(counted))).collect(),
+            doubts: BTreeMap::new(),
         })
     }
 
@@ -89,7 +109,8 @@ impl CountLedger {
             return false;
         };
         let factors = Factors::new(across, up);
-        self.results.retain(|_, Counted { task, counts, .. }| {
+        self.results.retain(|_, counted| {
+            let Counted { task, counts, .. } = &**counted;
             let fits = task.prefix.table == self.tables[task.axis as usize]
                 && task.prefix.len <= self.board.side(task.axis) + 1;
             let same_targets =
@@ -102,11 +123,14 @@ impl CountLedger {
                 let Some(prefix) = Prefix::of(table, &tables[table], range.end) else { continue };
                 let targets = factors.targets(axis).values().to_vec();
                 let task = CountTask { axis, start: range.start, prefix, targets, recheck_of: None };
-                self.shards.insert(key(&task), PlannedShard { task, work: self.costs[axis as usize].work(range) });
+                let work = self.costs[axis as usize].work(range);
+                self.shards.insert(key(&task), PlannedShard { task: Sealed::new(task), work });
             }
         }
-        self.results.retain(|key, counted| self.shards.get(key).is_some_and(|shard| shard.task == counted.task));
-        self.factors = Some(factors);
+        self.results.retain(|key, counted| self.shards.get(key).is_some_and(|shard| *shard.task == counted.task));
+        self.doubts.retain(|key, _| self.results.contains_key(key));
+        let factoring = Factoring { board_value: factors.board_value().0, pairs: factors.pairs().to_vec() };
+        self.factors = Some(Sealed::new(factoring));
         true
     }
 
@@ -143,51 +167,103 @@ impl CountLedger {
     /// Drops the result of one shard.
     pub(crate) fn forget(&mut self, axis: Axis, start: u64) {
         self.results.remove(&(axis, start));
+        self.doubts.remove(&(axis, start));
     }
 
     /// Drops the results that have a banned author and no valid confirmation, and says whether there were any.
     pub(crate) fn purge(&mut self, banned: &Banned) -> bool {
         let before = self.results.len();
-        self.results.retain(|_, counted| counted.origin.survives(banned));
+        self.results
+            .retain(|_, counted| banned.is_empty() || counted.change(|counted| counted.origin.survives(banned)));
+        self.doubts.retain(|key, _| self.results.contains_key(key));
         self.results.len() < before
     }
 
-    pub(crate) fn shards(&self) -> impl Iterator<Item = (&PlannedShard, Option<&Counted>)> {
+    pub(crate) fn shards(&self) -> impl Iterator<Item = (&PlannedShard, Option<&Sealed<Counted>>)> {
         self.shards.iter().map(|(key, shard)| (shard, self.results.get(key)))
     }
 
     /// The planned shard that a count or a recount is about, with its result if it has one.
-    pub(crate) fn find(&self, task: &CountTask) -> Option<(&PlannedShard, Option<&Counted>)> {
+    pub(crate) fn find(&self, task: &CountTask) -> Option<(&PlannedShard, Option<&Sealed<Counted>>)> {
         let same = |shard: &&PlannedShard| shard.task.prefix == task.prefix && shard.task.targets == task.targets;
         Some((self.shards.get(&key(task)).filter(same)?, self.results.get(&key(task))))
     }
 
-    pub(crate) fn record(&mut self, counted: Counted) {
+    /// Records the first result of a shard, which is in doubt.
+    pub(crate) fn record(&mut self, counted: Sealed<Counted>, reporter: Reporter) {
+        self.doubts.insert(key(&counted.task), reporter);
         self.results.insert(key(&counted.task), counted);
     }
 
-    /// The cost of all the counting, of what is counted, and of what is confirmed.
-    pub(crate) fn work(&self) -> [f64; 3] {
+    /// Records that a worker has confirmed a shard's result, and returns that.
+    pub(crate) fn confirm(&mut self, task: &CountTask, checker: WorkerId) -> Option<&Sealed<Counted>> {
+        let counted = self.results.get_mut(&key(task))?;
+        counted.change(|counted| counted.origin.checker = Some(checker));
+        Some(counted)
+    }
+
+    /// The shards whose results are in doubt, by axis and start.
+    pub(crate) fn doubts(&self) -> impl Iterator<Item = ((Axis, u64), Reporter)> {
+        self.doubts.iter().map(|(&key, &reporter)| (key, reporter))
+    }
+
+    pub(crate) fn is_in_doubt(&self, task: &CountTask) -> bool {
+        self.doubts.contains_key(&key(task))
+    }
+
+    /// Takes a shard's result out of doubt, and returns it.
+    pub(crate) fn vouch(&mut self, axis: Axis, start: u64) -> Option<&Sealed<Counted>> {
+        self.doubts.remove(&(axis, start));
+        self.results.get(&(axis, start))
+    }
+
+    /// The shard that is planned at this place.
+    pub(crate) fn shard(&self, axis: Axis, start: u64) -> Option<&PlannedShard> {
+        self.shards.get(&(axis, start))
+    }
+
+    /// Who answers for a result.
+    pub(crate) fn blame(&self, counted: &Counted) -> Blame {
+        let doubt = self.doubts.get(&key(&counted.task));
+        doubt.map_or(Blame::of_author(counted.origin.author), |&reporter| Blame::IfIntact(reporter))
+    }
+
+    /// Fails if a bit has flipped in the factors, the shards or their results.
+    pub(crate) fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
+        self.factors.iter().try_for_each(|factors| factors.inspect("factors of a board", inspection))?;
+        self.shards.values().try_for_each(|shard| shard.task.inspect("targets of a shard", inspection))?;
+        self.results.values().try_for_each(|counted| counted.inspect(Subtotals::PART, inspection))
+    }
+
+    pub(crate) fn work(&self) -> CountWork {
+        let mut work = CountWork::default();
         if self.factors.is_none() {
-            return [self.costs.iter().map(|cost| cost.work(0..u64::MAX)).sum(), 0.0, 0.0];
+            work.all = self.costs.iter().map(|cost| cost.work(0..u64::MAX)).sum();
         }
-        self.shards().fold([0.0; 3], |[all, counted, confirmed], (shard, result)| {
-            let share = |holds: bool| if holds { shard.work } else { 0.0 };
-            let is_confirmed = result.is_some_and(|result| result.origin.checker.is_some());
-            [all + shard.work, counted + share(result.is_some()), confirmed + share(is_confirmed)]
-        })
+        for (shard, result) in self.shards() {
+            work.all += shard.work;
+            let Some(result) = result else { continue };
+            work.counted += shard.work;
+            if self.is_in_doubt(&shard.task) {
+                work.doubted += shard.work;
+            } else if result.origin.checker.is_some() {
+                work.confirmed += shard.work;
+            }
+        }
+        work
     }
 
     /// The answer, once every shard has its result.
     pub(crate) fn merge(&self) -> Option<FlipOutcome> {
         let factors = self.factors.as_ref().filter(|_| self.results.len() == self.shards.len())?;
-        let shards = self.results.values().map(|Counted { task, counts, worker_name, .. }| CountShard {
-            axis: task.axis,
-            range: task.range(),
-            worker: worker_name.clone(),
-            counts: counts.clone(),
+        let shards = self.results.values().map(|counted| CountShard {
+            axis: counted.task.axis,
+            range: counted.task.range(),
+            worker: counted.worker_name.clone(),
+            counts: counted.counts.clone(),
         });
-        let (board_value, pairs) = (factors.board_value().0, factors.pairs().to_vec());
+        let board_value = factors.board_value;
+        let pairs = factors.pairs.clone();
         let outcome = FlipOutcome { winning_move_count: 0, board_value, pairs, shards: shards.collect() };
         Some(FlipOutcome { winning_move_count: outcome.merge().winning_moves(), ..outcome })
     }

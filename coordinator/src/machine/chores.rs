@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mexwave_games::Axis;
+use mexwave_games::{Axis, Error, Inspection, Sealed};
 use mexwave_proto::{CheckTask, CountTask, Prefix, Task};
 
 use super::Coordinator;
@@ -24,7 +24,7 @@ pub(super) enum ChoreKey {
 #[derive(Debug, Default)]
 pub(super) struct ChoreTasks {
     ids: BTreeMap<ChoreKey, ChoreId>,
-    tasks: BTreeMap<ChoreId, Task>,
+    tasks: BTreeMap<ChoreId, Sealed<Task>>,
 }
 
 impl ChoreTasks {
@@ -33,7 +33,12 @@ impl ChoreTasks {
     }
 
     pub(super) fn task(&self, chore: ChoreId) -> Option<&Task> {
-        self.tasks.get(&chore)
+        self.tasks.get(&chore).map(|task| &**task)
+    }
+
+    /// Fails if a bit has flipped in a task. No report would match it, so it would be leased for ever.
+    pub(super) fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
+        self.tasks.values().try_for_each(|task| task.inspect("task of a shard", inspection))
     }
 
     /// The chore that asks for exactly this count.
@@ -48,7 +53,7 @@ impl Coordinator {
         self.remove_chore(key);
         let id = self.scheduler.add_chore(chore);
         self.chores.ids.insert(key, id);
-        self.chores.tasks.insert(id, task);
+        self.chores.tasks.insert(id, Sealed::new(task));
     }
 
     pub(super) fn remove_chore(&mut self, key: ChoreKey) {
@@ -67,20 +72,37 @@ impl Coordinator {
         }
         task.recheck_of = origin.map(|origin| origin.kernel.clone());
         let work = if origin.is_some() { RECHECK_COST * work } else { work };
-        let chore =
-            Chore { table: task.prefix.table, needs: task.prefix.len, work, avoid: origin.and_then(|o| o.author) };
+        let chore = Chore {
+            table: task.prefix.table,
+            needs: task.prefix.len,
+            work,
+            avoid: origin.and_then(|o| o.author),
+            is_urgent: false,
+        };
         self.add_chore(key, Task::Count(task), chore);
     }
 
-    /// Queues a check of a segment, if double-checking is on and the segment is unconfirmed.
-    pub(super) fn plan_check(&mut self, table: usize, Segment { range, digest, origin }: &Segment) {
-        if self.settings.double_check && origin.checker.is_none() {
-            let prefix = Prefix { table, len: range.end, digest: *digest };
-            let task = CheckTask { start: range.start, prefix, recheck_of: origin.kernel.clone() };
-            let work = RECHECK_COST * self.segments[table].cost.work(range.clone());
-            let chore = Chore { table, needs: range.end, work, avoid: origin.author };
-            self.add_chore(ChoreKey::Segment(table, range.start), Task::Check(task), chore);
+    /// Queues a check of the segment that starts at `start`, if it needs a second opinion or nobody can vouch for it.
+    /// Otherwise removes its chore.
+    pub(super) fn plan_check(&mut self, table: usize, start: u64) {
+        let key = ChoreKey::Segment(table, start);
+        let segments = &self.segments[table];
+        let Some(Segment { range, digest, origin }) = segments.holding(start) else { return };
+        let is_urgent = segments.doubts.get(&start).is_some_and(|doubt| doubt.needs_check);
+        let needs_second_opinion = self.settings.double_check && origin.checker.is_none();
+        if !is_urgent && !needs_second_opinion {
+            return self.remove_chore(key);
         }
+        let prefix = Prefix { table, len: range.end, digest: *digest };
+        let mut task = CheckTask { start, prefix, recheck_of: None };
+        let mut chore =
+            Chore { table, needs: range.end, work: segments.cost.work(range.clone()), avoid: None, is_urgent };
+        if needs_second_opinion {
+            task.recheck_of = Some(origin.kernel.clone());
+            chore.work *= RECHECK_COST;
+            chore.avoid = origin.author;
+        }
+        self.add_chore(key, Task::Check(task), chore);
     }
 
     /// Plans the count chores if the board's tables have just become complete, or in any case if `again` is set.
@@ -89,7 +111,7 @@ impl Coordinator {
         if tally.plan(&self.tables) || again {
             let shards = tally
                 .shards()
-                .map(|(shard, counted)| (shard.task.clone(), shard.work, counted.map(|c| c.origin.clone())));
+                .map(|(shard, counted)| (CountTask::clone(&shard.task), shard.work, counted.map(|c| c.origin.clone())));
             for (task, work, origin) in shards.collect::<Vec<_>>() {
                 self.plan_count(task, work, origin.as_ref());
             }
@@ -99,13 +121,11 @@ impl Coordinator {
     /// Derives all chores afresh from the ledger.
     pub(super) fn replan(&mut self) {
         self.chores.ids.keys().copied().collect::<Vec<_>>().into_iter().for_each(|key| self.remove_chore(key));
-        for table in (0..self.tables.len()).filter(|_| self.settings.double_check).collect::<Vec<_>>() {
-            self.segments[table]
-                .iter()
-                .cloned()
-                .collect::<Vec<_>>()
-                .iter()
-                .for_each(|segment| self.plan_check(table, segment));
+        for table in 0..self.tables.len() {
+            let starts: Vec<u64> = self.segments[table].iter().map(|segment| segment.range.start).collect();
+            for start in starts {
+                self.plan_check(table, start);
+            }
         }
         self.plan_counts(true);
     }

@@ -1,9 +1,8 @@
 //! The times that a status shows: the job's dates, its last progress and its last checkpoint. No result depends on them.
 
-use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
-use mexwave_proto::{State, Status, Timeline, WorkerId};
+use mexwave_proto::{State, Status, Timeline};
 
 /// A run counts as stalled once no shard has come further for this long.
 const STALLED_AFTER: Duration = Duration::from_secs(20);
@@ -16,8 +15,6 @@ pub(super) struct Clocks {
     progressed_at: Duration,
     /// When the newest checkpoint on disk was taken, and when it had been written.
     checkpoint: Option<(Duration, Duration)>,
-    /// The workers that measure their processor time.
-    measuring: BTreeSet<WorkerId>,
 }
 
 fn date(time: SystemTime) -> String {
@@ -33,25 +30,18 @@ impl Clocks {
             timeline = earlier.timeline;
             timeline.iter_mut().for_each(|timeline| timeline.restarts += u64::from(earlier.state != State::Finished));
         }
-        Clocks { launched, timeline, progressed_at: Duration::ZERO, checkpoint: None, measuring: BTreeSet::new() }
+        Clocks { launched, timeline, progressed_at: Duration::ZERO, checkpoint: None }
     }
 
     pub fn progressed(&mut self, now: Duration) {
         self.progressed_at = now;
     }
 
-    /// A worker has used this much more processor time.
-    pub fn measured(&mut self, worker: WorkerId, time: Duration) {
-        self.measuring.insert(worker);
-        self.timeline.iter_mut().for_each(|timeline| timeline.processor_seconds += time.as_secs_f64());
-    }
-
-    /// A thread has reported a shard after working on it for `busy`. That is wall time, and stands in for processor time
-    /// only if the worker is of an earlier release.
-    pub fn worked(&mut self, now: Duration, worker: WorkerId, busy: Duration) {
+    /// A worker has reported a shard, and has used this much more processor time.
+    pub fn worked(&mut self, now: Duration, processor_time: Duration) {
         self.progressed(now);
         if let Some(timeline) = &mut self.timeline {
-            timeline.processor_seconds += if self.measuring.contains(&worker) { 0.0 } else { busy.as_secs_f64() };
+            timeline.processor_seconds += processor_time.as_secs_f64();
             timeline.finished = None;
         }
     }

@@ -2,6 +2,8 @@
 
 mod chores;
 mod clocks;
+mod counts;
+mod doubts;
 mod progress;
 mod reports;
 mod sessions;
@@ -10,8 +12,8 @@ mod verdicts;
 use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime};
 
-use mexwave_games::{Job, Table};
-use mexwave_proto::{CountTask, Features, FromWorker, State, ToWorker, WorkerId};
+use mexwave_games::{Inspection, Job, Table};
+use mexwave_proto::{CountTask, FromWorker, Prefix, State, ToWorker, WorkerId};
 
 use crate::audit::Sampler;
 use crate::feed::PackedSlices;
@@ -20,7 +22,8 @@ use crate::scheduler::{MOST_LOSSES, Scheduler};
 use crate::{Audit, Checkpoint, Error, Notice, Outcome, Restored, Verdict};
 use chores::ChoreTasks;
 use clocks::Clocks;
-use progress::ProgressHistory;
+use doubts::Inspections;
+use progress::{ProgressHistory, Scope};
 use sessions::{Contact, Parting, Session};
 
 /// Identifies one connection of a worker.
@@ -59,8 +62,13 @@ impl Default for Settings {
 pub enum Event {
     /// A message from a worker. A session begins with its first message.
     Message(SessionId, FromWorker),
-    /// What the worker of a session understands. It comes before the session's first message, if at all.
-    Announced(SessionId, Features),
+    /// A worker has been turned away, since it speaks an earlier version of the protocol.
+    Outdated {
+        /// The worker's name.
+        name: String,
+        /// What it was told.
+        reason: String,
+    },
     /// A session has ended.
     Closed(SessionId),
     /// A session has ended, for this reason.
@@ -113,8 +121,8 @@ struct PendingSave {
 /// One run of one job. Times are measured from its start, on a clock that never goes back.
 ///
 /// Invariants: `segments` cover `tables` exactly; the scheduler's frontiers are the tables' lengths; and `chores` holds
-/// a task for each count without a result and, under double-checking, for each result that is neither confirmed nor in
-/// dispute.
+/// a task for each count without a result, for each segment that nobody can vouch for and, under double-checking, for
+/// each result that is not confirmed. The exception is a shard that is in dispute.
 #[derive(Debug)]
 pub struct Coordinator {
     job: Job,
@@ -129,17 +137,18 @@ pub struct Coordinator {
     chores: ChoreTasks,
     sampler: Sampler,
     open_audits: usize,
-    /// How many of those are hashing a table.
-    memory_audits: usize,
+    inspections: Inspections,
+    /// A prefix whose next entry does not fit in 16 bits. The run fails once nothing is in doubt.
+    overflow: Option<Prefix>,
     /// How many wrong results the worker in this process has returned.
     local_faults: u32,
     sessions: BTreeMap<SessionId, Session>,
-    /// The features of the workers that have not said `Hello` yet.
-    announced: BTreeMap<SessionId, Features>,
     contacts: BTreeMap<WorkerId, Contact>,
     /// The changes that the next checkpoint will hold.
     unsaved: Checkpoint,
-    /// Counts to acknowledge with `Settled` once `unsaved` is on disk.
+    /// The cuts that could not be made in memory, by table and length. The last checkpoint still makes them on disk.
+    failed_cuts: Vec<(usize, u64)>,
+    /// Counts to acknowledge with `Settled` once they are out of doubt and on disk.
     unsettled: Vec<(SessionId, CountTask)>,
     saving: Option<PendingSave>,
     next_save: Duration,
@@ -147,6 +156,8 @@ pub struct Coordinator {
     history: ProgressHistory,
     clocks: Clocks,
     packed: PackedSlices,
+    /// Set once it is asked to stop. Until then it waits for workers to vouch for their last results.
+    stop_by: Option<Duration>,
     /// Set once the run is over and only its last checkpoint remains to be written.
     ending: Option<Ending>,
     state: State,
@@ -161,12 +172,14 @@ pub struct Coordinator {
 impl Coordinator {
     /// Starts or resumes a job from what a [`Journal`](crate::Journal) read back.
     pub fn new(restored: Restored, mut settings: Settings) -> Coordinator {
-        let Restored { job, tables, segments, counts, banned, mut roster, refutations, status, notes } = restored;
+        let Restored { job, tables, segments, doubted_from, counts, banned, mut roster, refutations, status, notes } =
+            restored;
         roster.epoch += 1;
         // If `verify` found an error that the spot checks missed, there may be more, so check everything.
         settings.double_check |= !refutations.is_empty();
-        let (segments, sound_lens): (Vec<_>, Vec<_>) =
-            tables.iter().zip(segments).map(|(table, log)| Segments::restore(table, log)).unzip();
+        let stored = tables.iter().zip(segments).zip(doubted_from);
+        let (segments, matching_lens): (Vec<_>, Vec<_>) =
+            stored.map(|((table, log), doubted_from)| Segments::restore(table, log, doubted_from)).unzip();
         let mut coordinator = Coordinator {
             job_id: job.id(),
             clocks: Clocks::new(settings.launched, status),
@@ -182,17 +195,19 @@ impl Coordinator {
             roster,
             chores: ChoreTasks::default(),
             open_audits: 0,
-            memory_audits: 0,
+            inspections: Inspections::default(),
+            overflow: None,
             local_faults: 0,
             sessions: BTreeMap::new(),
-            announced: BTreeMap::new(),
             contacts: BTreeMap::new(),
             unsaved: Checkpoint::default(),
+            failed_cuts: Vec::new(),
             unsettled: Vec::new(),
             saving: None,
             next_save: Duration::ZERO,
             saved_progress: 0.0,
             history: ProgressHistory::default(),
+            stop_by: None,
             ending: None,
             state: State::Running,
             failure: None,
@@ -205,10 +220,10 @@ impl Coordinator {
         for (index, table) in coordinator.tables.iter().enumerate() {
             coordinator.scheduler.advance(Duration::ZERO, index, table.len());
         }
-        coordinator.repair_at_start(&sound_lens, &refutations);
-        let (done, total) = coordinator.work();
+        coordinator.repair_at_start(&matching_lens, &refutations);
+        let (done, total) = coordinator.work(Scope::Accepted);
         coordinator.sampler = Sampler::new(coordinator.settings.seed, total - done);
-        coordinator.saved_progress = coordinator.computed();
+        coordinator.saved_progress = coordinator.computed(Scope::Storable);
         coordinator
     }
 
@@ -224,11 +239,14 @@ impl Coordinator {
             Event::Saved => self.saved(),
             _ if self.state != State::Running => {}
             Event::Message(session, message) => self.receive(session, message),
-            Event::Announced(session, features) => _ = self.announced.insert(session, features),
+            Event::Outdated { name, reason } => {
+                let message = format!("worker {name} was turned away: {reason}");
+                self.note(Notice::warning("worker-refused", message).about(&name));
+            }
             Event::Closed(session) => self.remove_session(session, Parting::Lost("its connection closed")),
             Event::Broken(session, cause) => self.remove_session(session, Parting::Lost(&cause)),
             Event::Audited(verdict) => self.apply_verdict(verdict),
-            Event::Stop => self.end(Ending::Stopped),
+            Event::Stop => self.stop_by = self.stop_by.or(Some(now + self.stop_grace())),
         }
     }
 
@@ -236,19 +254,10 @@ impl Coordinator {
     pub fn poll(&mut self, now: Duration) -> Vec<Action> {
         self.now = now;
         if self.state == State::Running {
-            if let Some(shard) = self.scheduler.deadly_shard() {
-                self.end(Ending::Failed(Error::DeadlyShard { shard: self.describe(shard), losses: MOST_LOSSES }));
-            } else if let Some(outcome) = self.outcome() {
-                if self.memory_is_sound() {
-                    let counts = outcome.flip.as_ref().zip(self.job.board.as_ref());
-                    self.end(match counts.and_then(|(counts, board)| counts.inconsistency(board)) {
-                        Some(fault) => Ending::Failed(Error::Inconsistent { fault }),
-                        None => Ending::Finished(Box::new(outcome)),
-                    });
-                }
-            } else {
-                self.dispatch();
-            }
+            self.review_doubts();
+        }
+        if self.state == State::Running {
+            self.go_on();
         }
         if self.saving.is_none() && (self.ending.is_some() || (self.state == State::Running && now >= self.next_save)) {
             self.save();
@@ -262,9 +271,50 @@ impl Coordinator {
         &self.polled_notices
     }
 
+    /// Ends the run if it is over, and otherwise gives out work.
+    fn go_on(&mut self) {
+        if let Some(deadline) = self.stop_by {
+            if !self.hurry_inspections() || self.now >= deadline {
+                self.end(Ending::Stopped);
+            }
+            return;
+        }
+        if let Some(shard) = self.scheduler.deadly_shard() {
+            return self.end(Ending::Failed(Error::DeadlyShard { shard: self.describe(shard), losses: MOST_LOSSES }));
+        }
+        self.overflow.take_if(|prefix| !prefix.is_in(&self.tables));
+        if let Some(prefix) = self.overflow
+            && self.segments[prefix.table].first_doubt().is_none()
+        {
+            let table = self.tables[prefix.table].spec().to_string();
+            return self.end(Ending::Failed(Error::Overflow { table, position: prefix.len }));
+        }
+        if let Some(outcome) = self.outcome() {
+            return self.finish(outcome);
+        }
+        if self.has_all_results() || self.overflow.is_some() || !self.inspections.suspects.is_empty() {
+            self.hurry_inspections();
+        }
+        self.dispatch();
+    }
+
+    /// The last checkpoint inspects the tables before it stores the outcome.
+    fn finish(&mut self, outcome: Outcome) {
+        if let Err(fault) = self.inspect_counts(&mut Inspection::default()) {
+            return self.end(Ending::Failed(fault.into()));
+        }
+        self.end(match outcome.inconsistency(&self.job) {
+            Some(fault) => Ending::Failed(Error::Inconsistent { fault }),
+            None => Ending::Finished(Box::new(outcome)),
+        });
+    }
+
+    fn has_all_results(&self) -> bool {
+        self.chores.is_empty() && self.tables.iter().all(|table| table.len() == table.capacity())
+    }
+
     fn outcome(&mut self) -> Option<Outcome> {
-        let tables_are_full = self.tables.iter().all(|table| table.len() == table.capacity());
-        if !tables_are_full || !self.chores.is_empty() || self.open_audits > 0 {
+        if !self.has_all_results() || self.open_audits > 0 || self.has_doubts() {
             return None;
         }
         let flip = match &self.tally {
@@ -306,9 +356,13 @@ impl Coordinator {
         let every = self.settings.checkpoint_every;
         let pause = (self.now / 2).clamp(every / 10, every - (every / 5).min(Duration::from_secs(1)));
         self.next_save = self.now.saturating_add(pause);
+        let vouched_lens = self.begin_own_inspection();
         let mut status = self.status();
-        status.progress = status.computed;
-        let settled = std::mem::take(&mut self.unsettled);
+        status.progress = self.computed(Scope::Storable);
+        status.computed = status.progress;
+        status.phases = self.phases(Scope::Storable);
+        let is_in_doubt = |task: &CountTask| self.tally.as_ref().is_some_and(|tally| tally.is_in_doubt(task));
+        let settled = self.unsettled.extract_if(.., |(_, task)| !is_in_doubt(task)).collect();
         self.saving = Some(PendingSave {
             taken_at: self.now,
             progress: status.progress,
@@ -316,7 +370,10 @@ impl Coordinator {
             is_last: self.ending.is_some(),
         });
         self.actions.push(Action::Save(Box::new(Checkpoint {
-            tables: self.tables.iter().map(|table| (table.clone(), table.len())).collect(),
+            tables: (0..self.tables.len())
+                .map(|table| (self.tables[table].clone(), self.storable_len(table)))
+                .collect(),
+            vouched_lens,
             roster: Roster { seconds: status.seconds, ..self.roster.clone() },
             outcome: match &self.ending {
                 Some(Ending::Finished(outcome)) => Some(Outcome::clone(outcome)),
@@ -325,6 +382,11 @@ impl Coordinator {
             status,
             ..std::mem::take(&mut self.unsaved)
         })));
+    }
+
+    fn storable_len(&self, table: usize) -> u64 {
+        let cuts = self.failed_cuts.iter().filter(|cut| cut.0 == table);
+        cuts.map(|cut| cut.1).fold(self.tables[table].len(), u64::min)
     }
 
     fn saved(&mut self) {

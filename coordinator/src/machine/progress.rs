@@ -8,10 +8,19 @@ use mexwave_proto::{Phase, State, Status, WorkerStatus};
 
 use super::Coordinator;
 use super::chores::RECHECK_COST;
+use crate::ledger::CountLedger;
 
 /// The ETA uses the progress made over this long, so that it adapts as workers come and go.
 const PACE_WINDOW: Duration = Duration::from_secs(60);
 const SHORTEST_WINDOW: Duration = Duration::from_millis(500);
+
+/// Which results count as done.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Scope {
+    Accepted,
+    /// Those that a checkpoint would hold, which leaves out the counts that are in doubt.
+    Storable,
+}
 
 /// Recent moments, each with the share of the work that was done by then.
 #[derive(Debug, Default)]
@@ -36,15 +45,15 @@ fn share(done: f64, total: f64) -> f64 {
 impl Coordinator {
     /// The work done and the total work of each phase, in nominal seconds: each table, then counting and checking if
     /// the job has them.
-    fn work_by_phase(&self) -> Vec<(f64, f64)> {
+    fn work_by_phase(&self, scope: Scope) -> Vec<(f64, f64)> {
         let tables = self.tables.iter().zip(&self.segments);
         let mut phases: Vec<(f64, f64)> = tables
             .map(|(table, segments)| (segments.cost.work(0..table.len()), segments.cost.work(0..table.capacity())))
             .collect();
         let mut confirmed: f64 = self.segments.iter().map(|segments| segments.confirmed_work()).sum();
-        if let Some([all, counted, recounted]) = self.tally.as_ref().map(|tally| tally.work()) {
-            phases.push((counted, all));
-            confirmed += recounted;
+        if let Some(work) = self.tally.as_ref().map(CountLedger::work) {
+            phases.push((if scope == Scope::Storable { work.counted - work.doubted } else { work.counted }, work.all));
+            confirmed += work.confirmed;
         }
         if self.settings.double_check {
             phases.push((RECHECK_COST * confirmed, RECHECK_COST * phases.iter().map(|phase| phase.1).sum::<f64>()));
@@ -52,16 +61,16 @@ impl Coordinator {
         phases
     }
 
-    pub(super) fn work(&self) -> (f64, f64) {
-        self.work_by_phase().iter().fold((0.0, 0.0), |sum, phase| (sum.0 + phase.0, sum.1 + phase.1))
+    pub(super) fn work(&self, scope: Scope) -> (f64, f64) {
+        self.work_by_phase(scope).iter().fold((0.0, 0.0), |sum, phase| (sum.0 + phase.0, sum.1 + phase.1))
     }
 
-    pub(super) fn computed(&self) -> f64 {
-        let (done, total) = self.work();
+    pub(super) fn computed(&self, scope: Scope) -> f64 {
+        let (done, total) = self.work(scope);
         if self.state == State::Finished { 1.0 } else { share(done, total) }
     }
 
-    fn phases(&self) -> Vec<Phase> {
+    pub(super) fn phases(&self, scope: Scope) -> Vec<Phase> {
         let table_name = |index: usize| {
             let is_side = |axis: &Axis| self.job.board.is_some() && self.job.table_index(*axis) == index;
             let sides: Vec<&str> = Axis::BOTH.into_iter().filter(is_side).map(Axis::name).collect();
@@ -73,7 +82,7 @@ impl Coordinator {
         };
         let others = self.tally.iter().map(|_| "counting").chain(["double-checking"]).map(str::to_owned);
         let names = (0..self.tables.len()).map(table_name).chain(others);
-        let phases = names.zip(self.work_by_phase()).enumerate().map(|(index, (name, (done, total)))| {
+        let phases = names.zip(self.work_by_phase(scope)).enumerate().map(|(index, (name, (done, total)))| {
             let mut phase = Phase::default();
             (phase.name, phase.progress) = (name, if self.state == State::Finished { 1.0 } else { share(done, total) });
             (phase.frontier, phase.entries) =
@@ -110,10 +119,10 @@ impl Coordinator {
         let mut status = Status::default();
         (status.job, status.state, status.failure) = (self.job.to_string(), self.state, self.failure.clone());
         self.clocks.fill_in(self.now, &mut status);
-        status.computed = self.computed();
+        status.computed = self.computed(Scope::Accepted);
         status.progress = self.saved_progress.min(status.computed);
         status.seconds = self.roster.seconds + self.now.as_secs_f64();
-        (status.phases, status.workers) = (self.phases(), self.workers());
+        (status.phases, status.workers) = (self.phases(Scope::Accepted), self.workers());
         let has_workers = status.workers.iter().any(|worker| worker.connected && !worker.is_silent());
         status.waiting_for_workers = is_running && !has_workers;
         status.eta_seconds =

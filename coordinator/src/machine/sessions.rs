@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use mexwave_proto::{
-    BANNED, CountTask, Features, FromWorker, Hello, Lease, PROCESSOR_TIME, Prefix, Task, ToWorker, WorkerId,
-};
+use mexwave_proto::{CountTask, FromWorker, Hello, Lease, Prefix, Stamp, Task, ToWorker, WorkerId};
 
+use super::doubts::Awaited;
 use super::{Action, Coordinator, Ending, LOCAL_SESSION, SessionId};
 use crate::feed::Feed;
 use crate::scheduler::{Order, Shard};
@@ -23,8 +22,9 @@ const SILENT_AFTER: Duration = Duration::from_secs(5);
 #[derive(Debug)]
 pub(super) struct Session {
     pub(super) worker: WorkerId,
-    threads: u32,
-    pub(super) features: Features,
+    pub(super) boot: u64,
+    pub(super) threads: u32,
+    pub(super) awaited: Awaited,
     /// Whether the same process had this worker's previous session, so that only the connection was lost.
     same_process: bool,
     /// `None` until the worker has sent `Ready`.
@@ -58,11 +58,13 @@ impl Coordinator {
                 _ => self.actions.push(Action::Close(id)),
             };
         };
-        let (worker, now) = (session.worker, self.now);
+        let (worker, boot, now) = (session.worker, session.boot, self.now);
         self.contacts.entry(worker).and_modify(|contact| contact.heard = now);
         self.scheduler.hear(now, worker);
         match (message, &mut session.feed) {
             (FromWorker::Goodbye, _) => self.close(id, Parting::Left),
+            (FromWorker::Intact(inspection), _) => self.take_passed_inspection(Stamp { boot, inspection }),
+            (FromWorker::MemoryFault(part), _) => self.take_memory_fault(id, worker, part),
             (FromWorker::Ready { prefixes, begun }, None) => self.admit(id, &prefixes, &begun),
             // A repeat does no harm.
             (FromWorker::Hello(_) | FromWorker::Ready { .. }, _) | (_, None) => {}
@@ -71,10 +73,7 @@ impl Coordinator {
                     self.scheduler.set_round_trip(worker, round_trip);
                 }
             }
-            (FromWorker::Heartbeat(mut steps), _) => {
-                if let Some(microseconds) = steps.remove(&PROCESSOR_TIME) {
-                    self.clocks.measured(worker, Duration::from_micros(microseconds));
-                }
+            (FromWorker::Heartbeat(steps), _) => {
                 for (lease, steps) in steps {
                     if self.scheduler.steps_of(lease).is_some_and(|before| before < steps) {
                         self.clocks.progressed(now);
@@ -91,10 +90,13 @@ impl Coordinator {
                 self.clocks.shard_failed();
                 self.scheduler.fail(now, worker, lease);
                 // A replica that fails its digest may be due to a flipped bit here, so check this side's tables.
-                self.audit_memory();
+                self.suspect_own_memory();
             }
+            // No inspection would vouch for it: its boot is over, or the run is about to be.
+            (FromWorker::Report(report), _) if report.stamp.boot != boot || self.stop_by.is_some() => {}
             (FromWorker::Report(report), _) => {
                 let lease = report.lease;
+                session.awaited.add(report.stamp.inspection);
                 if let Err(fault) = self.take_report(id, worker, report) {
                     let name = self.roster.name(worker);
                     self.note(
@@ -103,6 +105,7 @@ impl Coordinator {
                     );
                     self.scheduler.fail(now, worker, lease);
                     self.close(id, Parting::Left);
+                    self.suspect_own_memory();
                     if id == LOCAL_SESSION {
                         self.end(Ending::Failed(Error::LocalFault { what: "a shard".to_owned() }));
                     }
@@ -111,15 +114,20 @@ impl Coordinator {
         }
     }
 
-    fn greet(&mut self, id: SessionId, Hello { id: claimed, boot, name, threads, kernel }: Hello) {
-        let features = self.announced.remove(&id).filter(|_| id != LOCAL_SESSION).unwrap_or_default();
-        if id != LOCAL_SESSION && !features.codes && self.job.tables().iter().any(|(spec, _)| spec.moves.is_code()) {
-            let reason = format!("its release of mexwave cannot play the game of {}; upgrade it", self.job);
-            self.note(
-                Notice::warning("worker-refused", format!("worker {name} was turned away: {reason}")).about(&name),
-            );
-            return self.actions.extend([Action::Send(id, ToWorker::Refused(reason)), Action::Close(id)]);
+    /// Closing the session abandons all that the worker has not vouched for.
+    fn take_memory_fault(&mut self, id: SessionId, worker: WorkerId, part: String) {
+        if id == LOCAL_SESSION {
+            return self.end(Ending::Failed(Error::MemoryFault { part }));
         }
+        let name = self.roster.name(worker);
+        let message = format!(
+            "worker {name} has found a flipped bit in its memory, in the {part}; its latest results are done again"
+        );
+        self.note(Notice::warning("memory-fault", message).about(&name));
+        self.close(id, Parting::Left);
+    }
+
+    fn greet(&mut self, id: SessionId, Hello { id: claimed, boot, name, threads, kernel }: Hello) {
         // The local worker takes the lowest id that is not banned, so that it can work again after a wrong result.
         let fresh = (0..).map(WorkerId).find(|worker| !self.banned.contains(worker));
         // Two live processes with one id were started from copies of a directory. The second gets another id, so that
@@ -131,7 +139,7 @@ impl Coordinator {
         let earlier = self.contacts.get(&worker);
         let (same_process, earlier) = (earlier.is_some_and(|c| c.boot == boot), earlier.and_then(|c| c.session));
         if self.banned.contains(&worker) {
-            self.actions.push(Action::Send(id, ToWorker::Refused(BANNED.to_owned())));
+            self.actions.push(Action::Send(id, ToWorker::Banned));
         }
         if self.banned.contains(&worker) || earlier == Some(LOCAL_SESSION) {
             return self.actions.push(Action::Close(id));
@@ -149,16 +157,17 @@ impl Coordinator {
         (entry.name, entry.kernel, entry.threads) = (name, kernel, threads);
         self.contacts
             .insert(worker, Contact { session: Some(id), heard: self.now, boot, was_lost: false, is_silent: false });
-        self.sessions.insert(id, Session { worker, threads, features, same_process, feed: None });
+        self.sessions
+            .insert(id, Session { worker, boot, threads, awaited: Awaited::default(), same_process, feed: None });
         self.send(id, ToWorker::Welcome { job: self.job.clone(), epoch: self.roster.epoch });
     }
 
     /// Opens a new session for the worker in this process, which gives it a new id.
     pub(super) fn restart_local_session(&mut self) {
-        let Some(&Session { worker, threads, .. }) = self.sessions.get(&LOCAL_SESSION) else { return };
+        let Some(&Session { worker, boot, threads, .. }) = self.sessions.get(&LOCAL_SESSION) else { return };
         self.remove_session(LOCAL_SESSION, Parting::Left);
         let before = self.roster.of(worker);
-        let hello = Hello { id: worker, boot: 0, name: before.name.clone(), threads, kernel: before.kernel.clone() };
+        let hello = Hello { id: worker, boot, name: before.name.clone(), threads, kernel: before.kernel.clone() };
         self.greet(LOCAL_SESSION, hello);
     }
 
@@ -173,7 +182,7 @@ impl Coordinator {
         }
         let Some(session) = self.sessions.get_mut(&id) else { return };
         let (worker, threads) = (session.worker, session.threads);
-        session.feed = Some(Feed::new(agreed.clone(), session.features.packing));
+        session.feed = Some(Feed::new(agreed.clone()));
         self.scheduler.join(self.now, worker, threads, session.same_process);
         for (table, len) in agreed.into_iter().enumerate() {
             self.cut_replica(id, table, len);
@@ -203,11 +212,11 @@ impl Coordinator {
     }
 
     pub(super) fn remove_session(&mut self, id: SessionId, parting: Parting) {
-        self.announced.remove(&id);
         let Some(Session { worker, .. }) = self.sessions.remove(&id) else { return };
         let (crashed, name) = (matches!(parting, Parting::Lost(_)), self.roster.name(worker));
         self.contacts.entry(worker).and_modify(|contact| (contact.session, contact.was_lost) = (None, crashed));
         self.scheduler.leave(self.now, worker, crashed);
+        self.review_soon();
         let notice = match parting {
             Parting::Left => Notice::new("worker-left", format!("worker {name} left")),
             Parting::Lost(cause) => Notice::warning("worker-lost", format!("worker {name} was lost: {cause}")),

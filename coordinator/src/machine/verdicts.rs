@@ -1,13 +1,13 @@
-//! Acts on a wrong result: bans its author, and cuts the table back so that the rest is computed again.
+//! Acts on a wrong result: cuts the table back so that the rest is computed again, and bans the author unless a flipped
+//! bit explains the fault.
 
 use std::time::Duration;
 
-use mexwave_games::Table;
-use mexwave_proto::{BANNED, Prefix, ToWorker};
+use mexwave_proto::{Prefix, ToWorker, WorkerId};
 
 use super::sessions::Parting;
 use super::{Coordinator, Ending, LOCAL_SESSION};
-use crate::audit::Question;
+use crate::ledger::{Blame, Standing};
 use crate::{Error, Notice, Refutation, Verdict};
 
 /// Under double-checking, the worker in this process gets a new id after a wrong result. The run fails at this many.
@@ -15,58 +15,80 @@ const MOST_LOCAL_FAULTS: u32 = 3;
 
 impl Coordinator {
     pub(super) fn apply_verdict(&mut self, verdict: Verdict) {
-        let Verdict { faults, wrong_entry, overflow, confirmed, has_digests } = verdict;
-        self.memory_audits -= usize::from(has_digests.is_some()).min(self.memory_audits);
+        let Verdict { faults, wrong_entry, wrong_count, overflow, confirmed, memory_fault } = verdict;
         self.open_audits = self.open_audits.saturating_sub(1);
         self.roster.spot_checks += confirmed;
-        // The reference code read this process's tables, so rule out a flipped bit here before blaming a worker.
-        if (!faults.is_empty() || has_digests == Some(false)) && !self.memory_is_sound() {
+        if let Some(fault) = memory_fault {
+            return self.end(Ending::Failed(fault.into()));
+        }
+        self.overflow = overflow.or(self.overflow);
+        if faults.is_empty() {
             return;
         }
-        if let Some(prefix) = overflow.filter(|prefix| prefix.is_in(&self.tables)) {
-            let table = self.tables[prefix.table].spec().to_string();
-            self.end(Ending::Failed(Error::Overflow { table, position: prefix.len }));
+        for (blame, what) in faults {
+            self.hold_to_account(blame, what);
         }
-        for (culprit, what) in &faults {
-            let Some(worker) = culprit.filter(|&worker| self.banned.insert(worker)) else {
-                self.note(Notice::warning(
-                    "wrong-result",
-                    format!("the reference code disagrees with a result for {what}"),
-                ));
-                continue;
-            };
-            self.unsaved.bans.push(worker);
-            let name = self.roster.name(worker);
-            self.note(
-                Notice::warning("worker-banned", format!("worker {name} was wrong about {what}, and is banned"))
-                    .about(&name),
-            );
-            match self.contacts.get(&worker).and_then(|contact| contact.session) {
-                Some(LOCAL_SESSION) => {
-                    self.local_faults += 1;
-                    if self.settings.double_check && self.local_faults < MOST_LOCAL_FAULTS {
-                        self.restart_local_session();
-                    } else {
-                        self.end(Ending::Failed(Error::LocalFault { what: what.clone() }));
-                    }
-                }
-                Some(session) => {
-                    self.send(session, ToWorker::Refused(BANNED.to_owned()));
-                    self.close(session, Parting::Left);
-                }
-                None => {}
+        if let Some((task, tally)) = wrong_count.zip(self.tally.as_mut()) {
+            tally.forget(task.axis, task.start);
+            self.unsaved.recount = true;
+        }
+        self.repair(wrong_entry.filter(|prefix| prefix.is_in(&self.tables)));
+    }
+
+    fn hold_to_account(&mut self, blame: Blame, what: String) {
+        let culprit = match blame {
+            Blame::Worker(worker) => Some(worker),
+            Blame::IfIntact(reporter) if self.standing(reporter) == Standing::Vouched => Some(reporter.worker),
+            Blame::IfIntact(reporter) => {
+                self.inspections.suspects.push((reporter, what.clone()));
+                None
             }
+            Blame::LostMemory => None,
+            Blame::Unknown => {
+                // Its other results cannot be told apart, and may be wrong too.
+                self.settings.double_check = true;
+                None
+            }
+        };
+        if !culprit.is_some_and(|worker| self.ban(worker, &what)) {
+            self.note(Notice::warning(
+                "wrong-result",
+                format!("the reference code disagrees with a result for {what}"),
+            ));
         }
-        if !faults.is_empty() {
-            self.repair(wrong_entry.filter(|prefix| prefix.is_in(&self.tables)));
-            self.next_save = Duration::ZERO;
+    }
+
+    /// Bans a worker that was wrong about `what`, and returns whether that is new. A [`Coordinator::repair`] must follow.
+    pub(super) fn ban(&mut self, worker: WorkerId, what: &str) -> bool {
+        if !self.banned.insert(worker) {
+            return false;
         }
+        self.unsaved.bans.push(worker);
+        let name = self.roster.name(worker);
+        let message = format!("worker {name} was wrong about {what}, and is banned");
+        self.note(Notice::warning("worker-banned", message).about(&name));
+        match self.contacts.get(&worker).and_then(|contact| contact.session) {
+            Some(LOCAL_SESSION) => {
+                self.local_faults += 1;
+                if self.settings.double_check && self.local_faults < MOST_LOCAL_FAULTS {
+                    self.restart_local_session();
+                } else {
+                    self.end(Ending::Failed(Error::LocalFault { what: what.to_owned() }));
+                }
+            }
+            Some(session) => {
+                self.send(session, ToWorker::Banned);
+                self.close(session, Parting::Left);
+            }
+            None => {}
+        }
+        true
     }
 
     /// Cuts each stored table to the length that matches its recorded digests, and acts on what `verify` found wrong:
     /// such a count is dropped, and such an entry is audited.
-    pub(super) fn repair_at_start(&mut self, sound_lens: &[Option<u64>], refutations: &[Refutation]) {
-        for (table, &len) in sound_lens.iter().enumerate().filter_map(|(table, len)| Some((table, len.as_ref()?))) {
+    pub(super) fn repair_at_start(&mut self, matching_lens: &[Option<u64>], refutations: &[Refutation]) {
+        for (table, &len) in matching_lens.iter().enumerate().filter_map(|(table, len)| Some((table, len.as_ref()?))) {
             let message = format!("the stored {} are not those that were reported", self.tables[table].spec());
             self.note(Notice::warning("damage", message));
             self.cut(table, len);
@@ -78,34 +100,11 @@ impl Coordinator {
             for table in 0..self.tables.len() {
                 let entries = &self.tables[table];
                 if let Some(position) = refutation.position_in(entries.spec()).filter(|&at| at < entries.len()) {
-                    self.dispute(table, position, None);
+                    self.dispute(table, &[position], None);
                 }
             }
         }
         self.repair(None);
-    }
-
-    /// Has the tables hashed afresh on the auditor's thread, since that takes seconds for large ones.
-    pub(super) fn audit_memory(&mut self) {
-        if self.memory_audits == 0 {
-            self.memory_audits = self.tables.len();
-            for table in 0..self.tables.len() {
-                let digests = self.segments[table].iter().map(|segment| (segment.range.end, segment.digest)).collect();
-                self.audit(table, Question::Memory { digests });
-            }
-        }
-    }
-
-    /// Hashes the tables afresh. If a bit has flipped in one since it was reported, it is cut and the run fails.
-    pub(super) fn memory_is_sound(&mut self) -> bool {
-        self.tables.iter().for_each(Table::forget_digests);
-        let mut altered =
-            (0..self.tables.len()).filter_map(|at| Some((at, self.segments[at].sound_len(&self.tables[at])?)));
-        let Some((table, len)) = altered.next() else { return true };
-        self.cut(table, len);
-        self.repair(None);
-        self.end(Ending::Failed(Error::MemoryFault { table: self.tables[table].spec().to_string() }));
-        false
     }
 
     /// Drops every unconfirmed result of a banned worker, the segment that holds the last entry of `wrong`, and all
@@ -126,6 +125,7 @@ impl Coordinator {
             tally.fit(&self.tables);
         }
         self.replan();
+        self.next_save = Duration::ZERO;
     }
 
     fn cut(&mut self, table: usize, len: u64) {
@@ -137,8 +137,10 @@ impl Coordinator {
         self.unsaved.cuts.push((spec.clone(), len));
         self.tables[table] = match self.tables[table].truncated(len) {
             Ok(shorter) => shorter,
-            // The ban is saved, so the next run makes this cut again.
-            Err(error) => return self.end(Ending::Failed(error.into())),
+            Err(error) => {
+                self.failed_cuts.push((table, len));
+                return self.end(Ending::Failed(error.into()));
+            }
         };
         self.scheduler.advance(self.now, table, len);
         for session in self.sessions.keys().copied().collect::<Vec<_>>() {

@@ -20,6 +20,10 @@ pub struct Checking {
     /// What `mexwave verify` found, if it was run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verify: Option<Confirmation>,
+    /// The files of the job's tables that are gone or cut short, as of when the report was read. Without them, the
+    /// results can no longer be verified.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing_files: Vec<String>,
 }
 
 /// The strongest check that a job has passed, unless one failed.
@@ -69,6 +73,7 @@ impl Checking {
             double_checked: outcome.double_checked,
             made_with: outcome.kernels.iter().cloned().collect(),
             verify: None,
+            missing_files: Vec::new(),
         }
     }
 

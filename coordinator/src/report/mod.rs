@@ -7,12 +7,13 @@ mod checking;
 mod flip;
 mod small_board;
 
-use mexwave_checkpoint::{Error, table_file_name};
+use mexwave_checkpoint::{Error, StoredTable, table_file_name};
 use mexwave_games::figures::{NimValues, Stones};
-use mexwave_games::{Heaps, Job, PrefixDigest, Table, TableKind};
+use mexwave_games::{Heaps, Job, PrefixDigest, Subtotals, Table, TableKind, TableSpec, explaining_a_crash};
 use mexwave_proto::{Timeline, WorkerStatus};
 use serde::{Deserialize, Serialize};
 
+use crate::validity::unless_damaged;
 use crate::{Archive, Outcome};
 pub use checking::{Checking, Confirmation, Level};
 pub use flip::{Count, Factor, FlipReport, ShardReport};
@@ -45,7 +46,7 @@ pub struct Report {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TableSummary {
-    /// The [`TableSpec`](mexwave_games::TableSpec), in words.
+    /// The [`TableSpec`], in words.
     pub name: String,
     /// How many of its entries the job needs.
     pub entries: u64,
@@ -78,7 +79,16 @@ pub struct RunSummary {
 impl Report {
     /// The report of a finished job, whose complete tables come in the order of [`Job::tables`].
     #[doc(hidden)]
-    pub fn new(job: &Job, outcome: &Outcome, tables: &[Table], command: String) -> Result<Report, Error> {
+    pub fn new(job: &Job, outcome: &Outcome, mut tables: &[Table], command: String) -> Result<Report, Error> {
+        // The figures of a large table take seconds, in which a bit could flip.
+        let inspect = |tables: &&[Table]| tables.iter().try_for_each(Table::inspect);
+        let report =
+            explaining_a_crash(&mut tables, |tables| Report::work_out(job, outcome, tables, command), inspect)?;
+        inspect(&tables)?;
+        report
+    }
+
+    fn work_out(job: &Job, outcome: &Outcome, tables: &[Table], command: String) -> Result<Report, Error> {
         let table_of = |heaps: &Option<Heaps>, kind| {
             let (spec, max_heap) = heaps.as_ref().map(|heaps| (heaps.table(kind), heaps.max_heap))?;
             Some((tables.iter().find(|table| *table.spec() == spec)?, max_heap))
@@ -88,7 +98,7 @@ impl Report {
             entries,
             digest: digest.to_string(),
             prefixes: tables.iter().find(|table| *table.spec() == spec).map_or_else(Vec::new, |t| t.prefixes(entries)),
-            file: format!("store/{}", table_file_name(&spec)),
+            file: path_of(&spec),
         });
         let (stones, nim_values) = (table_of(&job.stones, TableKind::Cold), table_of(&job.nim_values, TableKind::Nim));
         Ok(Report {
@@ -118,12 +128,17 @@ impl Report {
     pub fn agrees_with(&self, other: &Report) -> bool {
         let answers = |report: &Report| {
             (
-                report.flip.as_ref().map(|flip| flip.winning_move_count),
+                report.flip.as_ref().map(|flip| (flip.winning_move_count, flip.board_value, flip.first_player_wins)),
                 report.stones.as_ref().map(|stones| (stones.first_player_wins, stones.cold_count, stones.last_cold)),
-                report
-                    .nim_values
-                    .as_ref()
-                    .map(|nim| (nim.largest, nim.first_occurrences.clone(), nim.splitting.clone())),
+                report.nim_values.as_ref().map(|nim| {
+                    (
+                        nim.largest,
+                        nim.largest_first_at,
+                        nim.last_value,
+                        nim.first_occurrences.clone(),
+                        nim.splitting.clone(),
+                    )
+                }),
             )
         };
         let periods = |report: &Report| {
@@ -146,12 +161,34 @@ impl Report {
     }
 }
 
+/// Where a table is stored, relative to the run directory.
+fn path_of(spec: &TableSpec) -> String {
+    format!("store/{}", table_file_name(spec))
+}
+
 impl Archive {
+    /// The files that no longer hold all that a job has of its tables. Only the last page of each is read.
+    pub fn missing_tables(&self, job: &Job) -> Result<Vec<String>, Error> {
+        let mut missing = Vec::new();
+        for (spec, len) in job.tables() {
+            let table = StoredTable::open(&**self.storage(), &spec);
+            let last_page = table.and_then(|table| table.map_or(Ok(None), |table| table.page_with(len - 1)));
+            if unless_damaged(last_page)?.flatten().is_none() {
+                missing.push(path_of(&spec));
+            }
+        }
+        Ok(missing)
+    }
+
     /// Makes and stores the report of a job that has just finished. The caller holds the directory's lock.
     ///
     /// It keeps what `verify` found of the report before, if the results are still the same.
     pub fn finish(&self, job: &Job, outcome: &Outcome, tables: &[Table], command: String) -> Result<Report, Error> {
         let mut report = Report::new(job, outcome, tables, command)?;
+        // They added up when they were merged.
+        if outcome.inconsistency(job).is_some() {
+            return Err(mexwave_games::Error::MemoryFault { part: Subtotals::PART }.into());
+        }
         if let Some(earlier) = self.report::<Report>(job).ok().flatten().filter(|earlier| earlier.agrees_with(&report))
         {
             report.checking.inherit(earlier.checking);

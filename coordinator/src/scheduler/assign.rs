@@ -1,4 +1,5 @@
-//! Assigns shards to workers: first each table's frontier range, then other work for the threads that are still free.
+//! Assigns shards to workers: first urgent chores, then each table's frontier range, then other work for the threads
+//! that are still free.
 
 use std::time::Duration;
 
@@ -15,11 +16,21 @@ impl Scheduler {
     pub(super) fn assign(&mut self, now: Duration) {
         let usable = self.usable(now);
         let pools: Vec<PoolStats> = (0..self.wavefronts.len()).map(|table| self.pool(table, &usable)).collect();
+        let is_alone_on = |table: usize| pools[table].workers == 1;
+        for &worker in &usable {
+            while let Some(state) = self.workers.get(&worker).filter(|state| state.has_free_thread())
+                && let Some(chore) = self.chores.next_for(now, worker, state, true, is_alone_on)
+            {
+                self.grant(now, worker, Shard::Chore(chore));
+            }
+        }
         let mut tables: Vec<usize> =
             (0..self.wavefronts.len()).filter(|&table| self.wavefronts[table].needs_resolver(now)).collect();
         tables.sort_by(|&a, &b| self.wavefronts[b].remaining().total_cmp(&self.wavefronts[a].remaining()));
         for table in tables {
-            let can_spare = |worker: &WorkerId| self.frontiers_held(*worker) < self.workers[worker].threads;
+            let can_spare = |worker: &WorkerId| {
+                self.frontiers_held(*worker) + self.urgent_chores_held(*worker) < self.workers[worker].threads
+            };
             if let Some(worker) = self.best_resolver(table, usable.iter().copied().filter(can_spare)) {
                 let state = &self.workers[&worker];
                 let range = self.wavefronts[table].next_range(state, state.rates[table].get(), pools[table]);
@@ -28,9 +39,8 @@ impl Scheduler {
         }
         for &worker in &usable {
             while let Some(state) = self.workers.get(&worker).filter(|state| state.has_free_thread())
-                && let Some(shard) =
-                    (self.chores.next_for(now, worker, state, |table| pools[table].workers == 1).map(Shard::Chore))
-                        .or_else(|| self.range_ahead(state, &pools))
+                && let Some(shard) = (self.chores.next_for(now, worker, state, false, is_alone_on).map(Shard::Chore))
+                    .or_else(|| self.range_ahead(state, &pools))
             {
                 self.grant(now, worker, shard);
             }
@@ -62,6 +72,14 @@ impl Scheduler {
             .filter_map(|wavefront| wavefront.front())
             .flat_map(|(_, leased_range)| &leased_range.holders);
         holders.filter(|lease| self.leases[lease].worker == worker).count()
+    }
+
+    fn urgent_chores_held(&self, worker: WorkerId) -> usize {
+        let is_urgent = |lease: &&LeaseId| match self.leases[*lease].shard {
+            Shard::Chore(chore) => self.chores.all[&chore].chore.is_urgent,
+            Shard::Range { .. } => false,
+        };
+        self.workers[&worker].leases.iter().filter(is_urgent).count()
     }
 
     /// Picks a worker for a table's frontier range, among those whose replica has caught up. It prefers one with a free

@@ -26,15 +26,22 @@ pub struct Chore {
     pub work: f64,
     /// A worker that may do it only when there is no other.
     pub avoid: Option<WorkerId>,
+    /// Whether it comes before even a frontier, since all further work on its table is lost if it finds a fault.
+    pub is_urgent: bool,
 }
 
-/// A table, and the worker to avoid.
-type Queue = (usize, Option<WorkerId>);
+/// What the chores of one queue have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Queue {
+    is_urgent: bool,
+    table: usize,
+    avoid: Option<WorkerId>,
+}
 
 impl Chore {
     /// Chores that suit different workers wait in different queues, so that none is hidden behind another's.
     fn queue(&self) -> Queue {
-        (self.table, self.avoid)
+        Queue { is_urgent: self.is_urgent, table: self.table, avoid: self.avoid }
     }
 }
 
@@ -97,17 +104,20 @@ impl ChoreQueue {
         }
     }
 
+    /// The oldest chore of this urgency that suits a worker.
     pub(super) fn next_for(
         &self,
         now: Duration,
         worker: WorkerId,
         state: &WorkerState,
+        is_urgent: bool,
         is_alone_on: impl Fn(usize) -> bool,
     ) -> Option<ChoreId> {
         let fits = |id: &ChoreId| {
             self.all[id].suits(worker, state, is_alone_on(self.all[id].chore.table))
                 && self.all[id].losses.may_retry(now)
         };
-        self.waiting.values().filter_map(|queue| queue.iter().copied().take(LOOK_AHEAD).find(fits)).min()
+        let queues = self.waiting.iter().filter(|(queue, _)| queue.is_urgent == is_urgent);
+        queues.filter_map(|(_, chores)| chores.iter().copied().take(LOOK_AHEAD).find(fits)).min()
     }
 }

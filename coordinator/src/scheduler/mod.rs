@@ -5,8 +5,8 @@
 //! moves, or a check of earlier results. Ranges must finish in order, at the table's *frontier* (the end of its
 //! finished prefix), while chores can be done in any order.
 //!
-//! A thread gets, in this order of preference: the frontier range of a table, a chore, or a range ahead of a frontier.
-//! A frontier that finds no free thread takes one from other work.
+//! A thread gets, in this order of preference: an urgent chore, the frontier range of a table, another chore, or a range
+//! ahead of a frontier. A frontier that finds no free thread takes one from the last two.
 
 mod assign;
 mod axes;
@@ -171,6 +171,11 @@ impl Scheduler {
             active.steps = steps;
             active.timer.iter_mut().for_each(|timer| timer.progressed_at = now);
         }
+    }
+
+    /// Whether a worker has sent nothing for so long that it has lost its leases.
+    pub(crate) fn is_silent(&self, worker: WorkerId) -> bool {
+        self.workers.get(&worker).is_some_and(|state| state.silent)
     }
 
     /// Whether a lease is still this worker's.

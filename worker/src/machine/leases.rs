@@ -4,8 +4,8 @@
 
 use std::time::Duration;
 
-use mexwave_games::{RangeSolver, Table};
-use mexwave_proto::{CountTask, Finding, FromWorker, Lease, LeaseId, PROCESSOR_TIME, Report, Task};
+use mexwave_games::{Inspection, RangeSolver, Table};
+use mexwave_proto::{CountTask, Finding, FromWorker, Lease, LeaseId, Report, Task};
 
 use super::{Action, Worker};
 use crate::store::Count;
@@ -36,6 +36,9 @@ pub(super) struct ActiveLease {
 pub(super) struct Running {
     /// `None` if the lease has ended since the run began.
     lease: Option<LeaseId>,
+    /// The replica that it reads, and the boot in which it began.
+    entries: Table,
+    boot: u64,
     since: Duration,
     is_interrupted: bool,
 }
@@ -58,13 +61,13 @@ impl Worker {
     pub(super) fn accept_lease(&mut self, lease: Lease) {
         let (id, entries) = (lease.id, self.replica_for(&lease.task).cloned());
         let Some(entries) = entries else {
+            self.suspect_memory();
             return self.send(FromWorker::Failed { lease: id, reason: "its replica does not fit the task".to_owned() });
         };
         if let Task::Count(task) = &lease.task
             && !self.counts.iter().any(|count| count.task == *task)
         {
-            let task = task.clone();
-            self.counts.push(Count { task, subtotals: Vec::new(), is_finished: false, busy: Duration::ZERO });
+            self.counts.push(Count::new(task.clone()));
         }
         let active = ActiveLease {
             lease,
@@ -100,6 +103,12 @@ impl Worker {
             self.running.entry(task_run).and_modify(|running| running.lease = None);
         }
         Some(active)
+    }
+
+    pub(super) fn release_all(&mut self) {
+        while let Some(&lease) = self.leases.keys().next() {
+            self.release(lease);
+        }
     }
 
     pub(super) fn give_up(&mut self, lease: LeaseId) {
@@ -154,21 +163,26 @@ impl Worker {
         };
         self.last_task_run += 1;
         let id = *active.task_run.insert(self.last_task_run);
-        self.running.insert(id, Running { lease: Some(lease), since: self.now, is_interrupted: false });
+        let entries = active.entries.clone();
+        let boot = self.settings.boot;
+        self.running.insert(id, Running { lease: Some(lease), entries, boot, since: self.now, is_interrupted: false });
         self.actions.push(Action::Run(TaskRun {
             id,
             kernel: self.settings.kernel,
-            packs: self.coordinator.packing,
+            packs: !self.is_local,
             entries: active.entries.clone(),
             work,
         }));
     }
 
     pub(super) fn ran(&mut self, TaskOutput { id, progress, processor_time }: TaskOutput) {
-        if let Some(time) = processor_time {
-            *self.unreported_processor_time.get_or_insert_default() += time;
+        self.unreported_processor_time += processor_time;
+        let Some(Running { lease, entries, boot, since, .. }) = self.running.remove(&id) else { return };
+        // A run of an earlier boot has read faulty memory.
+        if boot != self.settings.boot || self.is_stopping {
+            return;
         }
-        let Some(Running { lease, since, .. }) = self.running.remove(&id) else { return };
+        self.inspections.include(&entries);
         let busy = self.now.saturating_sub(since);
         // Subtotals are worth keeping even if their lease has gone.
         let mut count = None;
@@ -177,9 +191,8 @@ impl Worker {
             if let Some(count) =
                 count.map(|index| &mut self.counts[index]).filter(|count| count.blocks_done() == *first_block)
             {
-                count.subtotals.extend(subtotals);
+                count.subtotals.append(subtotals);
                 count.busy += busy;
-                self.counts_changed = true;
             }
         }
         let Some((lease, active)) = lease.and_then(|lease| Some((lease, self.leases.get_mut(&lease)?))) else { return };
@@ -192,16 +205,29 @@ impl Worker {
             }
             Progress::Counted { task, .. } => {
                 let blocks = task.blocks(&active.entries).len();
-                let count = count.map(|index| &mut self.counts[index]);
-                let Some(count) = count.filter(|count| task.targets.is_empty() || count.blocks_done() >= blocks) else {
-                    return;
-                };
-                count.is_finished = true;
-                let count = count.clone();
-                self.report_count(lease, epoch, count);
+                match count.map(|index| &mut self.counts[index]) {
+                    Some(count) if count.blocks_done() < blocks => return,
+                    Some(count) => {
+                        count.is_finished = true;
+                        let count = count.clone();
+                        if let Err(error) = count.subtotals.inspect(&mut Inspection::default()) {
+                            return self.take_table_error(error);
+                        }
+                        self.report_count(lease, epoch, count);
+                    }
+                    None => self.send(FromWorker::Failed { lease, reason: "its task changed in memory".to_owned() }),
+                }
+            }
+            Progress::Found(finding @ Finding::Contradiction { .. }) => {
+                self.suspect_memory();
+                self.report(lease, epoch, busy, finding);
+                return self.give_up(lease);
             }
             Progress::Found(finding) => self.report(lease, epoch, busy, finding),
-            Progress::Failed(reason) => self.send(FromWorker::Failed { lease, reason }),
+            Progress::Failed(reason) => {
+                self.suspect_memory();
+                self.send(FromWorker::Failed { lease, reason });
+            }
         }
         self.release(lease);
     }
@@ -211,12 +237,14 @@ impl Worker {
     }
 
     fn report(&mut self, lease: LeaseId, epoch: u64, busy: Duration, finding: Finding) {
-        if let (Finding::Entries { prefix, end, entries, .. }, true) = (&finding, self.coordinator.packing) {
+        if let Finding::Entries { prefix, end, entries, .. } = &finding
+            && !self.is_local
+        {
             self.reported.insert((prefix.table, prefix.len, *end), entries.clone());
         }
-        if let Some(time) = self.unreported_processor_time.as_mut().map(std::mem::take) {
-            self.send(FromWorker::Heartbeat([(PROCESSOR_TIME, time.as_micros() as u64)].into()));
-        }
-        self.send(FromWorker::Report(Report { job: self.job.unwrap_or_default(), lease, epoch, busy, finding }));
+        let job = self.job.unwrap_or_default();
+        let processor_time = std::mem::take(&mut self.unreported_processor_time);
+        let stamp = self.stamp();
+        self.send(FromWorker::Report(Report { job, lease, epoch, busy, processor_time, stamp, finding }));
     }
 }

@@ -1,16 +1,18 @@
 //! The worker's logic, as a state machine: events and the time go in, and actions come out.
 
+mod inspections;
 mod leases;
 mod session;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use mexwave_games::{Job, Kernel, Table, TableSpec};
-use mexwave_proto::{Features, FromWorker, Hello, LeaseId, Level, Note, ToWorker, WorkerId};
+use mexwave_games::{Inspection, Job, Kernel, Table, TableSpec};
+use mexwave_proto::{FromWorker, Hello, LeaseId, Level, Note, ToWorker, WorkerId};
 
 use crate::store::Count;
-use crate::{Checkpoint, Error, Restored, TaskOutput, TaskRun, TaskRunId};
+use crate::{Checkpoint, Error, InspectionOutput, InspectionRun, Restored, TaskOutput, TaskRun, TaskRunId};
+use inspections::Inspections;
 use leases::{ActiveLease, Running};
 
 /// Short enough that several heartbeats fit in the silence after which a coordinator revokes a worker's leases.
@@ -60,8 +62,6 @@ impl Settings {
 pub enum Event {
     /// A session is open.
     Connected,
-    /// What the coordinator of this session understands. It comes straight after `Connected`, if at all.
-    Announced(Features),
     /// The coordinator said something.
     Message(ToWorker),
     /// The session has ended.
@@ -70,6 +70,8 @@ pub enum Event {
     Loaded(Restored),
     /// The answer to an [`Action::Run`].
     Ran(TaskOutput),
+    /// The answer to an [`Action::Inspect`].
+    Inspected(InspectionOutput),
     /// The last [`Action::Save`] is on disk.
     Saved,
     /// Save what there is, and end like this.
@@ -89,6 +91,8 @@ pub enum Action {
     Save(Checkpoint),
     /// Run this on a thread, and answer with [`Event::Ran`]. One of the [`Settings::threads`] is always free for it.
     Run(TaskRun),
+    /// Run this on a thread of its own, and answer with [`Event::Inspected`].
+    Inspect(InspectionRun),
     /// Ask a task run to return soon.
     Interrupt(TaskRunId),
     /// Tell the user. The text begins with `warning: ` if something went wrong.
@@ -125,7 +129,6 @@ enum SessionState {
 pub struct Worker {
     settings: Settings,
     session: SessionState,
-    coordinator: Features,
     /// The entries that it has reported in this session and its replicas still lack, by table, start and end.
     reported: BTreeMap<(usize, u64, u64), Vec<u8>>,
     /// Whether it has been handed the coordinator's own tables.
@@ -144,8 +147,13 @@ pub struct Worker {
     is_saving: bool,
     next_save: Duration,
     next_heartbeat: Duration,
-    /// The processor time of the task runs since the last report, once any has been measured.
-    unreported_processor_time: Option<Duration>,
+    /// The processor time of the task runs since the last report.
+    unreported_processor_time: Duration,
+    inspections: Inspections,
+    /// How many flipped bits this process has found.
+    memory_faults: u32,
+    /// Whether it has been asked to stop, and waits only for an inspection to vouch for its last results.
+    is_stopping: bool,
     /// Set once the worker has ended and only its last checkpoint remains to be written.
     ending: Option<Ending>,
     has_ended: bool,
@@ -163,7 +171,6 @@ impl Worker {
             next_save: Duration::ZERO,
             settings,
             session: SessionState::Down,
-            coordinator: Features::default(),
             reported: BTreeMap::new(),
             is_local: false,
             job: None,
@@ -177,7 +184,10 @@ impl Worker {
             counts_changed: false,
             is_saving: false,
             next_heartbeat: Duration::ZERO,
-            unreported_processor_time: None,
+            unreported_processor_time: Duration::ZERO,
+            inspections: Inspections::default(),
+            memory_faults: 0,
+            is_stopping: false,
             ending: None,
             has_ended: false,
             now: Duration::ZERO,
@@ -207,11 +217,12 @@ impl Worker {
                     kernel: kernel.to_string(),
                 }));
             }
-            Event::Announced(features) => self.coordinator = features,
             Event::Message(message) => self.receive(message),
             Event::Disconnected => self.drop_session(),
             Event::Loaded(restored) => self.loaded(restored),
             Event::Ran(result) => self.ran(result),
+            Event::Inspected(output) => self.inspected(output),
+            Event::End(Ending::Stopped) => self.begin_to_stop(),
             Event::End(ending) => self.end(ending),
         }
     }
@@ -219,8 +230,14 @@ impl Worker {
     /// What to do now. Call it after events, and at least ten times a second.
     pub fn poll(&mut self, now: Duration) -> Vec<Action> {
         self.now = now;
-        if self.session == SessionState::Ready {
+        if self.session == SessionState::Ready && !self.is_stopping {
             self.fill_threads();
+        }
+        if !self.has_ended {
+            self.begin_inspection_if_due();
+        }
+        if self.is_stopping && !self.has_ended && self.inspections.have_vouched_for_all() {
+            self.end(Ending::Stopped);
         }
         // Also while a long job is arriving: a coordinator that heard nothing would send a ping, which would wait behind
         // the job and time out.
@@ -243,17 +260,36 @@ impl Worker {
         self.has_ended
     }
 
-    fn end(&mut self, ending: Ending) {
+    /// Its replicas, in the order of [`Job::tables`].
+    pub fn tables(&self) -> &[Table] {
+        &self.tables
+    }
+
+    fn begin_to_stop(&mut self) {
+        self.is_stopping = true;
+        self.release_all();
+        self.inspections.hurry();
+    }
+
+    /// Ends the session in order, if there is one.
+    fn hang_up(&mut self) {
         if self.session != SessionState::Down {
             self.send(FromWorker::Goodbye);
             self.actions.push(Action::HangUp);
         }
         self.drop_session();
+    }
+
+    fn end(&mut self, ending: Ending) {
+        self.hang_up();
         self.next_save = if matches!(ending, Ending::Done) { Duration::MAX } else { Duration::ZERO };
         (self.ending, self.has_ended) = (Some(ending), true);
     }
 
     fn save(&mut self) {
+        if let Err(error) = self.inspect_counts(&mut Inspection::default()) {
+            self.take_table_error(error);
+        }
         // Save a little before the interval is up, to allow for the write and for counting that is still in progress.
         let every = self.settings.checkpoint_every;
         let pause = if self.has_ended { Duration::MAX } else { every - (every / 5).min(Duration::from_secs(1)) };

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use mexwave_games::{Job, Table};
-use mexwave_proto::{Features, FromWorker, Level, Prefix, ToWorker, unpack};
+use mexwave_games::{Inspection, Job, Table};
+use mexwave_proto::{FromWorker, Level, Prefix, ToWorker, unpack};
 
 use super::{Action, Ending, SessionState, Worker};
 use crate::{Error, Restored};
@@ -30,6 +30,10 @@ impl Worker {
             }
             (ToWorker::Done, _) => self.end(Ending::Done),
             (ToWorker::Refused(reason), _) => self.end(Ending::Failed(Error::Dismissed(reason))),
+            (ToWorker::Banned, _) => self.end(Ending::Failed(Error::Banned)),
+            (ToWorker::Inspect(inspection), SessionState::Ready) => self.hurry_inspection(inspection),
+            // It takes on nothing more, so that one inspection covers all that it has done.
+            _ if self.is_stopping => {}
             (ToWorker::Welcome { job, epoch }, SessionState::Greeting) => self.welcomed(job, epoch),
             // The coordinator in this process found a wrong result and restarted the session, so drop all old counts.
             (ToWorker::Welcome { job, epoch }, SessionState::Ready) if self.is_local => {
@@ -71,7 +75,7 @@ impl Worker {
 
     pub(super) fn loaded(&mut self, Restored { job, tables, counts, notes }: Restored) {
         notes.into_iter().for_each(|note| self.note(Level::Warning, note));
-        if self.session != SessionState::Loading(job) {
+        if self.session != SessionState::Loading(job) || self.is_stopping {
             return;
         }
         let entries: u64 = tables.iter().map(Table::len).sum();
@@ -90,6 +94,9 @@ impl Worker {
     /// Sends `Ready` with prefixes of the replicas and the half-done counts, then reports the finished counts. The
     /// prefixes are spaced so that the coordinator cuts off at most about twice as much as it must.
     fn get_ready(&mut self) {
+        if let Err(error) = self.inspect_counts(&mut Inspection::default()) {
+            return self.take_table_error(error);
+        }
         let prefixes = self.tables.iter().enumerate().flat_map(|(index, table)| {
             let steps =
                 std::iter::once(0).chain(std::iter::successors(Some(FIRST_STEP_BACK), |step| step.checked_mul(2)));
@@ -109,6 +116,7 @@ impl Worker {
         self.counts.retain(|count| count.is_finished || begun.contains(&count.task));
         self.session = SessionState::Ready;
         self.send(FromWorker::Ready { prefixes, begun });
+        self.vouch();
         for count in self.counts.clone().into_iter().filter(|count| count.is_finished) {
             self.report_count(0, self.epoch, count);
         }
@@ -118,9 +126,11 @@ impl Worker {
         self.reported.retain(|key, _| key.0 != table);
         if len < self.tables[table].len() {
             self.unsaved_cuts.push((self.tables[table].spec().clone(), len));
+            // The next inspection keeps the longer replica in memory.
+            self.inspections.hurry();
             match self.tables[table].truncated(len) {
                 Ok(shorter) => self.tables[table] = shorter,
-                Err(error) => self.end(Ending::Failed(error.into())),
+                Err(error) => self.take_table_error(error),
             }
         }
     }
@@ -137,22 +147,19 @@ impl Worker {
             // The next session finds out how much of the replica is sound.
             _ => {
                 let reason = format!("the replica of the {} differs from the coordinator's table", replica.spec());
-                // Drop the cached digests, so that the next session's prefixes reveal a bit that has flipped here.
-                replica.forget_digests();
+                self.suspect_memory();
                 self.note(Level::Warning, &reason);
                 self.send(FromWorker::Failed { lease: 0, reason });
-                self.send(FromWorker::Goodbye);
-                self.actions.push(Action::HangUp);
-                self.drop_session();
+                self.hang_up();
             }
         }
     }
 
     /// Leases end with their session. Counts stay, since the next session may want them.
     pub(super) fn drop_session(&mut self) {
-        (self.session, self.coordinator) = (SessionState::Down, Features::default());
+        self.session = SessionState::Down;
         self.reported.clear();
-        self.leases.keys().copied().collect::<Vec<_>>().into_iter().for_each(|lease| _ = self.release(lease));
+        self.release_all();
     }
 }
 
@@ -170,8 +177,7 @@ mod tests {
         let mut worker = Worker::new(Settings { threads: 64, ..Settings::new(WorkerId(1), "a".into()) });
         let (prefix, targets) = (Prefix { table: 0, len: 99, digest: Default::default() }, (1..=u16::MAX).collect());
         let task = CountTask { axis: Axis::Width, start: 0, prefix, targets, recheck_of: None };
-        let begun = |task| Count { task, subtotals: Vec::new(), is_finished: false, busy: Default::default() };
-        worker.counts = (0..64).map(|start| begun(CountTask { start, ..task.clone() })).collect();
+        worker.counts = (0..64).map(|start| Count::new(CountTask { start, ..task.clone() })).collect();
         worker.get_ready();
         let [Action::Send(FromWorker::Ready { begun, .. })] = &worker.actions[..] else { panic!("no Ready") };
         let bytes: usize = begun.iter().map(|task| 3 * task.targets.len()).sum();
