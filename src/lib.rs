@@ -72,7 +72,7 @@ pub use query::HeapSolver;
 pub use scan::{Scan, ScanEstimate};
 pub use scan_report::{ScanChecking, ScanReport, ScanRun};
 pub use survey::{SetFamily, Survey, SurveyEstimate, SurveySummary};
-pub use verify::{Mismatch, Verification};
+pub use verify::{Confirmed, Mismatch, Verification};
 #[doc(hidden)]
 pub use {
     budget::Budget,

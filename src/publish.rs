@@ -1,37 +1,117 @@
-//! The directory's `report.txt`, `report.json` and `report.html`, which show the job that finished last.
+//! `report.txt`, `report.json` and `report.html`: in a run directory those of the job that finished last, and in a
+//! scan's folder that scan's. Results are never read from them.
 
+use std::io::ErrorKind;
+use std::path::Path;
 use std::{fs, thread};
 
 use mexwave_checkpoint::write_file;
 use mexwave_coordinator::Validity;
+use mexwave_games::Job;
+use serde_json::Value;
 
-use crate::{Report, Result, RunDirectory, render};
+use crate::render::answers::{self, Answer};
+use crate::{Error, Report, Result, RunDirectory, ScanReport, render};
 
-type Rendering = fn(&Report) -> String;
+const TEXT: &str = "report.txt";
+const JSON: &str = "report.json";
+pub(crate) const FILES: [&str; 3] = [TEXT, JSON, "report.html"];
 
-const FILES: [(&str, Rendering); 3] = [
-    ("report.txt", render::text),
-    ("report.json", |report| render::json(report) + "\n"),
-    ("report.html", render::html),
-];
+/// A report in the forms in which it is published.
+pub(crate) struct Publication {
+    /// In the order of [`FILES`].
+    texts: [String; 3],
+    answers: Vec<Answer>,
+}
 
-impl RunDirectory {
-    /// Writes the three files. The caller holds the lock.
-    pub(crate) fn publish(&self, report: &Report) -> Result<()> {
+impl Publication {
+    pub fn of_job(report: &Report) -> Publication {
+        let texts = [render::text(report), render::json(report) + "\n", render::html(report)];
+        Publication { texts, answers: answers::of_job(report).into_iter().flat_map(|group| group.1).collect() }
+    }
+
+    pub fn of_scan(report: &ScanReport) -> Publication {
+        let texts = [render::scan_text(report), render::scan_json(report) + "\n", render::scan_html(report)];
+        Publication { texts, answers: answers::of_scan(report).into_iter().flat_map(|group| group.1).collect() }
+    }
+
+    /// Writes the three files. The caller holds the folder's lock.
+    pub fn write(&self, folder: &Path) -> Result<()> {
         // Each write waits for two syncs, which side by side cost a small job little more than one write.
         thread::scope(|scope| {
-            let write = |name, render: Rendering| write_file(&self.path().join(name), render(report).as_bytes(), 0o666);
-            let writers = FILES.map(|(name, render)| scope.spawn(move || write(name, render)));
+            let write = |(name, text): (&'static str, &String)| write_file(&folder.join(name), text.as_bytes(), 0o666);
+            let files = FILES.into_iter().zip(&self.texts);
+            let writers: Vec<_> = files.map(|file| scope.spawn(move || write(file))).collect();
             writers
                 .into_iter()
                 .try_for_each(|writer| Ok(writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?))
         })
     }
 
+    /// The files in `folder` that say something else. One that is missing says nothing.
+    pub fn differing_files(&self, folder: &Path) -> Result<Vec<&'static str>> {
+        // Another release words and lays out a report in its own way, so only its answers can be compared.
+        let version = published_json(folder).and_then(|json| json["run"]["version"].as_str().map(str::to_owned));
+        let is_of_this_release = version.is_some_and(|version| version == env!("CARGO_PKG_VERSION"));
+        let mut differing = Vec::new();
+        for (name, expected) in FILES.into_iter().zip(&self.texts) {
+            let path = folder.join(name);
+            let bytes = match fs::read(&path) {
+                Err(cause) if cause.kind() == ErrorKind::NotFound => continue,
+                bytes => bytes.map_err(Error::system(format!("read {}", path.display())))?,
+            };
+            let text = String::from_utf8_lossy(&bytes);
+            let states = |answer: &Answer| has_words(&text, if name == TEXT { &answer.text } else { &answer.number });
+            let agrees =
+                if is_of_this_release { text.lines().eq(expected.lines()) } else { self.answers.iter().all(states) };
+            if !agrees {
+                differing.push(name);
+            }
+        }
+        Ok(differing)
+    }
+}
+
+/// Whether `words` occur in a text, and not just as a part of a longer word or number.
+fn has_words(text: &str, words: &str) -> bool {
+    text.match_indices(words).any(|(start, _)| {
+        !text[..start].ends_with(char::is_alphanumeric)
+            && !text[start + words.len()..].starts_with(char::is_alphanumeric)
+    })
+}
+
+fn published_json(folder: &Path) -> Option<Value> {
+    serde_json::from_slice(&fs::read(folder.join(JSON)).ok()?).ok()
+}
+
+/// Keeps files that are about to be replaced, as `NAME.damaged`.
+pub(crate) fn set_aside(folder: &Path, names: &[&str]) -> Result<()> {
+    for name in names {
+        let path = folder.join(name);
+        let renamed = fs::rename(&path, folder.join(format!("{name}.damaged")));
+        renamed.map_err(Error::system(format!("set {} aside", path.display())))?;
+    }
+    Ok(())
+}
+
+/// Deletes the files, as far as it can.
+pub(crate) fn unpublish(folder: &Path) {
+    FILES.iter().for_each(|name| _ = fs::remove_file(folder.join(name)));
+}
+
+impl RunDirectory {
     /// The options of the job that the files show.
     pub(crate) fn published_job(&self) -> Option<String> {
-        let shown: serde_json::Value = serde_json::from_slice(&fs::read(self.path().join("report.json")).ok()?).ok()?;
-        shown["job"].as_str().map(str::to_owned)
+        published_json(self.path())?["job"].as_str().map(str::to_owned)
+    }
+
+    /// Whether the files are those of a finished job. If they name none of the directory's, they are the latest's.
+    pub(crate) fn is_published(&self, job: &Job) -> Result<bool> {
+        let jobs = self.jobs()?;
+        Ok(match self.published_job().filter(|shown| jobs.iter().any(|other| other.to_string() == *shown)) {
+            Some(shown) => shown == job.to_string(),
+            None => jobs.last() == Some(job) && FILES.iter().any(|name| self.path().join(name).exists()),
+        })
     }
 
     /// Deletes the files unless their job's results are known to be still good.
@@ -41,12 +121,7 @@ impl RunDirectory {
         let mut jobs = jobs.iter().filter(|job| shown == job.to_string()).peekable();
         let is_withdrawn = |job| !matches!(self.validity(job), Ok(Validity::Good));
         if jobs.peek().is_some() && jobs.all(is_withdrawn) {
-            self.unpublish();
+            unpublish(self.path());
         }
-    }
-
-    /// Deletes the files, as far as it can. Results are never read from them.
-    pub(crate) fn unpublish(&self) {
-        FILES.iter().for_each(|(name, _)| _ = fs::remove_file(self.path().join(name)));
     }
 }

@@ -6,7 +6,7 @@ use std::fs;
 use mexwave_coordinator::{Archive, Notice};
 use mexwave_games::{Job, TableSpec};
 
-use crate::{Error, Result, RunDirectory, command_line};
+use crate::{Error, Result, RunDirectory, command_line, publish};
 
 impl RunDirectory {
     /// About how many bytes [`RunDirectory::remove`] would free.
@@ -26,7 +26,7 @@ impl RunDirectory {
         let lock = self.lock()?;
         let bytes = self.removable_bytes(job)?;
         if self.published_job() == Some(job.to_string()) {
-            self.unpublish();
+            publish::unpublish(self.path());
         }
         Archive::in_locked_directory(self.path(), &lock).remove(job)?;
         self.add_to_history(job, &Notice::new("removed", format!("removed {job}")));

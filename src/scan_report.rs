@@ -18,6 +18,9 @@ pub struct ScanReport {
     /// The period of the nim-values, if those heaps prove one.
     #[serde(flatten, serialize_with = "period_or_nulls")]
     pub period: Option<Period>,
+    /// The last heap that the scan was given, if it has not come that far.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unfinished_to: Option<u64>,
     /// How far the results have been checked.
     pub checking: ScanChecking,
     /// How they were computed.
@@ -34,6 +37,9 @@ pub struct ScanChecking {
     pub spot_checks: u64,
     /// The kernel with which `verify` derived all heaps again, if it has.
     pub verified_with: Option<String>,
+    /// The file of the last snapshot's values, if it is gone or cut short. The results can then no longer be verified.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing_files: Vec<String>,
 }
 
 /// How a scan was computed.

@@ -12,6 +12,7 @@ use mexwave_proto::{Level, State, Status, WorkerId};
 
 use crate::history::Recorder;
 use crate::listener::Listener;
+use crate::publish::Publication;
 use crate::render::units::{duration, percent};
 use crate::{Error, Event, Options, Report, Result, RunDirectory, command_line, keys};
 
@@ -133,12 +134,12 @@ impl RunDirectory {
                     return Err(Error::Refuted(format!("{job}: {}", self.refutation_of(job))));
                 }
                 let report = archive.finish(job, &outcome, tables, command_line::to_reproduce(job))?;
-                self.publish(&report)?;
+                Publication::of_job(&report).write(self.path())?;
                 keys::mark_finished(self.path(), job).map(|()| report)
             }
             Ending::Stopped => {
                 let saved = percent(self.archive.status(job)?.map_or(0.0, |status| status.progress));
-                let resume = self.commands.bare("resume");
+                let resume = self.commands.of("resume", job);
                 Err(Error::Cancelled(format!("stopped with {saved} of the work saved; `{resume}` carries on")))
             }
             Ending::Failed(error) => Err(Error::Run(Box::new(error))),

@@ -49,7 +49,7 @@ impl RunDirectory {
         Ok(status)
     }
 
-    /// The stored report of a finished job.
+    /// The stored report of a finished job. If its tables have been deleted since, [`Report::checking`] says so.
     pub fn report(&self, job: &Job) -> Result<Report> {
         self.outcome(job)?;
         let validity = self.validity(job)?;
@@ -67,6 +67,7 @@ impl RunDirectory {
         // An earlier release stated a law whether or not it fitted.
         report.stones.iter_mut().for_each(Stones::drop_unfit_law);
         report.nim_values.iter_mut().for_each(NimValues::drop_unfit_law);
+        report.checking.missing_files = self.archive.missing_tables(job)?;
         Ok(report)
     }
 

@@ -62,7 +62,7 @@ class Run:
     def export(self, table: str, n: Whole | None = None) -> NDArray[numpy.unsignedinteger[Any]]:
         """A table of `mexwave export`, such as "outcomes" or "w", up to the heap or side n.
 
-        By default it has all that the job covers, or while that is unfinished, all that is stored.
+        By default it has all that the job covers, and raises NeedsRunError if the job has not come that far.
         """
         return export(self._directory, table, self._job, optional("n", n))
 

@@ -20,8 +20,17 @@ pub enum Failure {
 
 /// Whether a worker that is started again would fail in the same way.
 pub fn lasts_in_a_worker(error: &mexwave_worker::Error) -> bool {
-    use mexwave_worker::Error::{BadJoin, Dismissed, SelfTest, Storage, TooLarge};
-    matches!(error, BadJoin { .. } | Dismissed(_) | SelfTest { .. } | TooLarge(_) | Storage(NewerFormat { .. }))
+    use mexwave_worker::Error::{BadJoin, Banned, Dismissed, FaultyMemory, SelfTest, Storage, TooLarge};
+    matches!(
+        error,
+        BadJoin { .. }
+            | Banned
+            | Dismissed(_)
+            | FaultyMemory { .. }
+            | SelfTest { .. }
+            | TooLarge(_)
+            | Storage(NewerFormat { .. })
+    )
 }
 
 /// The same for any other command.

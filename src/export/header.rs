@@ -34,12 +34,15 @@ impl RunDirectory {
         };
         let table = values.to_table(len)?;
         let digest = table.digest(len).ok_or_else(|| Error::invalid("the table is shorter than its export"))?;
+        table.inspect()?;
         let line = format!("Digest of the {} from 0 to {}: {digest}", table.spec(), len.saturating_sub(1));
         let mut levels = Vec::new();
         for job in self.jobs()? {
             if job.tables().iter().any(|(other, other_len)| other == table.spec() && *other_len >= len) {
                 match self.report(&job) {
                     Err(Error::NeedsRun { .. } | Error::Refuted(_)) => {}
+                    // These entries are then not the job's, but have just been computed.
+                    Ok(report) if !report.checking.missing_files.is_empty() => {}
                     report => levels.push(report?.checking.level),
                 }
             }

@@ -2,13 +2,13 @@
 
 mod header;
 mod layout;
+mod quarantine;
 mod sequence;
 mod table;
 
 use mexwave_games::{Job, MAX_NIM_HEAP, Play};
-use mexwave_proto::Level;
 
-use crate::values::{Need, Request};
+use crate::values::{Need, Request, Source};
 use crate::{Error, Result, RunDirectory};
 pub use layout::Form;
 pub use sequence::Sequence;
@@ -18,7 +18,7 @@ pub use table::ExportTable;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Extent {
-    /// All that the job covers; while it is unfinished, all that is stored.
+    /// All that the job covers. If it was stopped before that was stored, the export is refused.
     Whole,
     /// The terms of the heaps or sides up to this one.
     UpTo(u64),
@@ -71,17 +71,16 @@ impl RunDirectory {
             }
         }
         let export = Export { run: self, table, job, selection };
-        let (last, need) = match selection.extent {
+        let last = match selection.extent {
             Extent::Terms(terms) => return export.with_terms(terms),
-            Extent::UpTo(last) => (last, Need::Exact),
-            Extent::Whole if self.jobs()?.contains(job) => (covered, Need::WhatIsStored),
-            Extent::Whole => (covered, Need::Exact),
+            Extent::UpTo(last) => last,
+            Extent::Whole => {
+                export.refuse_if_unfinished(covered)?;
+                covered
+            }
         };
         let end = last.checked_add(1).ok_or_else(too_far)?;
-        let mut sequence = export.open(end, need, &|stored| export.reached(stored))?;
-        if sequence.end < end {
-            self.log(Level::Hint, format!("the job goes to {last}, but so far {}", export.reached(sequence.end)));
-        }
+        let mut sequence = export.open(end, Need::Exact, &|stored| export.reached(stored))?;
         sequence.end = sequence.end.min(end);
         Ok(sequence)
     }
@@ -100,6 +99,27 @@ struct Export<'a> {
 }
 
 impl Export<'_> {
+    /// Fails if the job was launched here and has neither finished, nor stored its tables up to `last`.
+    fn refuse_if_unfinished(&self, last: u64) -> Result<()> {
+        let (run, job) = (self.run, self.job);
+        let mut stored = u64::MAX;
+        for spec in self.table.specs_in(job) {
+            stored = stored.min(Source::open(run, &spec, last.saturating_add(1))?.len());
+        }
+        if stored > last || !run.jobs()?.contains(job) || run.archive.outcome(job).map_err(run.in_job(job))?.is_some() {
+            return Ok(());
+        }
+        let mut message = format!(
+            "the job {job} has not finished, and {}; `{}` carries on",
+            self.reached(stored),
+            run.commands.of("resume", job)
+        );
+        if let Some(last_stored) = stored.checked_sub(1) {
+            message += &format!(", and --to {last_stored} exports the part that is stored");
+        }
+        Err(Error::NeedsRun { message, job: Some(Box::new(job.clone())) })
+    }
+
     /// The sequence of the heaps or sides below `end`, or of more if those come for free.
     fn open(&self, end: u64, need: Need, refusal: &dyn Fn(u64) -> String) -> Result<Sequence> {
         let tables = self.table.specs_in(self.job).into_iter().map(|spec| (spec, end)).collect();

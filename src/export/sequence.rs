@@ -1,9 +1,10 @@
 //! The terms of each exported sequence.
 
-use mexwave_games::{Job, Play, RareHeapFinder, TableSpec, WinningMoveCounts};
+use mexwave_games::{Inspection, Job, Play, RareHeapFinder, TableSpec, WinningMoveCounts};
 use mexwave_platform as platform;
 
 use super::Selection;
+use super::quarantine::Quarantine;
 use super::table::ExportTable;
 use crate::render::units::bytes;
 use crate::values::{Blocks, Values, skipping};
@@ -88,7 +89,7 @@ impl Sequence {
     }
 
     /// Visits the terms in order, and returns their number.
-    pub fn for_each(&self, mut visit: impl FnMut(u128) -> Result<()>) -> Result<u64> {
+    pub fn for_each(&self, visit: impl FnMut(u128) -> Result<()>) -> Result<u64> {
         let wanted = self.most_terms.saturating_sub(self.skip);
         let Sequence { skip, end, shift, .. } = *self;
         let values = &self.values[0];
@@ -109,20 +110,35 @@ impl Sequence {
                 let mut before = values.entries(skip..skip + 1).next().transpose()?.map_or(0, |block| block[0]);
                 each(values.entries(skip + 1..end), move |strip| strip ^ std::mem::replace(&mut before, strip))
             }
-            ExportTable::W => {
-                let mut counts = self.counts()?.take(end as usize - 1).skip(skip as usize);
-                return counts.try_fold(0, |visited, count| visit(count).map(|()| visited + 1));
-            }
+            ExportTable::W => return self.for_each_count(visit),
         };
+        let inspect = |inspection: &mut Inspection| values.inspect(inspection);
+        let mut quarantine = Quarantine::new(visit);
         let mut left = wanted;
         while left > 0
-            && let Some(block) = blocks.next().transpose()?
+            && let Some(mut block) = blocks.next().transpose()?
         {
-            let terms = &block[..left.min(block.len() as u64) as usize];
-            terms.iter().try_for_each(|&term| visit(term.into()))?;
-            left -= terms.len() as u64;
+            block.truncate(left.min(block.len() as u64) as usize);
+            left -= block.len() as u64;
+            quarantine.add(block, inspect)?;
         }
+        quarantine.release(inspect)?;
         Ok(wanted - left)
+    }
+
+    /// The same for W(1), W(2) and so on.
+    fn for_each_count(&self, visit: impl FnMut(u128) -> Result<()>) -> Result<u64> {
+        const BLOCK_LEN: usize = 256;
+        let mut counts = self.counts()?;
+        counts.by_ref().take(self.skip as usize).for_each(drop);
+        let mut quarantine = Quarantine::new(visit);
+        let terms = self.end - 1 - self.skip;
+        for start in (0..terms).step_by(BLOCK_LEN) {
+            let block = counts.by_ref().take(BLOCK_LEN.min((terms - start) as usize)).collect();
+            quarantine.add(block, |inspection| Ok(counts.inspect_in(inspection)?))?;
+        }
+        quarantine.release(|inspection| Ok(counts.inspect_in(inspection)?))?;
+        Ok(terms)
     }
 
     /// The mask depends on all the heaps, so this reads them twice.

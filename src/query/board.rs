@@ -2,7 +2,8 @@
 
 use mexwave_coordinator::{FlipOutcome, Validity};
 use mexwave_games::{
-    Axis, Board, Cost, Entries, Factors, FlipAnswer, Job, Kernel, MoveSet, Nimber, Position, winning_first_moves,
+    Axis, Board, Cost, Entries, Factors, FlipAnswer, Inspection, Job, Kernel, MoveSet, Nimber, Position,
+    winning_first_moves,
 };
 
 use crate::values::{Need, Plan, Request, Values};
@@ -30,6 +31,8 @@ impl RunDirectory {
         let [across, up] = self.strips(&board)?;
         let (across, up) = (across.to_table(board.width + 1)?, up.to_table(board.height + 1)?);
         let answer = position.solve(&across, &up, most.min(MOST_LISTED) as usize)?;
+        across.inspect()?;
+        up.inspect()?;
         moves_to_list(answer.winning_move_count, most).map(|_| answer)
     }
 
@@ -56,6 +59,8 @@ impl RunDirectory {
         };
         let readers = [across.reader()?, up.reader()?];
         let moves = winning_first_moves(readers, [board.width, board.height], &pairs, moves_to_list(count, most)?)?;
+        across.inspect(&mut Inspection::default())?;
+        up.inspect(&mut Inspection::default())?;
         Ok(FlipAnswer { value, winning_move_count: count, moves })
     }
 

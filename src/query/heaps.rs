@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use mexwave_games::{Heaps, MAX_COUNTED_HEAPS, MoveSet, Play, PositionCounts, Solution, TableKind, count_positions};
 
 use crate::advice::job_up_to;
-use crate::values::{Need, Request, Values};
+use crate::values::{Inspector, Need, Request, Values};
 use crate::{Error, Result, RunDirectory};
 
 /// Solves positions of one heap game, and reuses its tables between queries.
@@ -16,30 +16,49 @@ pub struct HeapSolver {
     known: Vec<Values>,
     /// How many heaps have nim-values that are stored or cheap, once that has been looked up.
     nim_values_at_hand: Option<u64>,
+    inspector: Inspector,
 }
 
 impl RunDirectory {
     /// A solver for the game with these moves. It reads the stored tables, and computes what takes only seconds: a
     /// table, or a period.
     pub fn heap_solver(&self, take: MoveSet) -> HeapSolver {
-        HeapSolver { run: self.clone(), take, known: Vec::new(), nim_values_at_hand: None }
+        HeapSolver {
+            run: self.clone(),
+            take,
+            known: Vec::new(),
+            nim_values_at_hand: None,
+            inspector: Inspector::default(),
+        }
     }
 }
 
 impl HeapSolver {
     /// Solves a position in which a move takes from any one heap, and lists its first `most` winning moves.
+    ///
+    /// The answer is held back until the memory that it came from has been inspected. In a quick series that would take
+    /// too long, so only some are: end such a series with [`HeapSolver::inspect`].
     pub fn solve(&mut self, heaps: &[u64], play: Play, most: usize) -> Result<Solution> {
         play.moves_for(&self.take).map_err(Error::invalid)?;
         let is_sum = heaps.iter().filter(|&&heap| heap > 0).count() > 1;
         let index = self.prepare(heaps.iter().copied().max().unwrap_or(0), is_sum)?;
         let values = &mut self.known[index];
         let are_nim_values = values.are_nim_values();
-        play.solve((values, are_nim_values), &self.take, heaps, most).map_err(|error| match error {
+        let solution = play.solve((values, are_nim_values), &self.take, heaps, most);
+        if self.inspector.is_due() {
+            self.inspect()?;
+        }
+        solution.map_err(|error| match error {
             Error::Games(too_many @ mexwave_games::Error::InvalidJob(_)) => {
                 Error::Invalid(format!("{too_many} with --max-moves"))
             }
             error => error,
         })
+    }
+
+    /// Fails if a bit has flipped in the memory that the answers so far have come from.
+    pub fn inspect(&mut self) -> Result<()> {
+        self.inspector.run(|inspection| self.known.iter().try_for_each(|values| values.inspect(inspection)))
     }
 
     /// How many positions of `heaps` heaps of `0..=last_heap` stones are lost, order ignored, in decimal.
@@ -73,6 +92,7 @@ impl HeapSolver {
                 .zip(self.known[index].histogram(before)?)
                 .for_each(|(count, smaller)| *count -= smaller);
         }
+        self.inspect()?;
         Ok(count_positions(&histogram, heaps, play, is_ordered)?)
     }
 
@@ -92,6 +112,9 @@ impl HeapSolver {
         let spec = Heaps { max_heap: heap, take: self.take.clone() }.table(kind);
         let job = job_up_to(&spec, heap);
         let earlier = self.known.len();
+        // Some of these entries are about to be dropped, and the first answer from the new ones is inspected.
+        self.inspect()?;
+        self.inspector = Inspector::default();
         self.known.retain(|values| values.are_nim_values() != spec.kind.holds_values());
         let request = Request {
             tables: vec![(spec, heap.saturating_add(1))],

@@ -1,5 +1,6 @@
 //! Renders a [`Report`] or a [`ScanReport`] as text, JSON or HTML.
 
+pub(crate) mod answers;
 pub(crate) mod html;
 mod reasons;
 mod terms;

@@ -20,14 +20,14 @@ const LINE_WIDTH: usize = 100;
 
 pub fn render(report: &Report) -> String {
     let (mut sections, counted) = (Vec::new(), report.flip.as_ref().filter(|flip| !flip.count_shards.is_empty()));
-    sections.extend(words::warning(&report.checking).map(|warning| vec![format!("WARNING: {warning}")]));
+    sections.extend(words::warning(report).map(|warning| vec![format!("WARNING: {warning}")]));
     sections.push(answers(report));
     sections.extend(counted.map(factors));
     sections.extend(report.stones.as_ref().map(|stones| stone_table(report, stones)));
     sections.extend(report.nim_values.as_ref().map(nim_table));
     sections.extend(counted.map(merge));
     sections.extend([tables(report), workers(report)]);
-    sections.push(checking(report.checking.level, words::checks(&report.checking)));
+    sections.push(checking(report.checking.level, words::checks(report)));
     sections.push(vec![format!("Reproduce with mexwave {}: {}", report.run.version, report.run.command)]);
     join(&sections)
 }
@@ -36,7 +36,7 @@ pub fn render_scan(report: &ScanReport) -> String {
     let (figures, run) = (&report.figures, &report.run);
     let game = words::game_of_scan(report);
     let mut answers = indented(&reasons::heap_rules(game, &figures.game));
-    answers.push(format!("  largest nim-value = {}, first at {}", figures.largest, figures.largest_first_at));
+    answers.push(format!("  {}", words::largest_value(figures.largest, figures.largest_first_at)));
     answers.push(explained(terms::NIM_VALUE));
     answers.extend(report.period.map(|found| format!("  {}", words::period(found))));
     answers.extend(indented(&words::scan_proof(report)));
@@ -50,7 +50,9 @@ pub fn render_scan(report: &ScanReport) -> String {
         ),
     );
     let digest = vec![format!("digest {}", figures.digest), note(terms::DIGEST), note(terms::PREFIXES)];
-    join(&[
+    let mut sections: Vec<_> =
+        words::scan_warning(report).iter().map(|warning| vec![format!("WARNING: {warning}")]).collect();
+    sections.extend([
         answers,
         section("Nim-values".to_owned(), [distribution(&figures.splitting), digest].concat()),
         vec![format!(
@@ -60,7 +62,8 @@ pub fn render_scan(report: &ScanReport) -> String {
         )],
         checking(report.checking.level, words::scan_checks(report)),
         vec![format!("Reproduce with mexwave {}: {}", run.version, run.command)],
-    ])
+    ]);
+    join(&sections)
 }
 
 fn join(sections: &[Vec<String>]) -> String {
@@ -86,7 +89,7 @@ fn checking(level: Level, mut lines: Vec<String>) -> Vec<String> {
 }
 
 fn cold_and_rare(figures: &Splitting, explains_cold: bool) -> Vec<String> {
-    let mut lines = vec![format!("  cold heaps = {}, the last at {}", figures.cold_count, figures.last_cold)];
+    let mut lines = vec![format!("  {}", words::cold_heaps(figures.cold_count, figures.last_cold))];
     lines.extend(explains_cold.then(|| explained(terms::COLD)));
     lines.extend([format!("  {}", words::sparse_space(figures)), explained(terms::MASK)]);
     lines
@@ -107,7 +110,7 @@ fn answers(report: &Report) -> Vec<String> {
     let mut lines = Vec::new();
     if let Some(flip) = &report.flip {
         lines.push(format!("Flipping Game: {}", words::rules(flip)));
-        lines.push(format!("  {} = {}", words::symbol(flip), flip.winning_move_count));
+        lines.push(format!("  {}", words::winning_moves(flip)));
         lines.extend(indented(words::FLIP_RULES));
         lines.extend(indented(&words::board_reason(flip)));
         lines.push(explained(terms::NIM_VALUE));
@@ -126,7 +129,7 @@ fn answers(report: &Report) -> Vec<String> {
             words::winner(stones),
             words::heap_reason(stones)
         ));
-        lines.push(format!("  cold heaps = {}, the last at {}", stones.cold_count, stones.last_cold));
+        lines.push(format!("  {}", words::cold_heaps(stones.cold_count, stones.last_cold)));
         lines.push(explained(terms::COLD));
         lines.extend(
             words::treblecross(stones.game(), &stones.take_set, stones.max_heap).map(|strip| format!("  {strip}")),
@@ -141,8 +144,8 @@ fn answers(report: &Report) -> Vec<String> {
         if report.stones.is_none() {
             lines.extend(indented(&reasons::heap_rules(nim.game(), &nim.take_set)));
         }
-        lines.push(format!("  G({}) = {}, the least value that no move leads to", nim.max_heap, nim.last_value));
-        lines.push(format!("  largest nim-value = {}, first at {}", nim.largest, nim.largest_first_at));
+        lines.push(format!("  {}, the least value that no move leads to", words::last_value(nim)));
+        lines.push(format!("  {}", words::largest_value(nim.largest, nim.largest_first_at)));
         lines.extend(report.flip.is_none().then(|| explained(terms::NIM_VALUE)));
         lines.extend(words::treblecross(nim.game(), &nim.take_set, nim.max_heap).map(|strip| format!("  {strip}")));
         lines.extend(nim.period.map(|found| format!("  {}", words::period(found))));
@@ -178,9 +181,8 @@ fn stone_table(report: &Report, stones: &Stones) -> Vec<String> {
     ];
     lines.extend(stones.fit.map(|fit| format!("growth:       {} cold heaps below n, by a fit", law(fit))));
     let file = report.table_of_cold_heaps();
-    lines.extend(
-        file.map(|table| format!("stored in:    {} in the run directory (`mexwave export outcomes`)", table.file)),
-    );
+    let export = words::command("export outcomes", report);
+    lines.extend(file.map(|table| format!("stored in:    {} in the run directory (`{export}`)", table.file)));
     section(format!("{} table", stones.game().name()), lines)
 }
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use mexwave_coordinator::report::{Checking, Confirmation, Count, Factor, FlipReport, ShardReport};
-use mexwave_games::figures::{Splitting, Stones};
+use mexwave_coordinator::report::{Confirmation, Count, Factor, FlipReport, Report, ShardReport};
+use mexwave_games::figures::{NimValues, Splitting, Stones};
 use mexwave_games::{Game, Measure, MoveSet, Period, TREBLECROSS_NOTE};
 use mexwave_proto::{State, Status, Timeline, WorkerState};
 
@@ -102,14 +102,45 @@ pub fn shard_rows(flip: &FlipReport) -> Vec<[String; 6]> {
     rows
 }
 
-/// The warning to show before the answers, if `verify` found a mismatch.
-pub fn warning(checking: &Checking) -> Option<String> {
-    let mismatch = checking.verify.as_ref()?.mismatch.as_ref()?;
-    Some(format!("Do not trust these results: {mismatch}. `mexwave resume` repairs them."))
+/// `mexwave VERB JOB`, for the job of a report.
+pub fn command(verb: &str, report: &Report) -> String {
+    report.run.command.replacen("mexwave run", &format!("mexwave {verb}"), 1)
+}
+
+/// The warning to show before the answers, if `verify` found a mismatch or can no longer be run.
+pub fn warning(report: &Report) -> Option<String> {
+    let resume = command("resume", report);
+    match report.checking.verify.as_ref().and_then(|verdict| verdict.mismatch.as_ref()) {
+        Some(mismatch) => Some(format!("Do not trust these results: {mismatch}. `{resume}` repairs them.")),
+        None => unverifiable(&report.checking.missing_files, &resume),
+    }
+}
+
+/// The warning to show before the answers of a scan, if it has not reached its last heap or can no longer be verified.
+pub fn scan_warning(report: &ScanReport) -> Option<String> {
+    let resume = format!("mexwave resume {}", report.job);
+    unverifiable(&report.checking.missing_files, &resume).or_else(|| unfinished_scan(report))
+}
+
+pub fn unfinished_scan(report: &ScanReport) -> Option<String> {
+    let (to, reached) = (report.unfinished_to?, report.figures.max_heap);
+    Some(format!("This scan is unfinished: it is to go to heap {to}, and these results end at heap {reached}."))
+}
+
+fn unverifiable(missing_files: &[String], resume: &str) -> Option<String> {
+    if missing_files.is_empty() {
+        return None;
+    }
+    let verb = if missing_files.len() == 1 { "is" } else { "are" };
+    let files = missing_files.join(" and ");
+    Some(format!(
+        "These results can no longer be verified, since {files} {verb} missing or cut short. `{resume}` computes what is lost."
+    ))
 }
 
 /// Sentences that say which checks were run and what they found, and suggest `verify` if there were only spot checks.
-pub fn checks(checking: &Checking) -> Vec<String> {
+pub fn checks(report: &Report) -> Vec<String> {
+    let checking = &report.checking;
     let mut sentences = vec![format!("Spot checks against the reference code: {}.", checking.spot_checks)];
     if checking.spot_checks == 0 {
         sentences.push("A job makes spot checks only of what it computes, and not of what it finds stored.".to_owned());
@@ -122,14 +153,30 @@ pub fn checks(checking: &Checking) -> Vec<String> {
             sentences.push(format!("`mexwave verify` derived every entry and count again, with the {kernel} kernel."));
             sentences.push(made_and_checked(&checking.made_with, kernel));
         }
-        None if !checking.double_checked => {
-            sentences.push(
-                "Spot checks can miss a wrong value; `mexwave verify`, in the run's directory, checks them all.".into(),
-            );
+        None if !checking.double_checked && checking.missing_files.is_empty() => {
+            let verify = command("verify", report);
+            sentences.push(format!("Spot checks can miss a wrong value; `{verify}` checks them all."));
         }
-        _ => sentences.extend(warning(checking)),
+        _ => {}
     }
+    sentences.extend(warning(report));
     sentences
+}
+
+pub fn winning_moves(flip: &FlipReport) -> String {
+    format!("{} = {}", symbol(flip), flip.winning_move_count)
+}
+
+pub fn cold_heaps(count: u64, last: u64) -> String {
+    format!("cold heaps = {count}, the last at {last}")
+}
+
+pub fn last_value(nim: &NimValues) -> String {
+    format!("G({}) = {}", nim.max_heap, nim.last_value)
+}
+
+pub fn largest_value(largest: u16, first_at: u64) -> String {
+    format!("largest nim-value = {largest}, first at {first_at}")
 }
 
 /// Which kernels made the values, and which checked them.
@@ -163,7 +210,7 @@ pub fn scan_checks(report: &ScanReport) -> Vec<String> {
         ],
         None => vec![
             spot_checks,
-            "Spot checks can miss a wrong value; `mexwave verify --scan` derives every heap again.".to_owned(),
+            format!("Spot checks can miss a wrong value; `mexwave verify {}` derives every heap again.", report.job),
         ],
     }
 }

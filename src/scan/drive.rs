@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use mexwave_games::figures::ScanFigures;
 use mexwave_games::scan::{Halt, Host, Scan, Setup, Snapshot};
-use mexwave_games::{MoveSet, Period};
+use mexwave_games::{Inspection, MoveSet, Period, explaining_a_crash};
 
 use super::shelf::Shelf;
 use crate::{Error, Result, RunDirectory};
@@ -120,7 +120,8 @@ impl<'a> Drive<'a> {
                 break (Some(Halt::Interrupted), true);
             }
             let step_started = Instant::now();
-            if let Err(halt) = scan.step(end, self) {
+            let inspect = |scan: &Scan| scan.inspect(&mut Inspection::default());
+            if let Err(halt) = explaining_a_crash(&mut scan, |scan| scan.step(end, self), inspect)? {
                 let is_whole =
                     matches!(halt, Halt::BeyondWindow(_)) || halt == Halt::NotSparse && self.stored.get().is_some();
                 break (Some(halt), is_whole);
@@ -128,7 +129,7 @@ impl<'a> Drive<'a> {
             // The next step is likely to take as long as this one.
             if saved_at.elapsed() + step_started.elapsed() >= self.checkpoint_every {
                 tell(scan.len(), &mut pace, false)?;
-                self.save(&scan.snapshot())?;
+                self.save(&scan.snapshot()?)?;
                 saved_at = Instant::now();
                 tell(scan.len(), &mut pace, true)?;
             } else if pace.updated.elapsed() >= TELL_EVERY {
@@ -139,28 +140,30 @@ impl<'a> Drive<'a> {
         if !is_whole {
             return Ok(Reached { figures: None, period: None, halt });
         }
-        let snapshot = scan.snapshot();
+        let snapshot = scan.snapshot()?;
         if self.wants_snapshots() && snapshot.len() > 0 {
             tell(scan.len(), &mut pace, false)?;
             self.save(&snapshot)?;
             tell(scan.len(), &mut pace, true)?;
         }
-        Ok(Reached { figures: Some(ScanFigures::new(self.setup, &snapshot)), period: scan.period(), halt })
+        Ok(Reached { figures: Some(ScanFigures::new(self.setup, &snapshot)), period: snapshot.period(), halt })
     }
 
-    /// A damaged snapshot is discarded, and the one before it is tried.
+    /// A damaged snapshot is set aside, and the one before it is tried.
     fn resume(&self, end: u64) -> Result<Result<Scan, Halt>> {
         let Some(shelf) = self.shelf else { return Ok(Ok(Scan::new(self.setup))) };
         for len in shelf.lens()?.into_iter().rev().filter(|&len| len <= end) {
-            match shelf.load(self.setup, len) {
+            match shelf.at(len).load(self.setup) {
                 Ok(Some(snapshot)) => {
                     self.stored.set(Some((len, snapshot.period().is_some())));
                     return Ok(Scan::resume(self.setup, &snapshot, self));
                 }
                 Ok(None) => {}
                 Err(damage @ mexwave_checkpoint::Error::Damaged { .. }) => {
-                    self.run.warn(format!("{damage}, so the scan goes on from the snapshot before it"));
-                    shelf.discard(len)?;
+                    self.run.warn(format!(
+                        "{damage}, so its snapshot is set aside, and the scan goes on from the one before it"
+                    ));
+                    shelf.set_aside(len)?;
                 }
                 Err(error) => return Err(error.into()),
             }
@@ -176,7 +179,7 @@ impl<'a> Drive<'a> {
         let this = Some((snapshot.len(), snapshot.period().is_some()));
         if let Some(shelf) = self.shelf.filter(|_| self.stored.get() != this) {
             let gains_a_period = self.stored.get() == Some((snapshot.len(), false));
-            if gains_a_period { shelf.amend(snapshot) } else { shelf.save(snapshot) }?;
+            if gains_a_period { shelf.at(snapshot.len()).amend(snapshot) } else { shelf.save(snapshot) }?;
             self.stored.set(this);
         }
         Ok(())
@@ -205,11 +208,11 @@ impl Host for Drive<'_> {
     }
 
     fn stored_lens(&self) -> Vec<u64> {
-        self.shelf.map_or_else(Vec::new, |shelf| self.unless_failed(shelf.lens()))
+        self.shelf.map_or_else(Vec::new, |shelf| self.unless_failed(shelf.lens().map_err(Error::from)))
     }
 
     fn load(&self, len: u64) -> Option<Snapshot<'static>> {
-        match self.shelf?.load(self.setup, len) {
+        match self.shelf?.at(len).load(self.setup) {
             Err(damage @ mexwave_checkpoint::Error::Damaged { .. }) => {
                 self.run.warn(format!("{damage}, so an earlier snapshot is used"));
                 None

@@ -6,6 +6,7 @@ use mexwave_games::Kernel;
 use mexwave_games::scan::{self, Halt, Setup};
 use serde::Serialize;
 
+use super::report::last_summary;
 use super::shelf::{MOST_BYTES, MOST_SNAPSHOTS};
 use super::{CHECKPOINT_EVERY, Drive, Scan, ScanName};
 use crate::estimate::room_for;
@@ -47,7 +48,11 @@ impl RunDirectory {
         let kernel = options.chosen_kernel()?.unwrap_or_else(Kernel::best);
         let (setup, cores) = (scan.setup(kernel)?, options.thread_count().max(1));
         let shelf = self.shelf(&scan.game);
-        let stored = self.last_summary(&shelf, scan.end())?;
+        let stored = match last_summary(&shelf, 0, scan.end()) {
+            // The scan will name the damage, and go on from an earlier snapshot.
+            Err(mexwave_checkpoint::Error::Damaged { .. }) => None,
+            stored => stored?,
+        };
         let stored_heaps = stored.as_ref().map_or(0, |snapshot| snapshot.len());
         let (trial, halt) = self.try_scanning(setup, scan.end(), cores)?;
         let last =

@@ -1,9 +1,12 @@
 //! Scans: the heaps of a sparse game, on the threads of one machine, with no table.
 
+mod checker;
 mod drive;
 mod estimate;
+mod record;
 mod report;
 mod shelf;
+mod snapshot_files;
 mod status;
 mod verify;
 mod within;
@@ -21,7 +24,7 @@ use crate::render::units::duration;
 use crate::{Error, Event, Options, Result, RunDirectory, ScanReport};
 use drive::{Drive, Reached};
 pub use estimate::ScanEstimate;
-use shelf::Record;
+use record::Record;
 pub(crate) use shelf::Shelf;
 pub(crate) use within::ScanPlace;
 
@@ -132,6 +135,7 @@ impl RunDirectory {
         let drive = Drive::new(self, Some(shelf), setup, options.thread_count(), every);
         let game = scan.game.to_string();
         let mut has_begun = false;
+        let mut is_latest = false;
         let reached = drive.run(scan.end(), &mut |progress| {
             if !std::mem::replace(&mut has_begun, true) {
                 self.say_how_the_scan_begins(scan, progress.first);
@@ -140,7 +144,13 @@ impl RunDirectory {
                 record.kernels.push(kernel.name().to_owned());
                 shelf.save_record(&record)?;
             }
+            // Until here the game may still be refused, which must leave the directory's latest as it is.
+            if !is_latest && progress.heaps > setup.sparse_by() {
+                self.mark_latest_scan(Some(&scan.game))?;
+                is_latest = true;
+            }
             if progress.has_saved {
+                record.saved = progress.heaps;
                 record.seconds = seconds_before + progress.seconds;
                 record.heaps_per_second = progress.heaps_per_second;
                 shelf.save_record(&record)?;
@@ -149,6 +159,7 @@ impl RunDirectory {
             self.tell(Event::Scanning { game: &game, heaps, to: scan.to, heaps_per_second });
             Ok(())
         });
+        let is_refused = matches!(reached, Ok(Reached { halt: Some(Halt::NotSparse), .. }));
         let failure = match reached {
             Ok(Reached { halt: None, .. }) => None,
             Ok(Reached { halt: Some(halt), .. }) => Some(self.halt_of_scan(scan, shelf, halt)),
@@ -156,19 +167,35 @@ impl RunDirectory {
         };
         record.is_running = false;
         record.failure = failure.as_ref().filter(|error| !matches!(error, Error::Cancelled(_))).map(Error::to_string);
-        let stored = shelf.save_record(&record).and_then(|()| self.publish_scan(&scan.game));
+        let store = || {
+            shelf.save_record(&record)?;
+            if !is_latest && !is_refused {
+                self.mark_latest_scan(Some(&scan.game))?;
+            }
+            self.publish_scan(&scan.game)
+        };
+        let stored = store();
         // The scan's own failure says more than one in storing it.
         failure.map_or(stored, Err)
     }
 
     /// Discards what `verify` has refuted, and puts the launch on record.
     fn begin_scan(&self, shelf: &Shelf, scan: &Scan, options: &Options) -> Result<Record> {
-        let mut record = shelf.record(self)?;
         let tell = |notice: Notice| {
             self.warn(&notice.message);
             self.add_to_history(&ScanName(&scan.game), &notice);
         };
-        shelf.discard_leftovers()?;
+        let tell_of_damage = |damage: &mexwave_checkpoint::Error| tell(Notice::warning("damage", damage.to_string()));
+        let mut record = match shelf.record(tell_of_damage) {
+            Err(mexwave_checkpoint::Error::Damaged { .. }) if !self.has_scan(&scan.game) => Record::default(),
+            Err(damage @ mexwave_checkpoint::Error::Damaged { .. }) => {
+                let message =
+                    format!("{damage}; it may have held a refutation, so the stored heaps are verified first");
+                tell(Notice::warning("damage", message));
+                Record { refuted: self.recover_verdict(shelf, &scan.game, options)?, ..Record::default() }
+            }
+            record => record?,
+        };
         if let Some(refuted) = record.refuted.take() {
             shelf.discard_after(refuted.good_len)?;
             tell(Notice::warning(
@@ -176,6 +203,7 @@ impl RunDirectory {
                 format!("the heaps from {} on were refuted, and are done again", refuted.good_len),
             ));
         }
+        shelf.discard_leftovers()?;
         if record.is_running {
             let message = "the last scan of this game ended without saving: it was killed, or its machine went down";
             tell(Notice::warning("killed", message.to_owned()));
@@ -183,8 +211,9 @@ impl RunDirectory {
         (record.to, record.window) = (scan.to, scan.window);
         record.options = serde_json::to_string(options).map_err(Error::invalid)?;
         (record.is_running, record.failure) = (true, None);
-        shelf.save_record(&record)?;
-        self.mark_latest_scan(Some(&scan.game)).map(|()| record)
+        record.saved = 0;
+        shelf.save_launch(&record)?;
+        Ok(record)
     }
 
     fn say_how_the_scan_begins(&self, scan: &Scan, kept: u64) {

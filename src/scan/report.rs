@@ -1,16 +1,35 @@
 //! Making and publishing the report of a scan. It is made from the last snapshot, so a scan that was stopped has one too.
 
-use mexwave_checkpoint::write_file;
 use mexwave_coordinator::report::Level;
 use mexwave_games::figures::ScanFigures;
 use mexwave_games::scan::Snapshot;
 use mexwave_games::{Kernel, MoveSet};
 
-use super::shelf::{Record, Shelf};
+use super::shelf::Shelf;
+use super::snapshot_files::{SNAPSHOT, VALUES, name};
 use super::{Scan, ScanName};
-use crate::{Error, Result, RunDirectory, ScanChecking, ScanReport, ScanRun, render};
+use crate::publish::Publication;
+use crate::{Error, Result, RunDirectory, ScanChecking, ScanReport, ScanRun};
 
-pub(super) const FILES: [&str; 3] = ["report.txt", "report.json", "report.html"];
+/// The last snapshot of at most `end` heaps, without its latest values. It is an error if that is damaged, or if it has
+/// fewer than the `saved` heaps that are on record: an earlier snapshot would pass a part off as the whole.
+pub(super) fn last_summary(
+    shelf: &Shelf,
+    saved: u64,
+    end: u64,
+) -> Result<Option<Snapshot<'static>>, mexwave_checkpoint::Error> {
+    // A running scan may thin a snapshot out between the listing and the reading.
+    for len in shelf.lens()?.into_iter().rev().filter(|len| (saved..=end).contains(len)) {
+        if let Some(snapshot) = shelf.at(len).load_summary()? {
+            return Ok(Some(snapshot));
+        }
+    }
+    if saved == 0 {
+        return Ok(None);
+    }
+    let path = shelf.folder().join(name(SNAPSHOT, saved));
+    Err(mexwave_checkpoint::Error::damaged(&path.to_string_lossy(), "it is missing"))
+}
 
 impl RunDirectory {
     /// The report of the heaps that the scan of this game has proved and stored, up to the last heap that it was given.
@@ -20,21 +39,29 @@ impl RunDirectory {
         if let Some(refuted) = &record.refuted {
             return Err(Error::Refuted(self.refutation_of_scan(&scan, &refuted.message)));
         }
-        let snapshot =
-            self.last_summary(&shelf, scan.end())?.ok_or_else(|| self.needs_scan(&scan, "has saved no heap"))?;
+        let snapshot = last_summary(&shelf, record.saved, scan.end()).map_err(self.in_scan(&scan))?;
+        let snapshot = snapshot.ok_or_else(|| self.needs_scan(&scan, "has saved no heap"))?;
         let figures = ScanFigures::new(scan.setup(Kernel::PORTABLE)?, &snapshot);
         let verified = record
             .verified
             .filter(|verified| verified.digest == figures.digest && verified.period == snapshot.period());
+        let mut missing_files = Vec::new();
+        if !shelf.at(snapshot.len()).has_values()? {
+            missing_files.push(name(VALUES, snapshot.len()));
+        }
+        let is_finished = snapshot.len() == scan.end() || snapshot.period().is_some();
+        let unfinished_to = if is_finished { None } else { scan.to };
         let again = Scan { to: Some(figures.max_heap), window: scan.window.max(snapshot.depth()), ..scan };
         Ok(ScanReport {
             job: ScanName(game).to_string(),
             figures,
             period: snapshot.period(),
+            unfinished_to,
             checking: ScanChecking {
                 level: if verified.is_some() { Level::Verified } else { Level::SpotChecked },
                 spot_checks: snapshot.spot_checks(),
                 verified_with: verified.map(|verified| verified.kernel),
+                missing_files,
             },
             run: ScanRun {
                 seconds: record.seconds,
@@ -45,39 +72,24 @@ impl RunDirectory {
         })
     }
 
-    /// The last snapshot of at most `end` heaps that is not damaged, without its latest values.
-    pub(super) fn last_summary(&self, shelf: &Shelf, end: u64) -> Result<Option<Snapshot<'static>>> {
-        for len in shelf.lens()?.into_iter().rev().filter(|&len| len <= end) {
-            match shelf.load_summary(len) {
-                Ok(None) => {}
-                Err(damage @ mexwave_checkpoint::Error::Damaged { .. }) => {
-                    self.warn(format!("{damage}, so the snapshot before it is used"));
-                }
-                found => return Ok(found?),
-            }
-        }
-        Ok(None)
-    }
-
     /// Writes the report's three files in the scan's folder. The caller holds its lock.
     pub(super) fn publish_scan(&self, game: &MoveSet) -> Result<ScanReport> {
         let report = self.scan_report(game)?;
-        let texts = [render::scan_text(&report), render::scan_json(&report) + "\n", render::scan_html(&report)];
-        for (name, text) in FILES.into_iter().zip(texts) {
-            write_file(&self.scan_folder(game).join(name), text.as_bytes(), 0o666)?;
-        }
+        Publication::of_scan(&report).write(&self.scan_folder(game))?;
         Ok(report)
     }
 
     pub(super) fn refutation_of_scan(&self, scan: &Scan, message: &str) -> String {
         format!("{message}; `{}` does those heaps again", self.commands.bare(&scan.command()))
     }
-}
 
-impl Record {
-    /// The scan as it was last launched.
-    pub fn scan(&self, game: &MoveSet) -> Scan {
-        let usual = Scan::new(game.clone());
-        Scan { to: self.to, window: if self.window == 0 { usual.window } else { self.window }, ..usual }
+    /// An adapter for `map_err` that adds, to damage in a scan's files, the command that repairs it.
+    pub(super) fn in_scan<'a>(&'a self, scan: &'a Scan) -> impl Fn(mexwave_checkpoint::Error) -> Error + 'a {
+        move |cause| match cause {
+            mexwave_checkpoint::Error::Damaged { .. } => {
+                Error::Damaged { cause, command: self.commands.bare(&scan.command()) }
+            }
+            _ => cause.into(),
+        }
     }
 }

@@ -1,78 +1,50 @@
-//! The files of one scan. `docs/guarantees.md` lists them.
+//! The folder of one scan. `docs/guarantees.md` lists its files.
 
 use std::path::{Path, PathBuf};
 
-use mexwave_checkpoint::{DirectoryLock, Disk, Storage, read_record, seal, unseal, write_record};
-use mexwave_games::Period;
-use mexwave_games::scan::{Setup, Snapshot};
-use serde::{Deserialize, Serialize};
+use mexwave_checkpoint::{DirectoryLock, Disk, Error, Storage, read_record, write_record};
+use mexwave_games::MoveSet;
+use mexwave_games::scan::Snapshot;
 
-use crate::{Result, RunDirectory};
+use super::record::{LabelledRecord, Record, Refuted, StoredRecord};
+use super::snapshot_files::{OF_ANOTHER_GAME, SNAPSHOT, SnapshotFiles, VALUES, name};
+use crate::publish;
 
 const RECORD: &str = "scan";
-const SNAPSHOT: &str = "snapshot-";
-const VALUES: &str = "values-";
-/// The values that are encoded at once, so that no copy of all of them is needed.
-const PART_LEN: usize = 1 << 20;
+/// The record as it was at the launch, for when the other is lost.
+const RECORD_COPY: &str = "scan.copy";
+/// The endings of a file that is set aside, of a snapshot that `verify` has refuted, and of a draft.
+const DAMAGED: &str = ".damaged";
+const REFUTED: &str = ".refuted";
+const DRAFT: &str = ".new";
 /// Snapshots are thinned out to this number and this size, but for the last two.
 pub(super) const MOST_SNAPSHOTS: usize = 512;
 pub(super) const MOST_BYTES: u64 = 400_000_000;
 
-/// How a scan was launched, and what has become of it. Its encoding with bincode is a storage format.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Record {
-    pub to: Option<u64>,
-    /// 0 if the record was lost.
-    pub window: u64,
-    /// The [`Options`](crate::Options), as JSON.
-    pub options: String,
-    /// It stays set after a kill.
-    pub is_running: bool,
-    pub failure: Option<String>,
-    pub kernels: Vec<String>,
-    pub seconds: f64,
-    pub heaps_per_second: f64,
-    pub verified: Option<Verified>,
-    pub refuted: Option<Refuted>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Verified {
-    /// The digest of the heaps that were verified.
-    pub digest: String,
-    /// A period that is proved later, from the same heaps, has not been verified.
-    pub period: Option<Period>,
-    pub kernel: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Refuted {
-    /// The snapshots up to this length stand.
-    pub good_len: u64,
-    pub message: String,
-}
-
-/// A snapshot's record. Its latest values are in a file of their own, as one record for each part.
-#[derive(Serialize, Deserialize)]
-struct Stored<S> {
-    snapshot: S,
-    part_bytes: Vec<u64>,
-    values: u64,
-}
+type Result<T> = std::result::Result<T, Error>;
 
 pub(crate) struct Shelf {
     folder: PathBuf,
     disk: Disk,
+    game: String,
 }
 
-fn name(kind: &str, len: u64) -> String {
-    format!("{kind}{len:016}")
+/// The number of heaps in the name of a file of this kind.
+fn len_in(file: &str, kind: &str) -> Option<u64> {
+    file.strip_prefix(kind)?.parse().ok().filter(|&len| name(kind, len) == file)
+}
+
+/// Whether a scan makes a file of this name. Any other in its folder is the user's.
+fn is_own(file: &str) -> bool {
+    let stem = [DAMAGED, REFUTED, DRAFT].iter().find_map(|ending| file.strip_suffix(ending)).unwrap_or(file);
+    [RECORD, RECORD_COPY].iter().chain(&publish::FILES).chain(&DirectoryLock::FILES).any(|own| *own == stem)
+        || [SNAPSHOT, VALUES].iter().any(|kind| len_in(stem, kind).is_some())
 }
 
 impl Shelf {
     /// The folder is made at the first write.
-    pub fn new(folder: PathBuf) -> Shelf {
-        Shelf { disk: Disk::new(&folder), folder }
+    pub fn new(folder: PathBuf, game: &MoveSet) -> Shelf {
+        Shelf { disk: Disk::new(&folder), folder, game: game.to_string() }
     }
 
     pub(super) fn under(self, lock: &DirectoryLock) -> Shelf {
@@ -83,118 +55,146 @@ impl Shelf {
         &self.folder
     }
 
-    fn lens_of(&self, kind: &str) -> Result<Vec<u64>> {
-        let len_in = |file: &String| file.strip_prefix(kind)?.parse().ok().filter(|&len| name(kind, len) == *file);
-        let mut lens: Vec<u64> = self.disk.list()?.iter().filter_map(len_in).collect();
+    /// The files of the snapshot after `len` heaps.
+    pub(super) fn at(&self, len: u64) -> SnapshotFiles<'_> {
+        SnapshotFiles { disk: &self.disk, game: &self.game, len }
+    }
+
+    fn lens_of(&self, kind: &str, ending: &str) -> Result<Vec<u64>> {
+        let files = self.disk.list()?;
+        let mut lens: Vec<u64> = files.iter().filter_map(|file| len_in(file.strip_suffix(ending)?, kind)).collect();
         lens.sort_unstable();
         Ok(lens)
     }
 
     /// The lengths of its snapshots, ascending.
     pub fn lens(&self) -> Result<Vec<u64>> {
-        self.lens_of(SNAPSHOT)
+        self.lens_of(SNAPSHOT, "")
     }
 
     fn size(&self, file: &str) -> Result<u64> {
         Ok(self.disk.open(file)?.map_or(0, |file| file.size()))
     }
 
+    fn own_files(&self) -> Result<Vec<String>> {
+        Ok(self.disk.list()?.into_iter().filter(|file| is_own(file)).collect())
+    }
+
     pub(super) fn bytes(&self) -> Result<u64> {
-        self.disk.list()?.iter().map(|file| self.size(file)).sum()
+        self.own_files()?.iter().map(|file| self.size(file)).sum()
     }
 
     pub(super) fn has_record(&self) -> bool {
-        self.folder.join(RECORD).exists()
+        [RECORD, RECORD_COPY].iter().any(|file| self.folder.join(file).exists())
     }
 
-    /// A damaged record is named in a warning, and counts as a new one. No result rests on it.
-    pub(super) fn record(&self, run: &RunDirectory) -> Result<Record> {
-        match read_record(&self.disk, RECORD) {
-            Err(damage @ mexwave_checkpoint::Error::Damaged { .. }) => {
-                run.warn(format!("{damage}, so it is not known how this scan was launched or checked"));
-                Ok(Record::default())
-            }
-            record => Ok(record?.unwrap_or_default()),
+    fn read_record(&self, file: &str) -> Result<Record> {
+        let damage = |fault| Error::damaged(&self.disk.path(file), fault);
+        let stored: StoredRecord = read_record(&self.disk, file)?.ok_or_else(|| damage("it is missing"))?;
+        let LabelledRecord { game, saved, record } = stored.value;
+        if game.is_some_and(|game| game != self.game) {
+            return Err(damage(OF_ANOTHER_GAME));
         }
+        Ok(Record { saved, ..record })
+    }
+
+    /// The record, or else its copy, in which case `warn` is told of the damage.
+    pub(super) fn record(&self, warn: impl FnOnce(&Error)) -> Result<Record> {
+        let mut record = match self.read_record(RECORD) {
+            Err(damage @ Error::Damaged { .. }) => match self.read_record(RECORD_COPY) {
+                Ok(copy) => {
+                    warn(&damage);
+                    copy
+                }
+                Err(Error::Damaged { .. }) => return Err(damage),
+                Err(error) => return Err(error),
+            },
+            record => record?,
+        };
+        record.refuted = record.refuted.or(self.marked_refutation()?);
+        Ok(record)
     }
 
     pub(super) fn save_record(&self, record: &Record) -> Result<()> {
-        Ok(write_record(&self.disk, RECORD, record)?)
+        self.write_record(RECORD, record.clone())
     }
 
-    /// A snapshot without its latest values, which is enough for its figures.
-    pub(super) fn load_summary(&self, len: u64) -> Result<Option<Snapshot<'static>>, mexwave_checkpoint::Error> {
-        Ok(read_record::<Stored<Snapshot>>(&self.disk, &name(SNAPSHOT, len))?.map(|stored| stored.snapshot))
-    }
-
-    /// A whole snapshot. It is `None` if the snapshot has been thinned out meanwhile.
-    pub(super) fn load(&self, setup: Setup, len: u64) -> Result<Option<Snapshot<'static>>, mexwave_checkpoint::Error> {
-        let Some(stored) = read_record::<Stored<Snapshot>>(&self.disk, &name(SNAPSHOT, len))? else { return Ok(None) };
-        let path = self.disk.path(&name(VALUES, len));
-        let file = self.disk.open(&name(VALUES, len))?;
-        let file = file.ok_or_else(|| mexwave_checkpoint::Error::damaged(&path, "it is missing"))?;
-        let (mut snapshot, mut offset) = (stored.snapshot, 0);
-        let values = snapshot.latest.to_mut();
-        // Each value takes at least a byte.
-        values.reserve_exact(stored.values.min(file.size()) as usize);
-        for bytes in stored.part_bytes {
-            values.extend(unseal::<Vec<u16>>(&path, &file.read_at(offset, bytes as usize)?)?);
-            offset += bytes;
+    /// Stores the record of a launch twice. Damaged records are set aside first.
+    pub(super) fn save_launch(&self, record: &Record) -> Result<()> {
+        for file in [RECORD, RECORD_COPY] {
+            if let Err(Error::Damaged { .. }) = self.read_record(file) {
+                self.disk.rename(file, &format!("{file}{DAMAGED}"))?;
+            }
         }
-        if values.len() as u64 != stored.values || snapshot.len() != len || !snapshot.is_sound(setup) {
-            let path = self.disk.path(&name(SNAPSHOT, len));
-            return Err(mexwave_checkpoint::Error::damaged(&path, "it does not fit this scan"));
-        }
-        Ok(Some(snapshot))
+        self.save_record(record)?;
+        self.write_record(RECORD_COPY, Record { is_running: false, ..record.clone() })
     }
 
-    /// The record is written last and removed first, so a crash leaves no record without its values.
+    fn write_record(&self, file: &str, record: Record) -> Result<()> {
+        write_record(&self.disk, file, &LabelledRecord { game: Some(self.game.clone()), saved: record.saved, record })
+    }
+
+    /// Takes the snapshots beyond `good_len` out of use, by renaming them. That needs no free space, and no damage to the
+    /// record undoes it. The first goes first, since one such file refutes all that follow.
+    pub(super) fn mark_refuted(&self, good_len: u64) -> Result<()> {
+        for len in self.lens()?.into_iter().filter(|&len| len > good_len) {
+            let file = name(SNAPSHOT, len);
+            self.disk.rename(&file, &format!("{file}{REFUTED}"))?;
+        }
+        Ok(())
+    }
+
+    /// What the names of the snapshots say of a refutation.
+    pub(super) fn marked_refutation(&self) -> Result<Option<Refuted>> {
+        let Some(&first) = self.lens_of(SNAPSHOT, REFUTED)?.first() else { return Ok(None) };
+        let good_len = self.lens()?.into_iter().rfind(|&len| len < first).unwrap_or(0);
+        let message = format!("verifying found a fault in the heaps of {} from {good_len} on", self.game);
+        Ok(Some(Refuted { good_len, message }))
+    }
+
     pub(super) fn save(&self, snapshot: &Snapshot) -> Result<()> {
-        let (record, values) = (name(SNAPSHOT, snapshot.len()), name(VALUES, snapshot.len()));
-        if self.size(&record)? > 0 {
-            self.disk.remove(&record)?;
-        }
-        self.disk.truncate(&values, 0)?;
-        let mut part_bytes = Vec::new();
-        for part in snapshot.latest.chunks(PART_LEN).map(|part| seal(&part)) {
-            self.disk.append(&values, &part)?;
-            part_bytes.push(part.len() as u64);
-        }
-        self.disk.sync(&values)?;
-        write_record(&self.disk, &record, &Stored { snapshot, part_bytes, values: snapshot.latest.len() as u64 })?;
+        self.at(snapshot.len()).save(snapshot)?;
         self.thin_out(snapshot.len())
     }
 
-    /// Replaces the record of a stored snapshot whose values are the same, which a crash cannot lose.
-    pub(super) fn amend(&self, snapshot: &Snapshot) -> Result<()> {
-        let record = name(SNAPSHOT, snapshot.len());
-        match read_record::<Stored<Snapshot>>(&self.disk, &record)? {
-            Some(Stored { part_bytes, values, .. }) => {
-                Ok(write_record(&self.disk, &record, &Stored { snapshot, part_bytes, values })?)
-            }
-            None => self.save(snapshot),
-        }
+    /// Keeps the files of a damaged snapshot as `NAME.damaged`, which nothing reads.
+    pub(super) fn set_aside(&self, len: u64) -> Result<()> {
+        let files = [SNAPSHOT, VALUES].map(|kind| name(kind, len));
+        files.iter().try_for_each(|file| self.disk.rename(file, &format!("{file}{DAMAGED}")))
     }
 
-    pub(super) fn discard(&self, len: u64) -> Result<()> {
-        Ok([SNAPSHOT, VALUES].into_iter().try_for_each(|kind| self.disk.remove(&name(kind, len)))?)
-    }
-
+    /// Deletes the snapshots beyond `good_len`, and then all that are marked as refuted.
     pub(super) fn discard_after(&self, good_len: u64) -> Result<()> {
-        self.lens()?.into_iter().rev().filter(|&len| len > good_len).try_for_each(|len| self.discard(len))
+        for len in self.lens()?.into_iter().rev().filter(|&len| len > good_len) {
+            self.at(len).discard()?;
+        }
+        for len in self.lens_of(SNAPSHOT, REFUTED)? {
+            self.disk.remove(&format!("{}{REFUTED}", name(SNAPSHOT, len)))?;
+        }
+        Ok(())
     }
 
-    /// Removes the values of snapshots that a crash kept from being recorded.
+    /// Removes the values of snapshots that are gone, or that a crash kept from being recorded.
     pub(super) fn discard_leftovers(&self) -> Result<()> {
         let lens = self.lens()?;
-        self.lens_of(VALUES)?.into_iter().filter(|len| !lens.contains(len)).try_for_each(|len| self.discard(len))
+        let mut leftovers = self.lens_of(VALUES, "")?.into_iter().filter(|len| !lens.contains(len));
+        leftovers.try_for_each(|len| self.at(len).discard())
+    }
+
+    /// Deletes the scan's own files. Its record outlasts its snapshots, since it may say that they are refuted, and its
+    /// lock outlasts all.
+    pub(super) fn clear(&self) -> Result<()> {
+        self.discard_after(0)?;
+        let (locks, others): (Vec<_>, Vec<_>) =
+            self.own_files()?.into_iter().partition(|file| DirectoryLock::FILES.contains(&file.as_str()));
+        others.iter().chain(&locks).try_for_each(|file| self.disk.remove(file))
     }
 
     fn thin_out(&self, newest: u64) -> Result<()> {
         let with_size = |len| Ok((len, self.size(&name(SNAPSHOT, len))? + self.size(&name(VALUES, len))?));
         let mut sizes = self.lens()?.into_iter().map(with_size).collect::<Result<Vec<_>>>()?;
         while let Some(index) = least_needed(&sizes, newest) {
-            self.discard(sizes.remove(index).0)?;
+            self.at(sizes.remove(index).0).discard()?;
         }
         Ok(())
     }

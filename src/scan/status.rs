@@ -10,7 +10,9 @@ use mexwave_coordinator::Notice;
 use mexwave_games::{MoveSet, Period};
 use mexwave_proto::{Phase, State, Status};
 
-use super::shelf::{Record, Shelf};
+use super::record::Record;
+use super::report::last_summary;
+use super::shelf::Shelf;
 use super::{Scan, ScanName};
 use crate::{Error, HistoryEntry, Options, Result, RunDirectory};
 
@@ -25,7 +27,7 @@ impl RunDirectory {
     }
 
     pub(super) fn shelf(&self, game: &MoveSet) -> Shelf {
-        Shelf::new(self.scan_folder(game))
+        Shelf::new(self.scan_folder(game), game)
     }
 
     /// The games that have a scan here, in the order of their codes.
@@ -42,7 +44,7 @@ impl RunDirectory {
         Ok(games)
     }
 
-    fn has_scan(&self, game: &MoveSet) -> bool {
+    pub(super) fn has_scan(&self, game: &MoveSet) -> bool {
         let shelf = self.shelf(game);
         game.is_code() && (shelf.has_record() || shelf.lens().is_ok_and(|lens| !lens.is_empty()))
     }
@@ -60,7 +62,11 @@ impl RunDirectory {
     pub(crate) fn mark_latest_scan(&self, game: Option<&MoveSet>) -> Result<()> {
         let folder = Disk::new(self.path().join(SCANS));
         Ok(match game {
-            Some(game) => folder.replace(LATEST, game.to_string().as_bytes()),
+            // Scans of different games share no lock, so each writes a draft of its own.
+            Some(game) => {
+                let draft = format!("{LATEST}-{game}");
+                folder.replace(&draft, game.to_string().as_bytes()).and_then(|()| folder.rename(&draft, LATEST))
+            }
             None if self.path().join(SCANS).join(LATEST).exists() => folder.remove(LATEST),
             None => Ok(()),
         }?)
@@ -71,7 +77,10 @@ impl RunDirectory {
             return Err(self.needs_scan(&Scan::new(game.clone()), "has not been run"));
         }
         let shelf = self.shelf(game);
-        let record = shelf.record(self)?;
+        let warn = |damage: &_| self.warn(format!("{damage}, so the copy from the scan's launch is used"));
+        // With no record, all that is known of the launch is how far it came.
+        let to = shelf.lens()?.last().map(|len| len.saturating_sub(1));
+        let record = shelf.record(warn).map_err(self.in_scan(&Scan { to, ..Scan::new(game.clone()) }))?;
         Ok((shelf, record))
     }
 
@@ -88,18 +97,45 @@ impl RunDirectory {
 
     /// The period that the stored scan of a game has proved, with the last heap that it needed.
     pub(crate) fn scanned_period(&self, game: &MoveSet) -> Result<Option<(Period, u64)>> {
-        if !self.has_scan(game) || self.shelf(game).record(self)?.refuted.is_some() {
+        if !self.has_scan(game) {
             return Ok(None);
         }
-        let last = self.last_summary(&self.shelf(game), u64::MAX)?;
+        let shelf = self.shelf(game);
+        let last = shelf.record(|_| {}).and_then(|record| match record.refuted {
+            Some(_) => Ok(None),
+            None => last_summary(&shelf, record.saved, u64::MAX),
+        });
+        let last = match last {
+            // The scan is only a short way to the period.
+            Err(damage @ mexwave_checkpoint::Error::Damaged { .. }) => {
+                self.warn(format!("{damage}, so the stored scan is not used"));
+                None
+            }
+            last => last?,
+        };
         Ok(last.and_then(|snapshot| Some((snapshot.period()?, snapshot.len().saturating_sub(1)))))
     }
 
     /// How far the scan of a game has come, as of its last checkpoint. Its one phase has the heaps as its entries.
     pub fn scan_status(&self, game: &MoveSet) -> Result<Status> {
+        match self.read_scan_status(game) {
+            Err(damage @ Error::Damaged { .. }) => {
+                let mut status = Status::default();
+                status.job = ScanName(game).to_string();
+                status.state = State::Failed;
+                status.failure = Some(damage.to_string());
+                Ok(status)
+            }
+            status => status,
+        }
+    }
+
+    fn read_scan_status(&self, game: &MoveSet) -> Result<Status> {
         let (shelf, record) = self.stored_scan(game)?;
         let scan = record.scan(game);
-        let last = self.last_summary(&shelf, scan.end())?;
+        // The snapshots that were refuted are gone.
+        let saved = if record.refuted.is_some() { 0 } else { record.saved };
+        let last = last_summary(&shelf, saved, scan.end()).map_err(self.in_scan(&scan))?;
         let heaps = last.as_ref().map_or(0, |snapshot| snapshot.len());
         let is_finished = heaps == scan.end() || last.is_some_and(|snapshot| snapshot.period().is_some());
         let is_running = record.is_running && DirectoryLock::holder(shelf.folder()).is_some();
@@ -140,10 +176,10 @@ impl RunDirectory {
         if !self.has_scan(game) {
             return Err(Error::Invalid(format!("{} has no scan of {game}", self.path().display())));
         }
-        self.shelf(game).bytes()
+        Ok(self.shelf(game).bytes()?)
     }
 
-    /// Deletes the scan of a game, unless it is running. Returns how many bytes that freed.
+    /// Deletes the scan of a game, unless it is running. Other files in its folder stay. Returns how many bytes that freed.
     pub fn remove_scan(&self, game: &MoveSet) -> Result<u64> {
         // Locking would make the folder, so a scan that is not there is refused first.
         let bytes = self.scan_bytes(game)?;
@@ -153,10 +189,13 @@ impl RunDirectory {
         Ok(bytes)
     }
 
-    /// The caller holds the scan's lock. Its record outlasts its snapshots, since it may say that they are refuted.
+    /// The caller holds the scan's lock.
     pub(super) fn delete_scan(&self, game: &MoveSet) -> Result<()> {
         let shelf = self.shelf(game);
-        shelf.discard_after(0)?;
-        fs::remove_dir_all(shelf.folder()).map_err(Error::system(format!("remove {}", shelf.folder().display())))
+        shelf.clear()?;
+        match fs::remove_dir(shelf.folder()) {
+            Err(cause) if cause.kind() == ErrorKind::DirectoryNotEmpty => Ok(()),
+            removed => removed.map_err(Error::system(format!("remove {}", shelf.folder().display()))),
+        }
     }
 }

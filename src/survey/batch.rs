@@ -18,7 +18,7 @@ pub(super) static NOTHING_STORED: LazyLock<RunDirectory> = LazyLock::new(RunDire
 const GROUP_LEN: u64 = 1 << 11;
 
 /// What is known of some games together.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Hash, Serialize, Deserialize)]
 pub(super) struct Findings {
     pub unsettled: u64,
     /// The longest period, and the number of the first game that has it.
@@ -89,7 +89,8 @@ impl Survey {
                 Some(&period @ 1..) => Some(period.into()),
                 _ => {
                     let moves = self.game(game)?;
-                    let shelf = scans.filter(|_| moves.is_code()).map(|scans| Shelf::new(scans.join(game.to_string())));
+                    let shelf =
+                        scans.filter(|_| moves.is_code()).map(|scans| Shelf::new(scans.join(game.to_string()), &moves));
                     let found = if self.figures {
                         self.push_row_with_figures(rows, &moves, shelf.as_ref(), carry_on)?
                     } else {
@@ -124,7 +125,8 @@ impl Survey {
     pub(super) fn push_row(&self, rows: &mut String, moves: &MoveSet, found: Option<Period>, unsettled: Option<u64>) {
         let moves = moves.spelling();
         let quote = csv_quote(&moves);
-        let bound = unsettled.map_or_else(String::new, |count| format!(r#","lower_bound":{}"#, count > 0));
+        let key = if self.json { r#""lower_bound":"# } else { "" };
+        let bound = unsettled.map_or_else(String::new, |count| format!(",{key}{}", count > 0));
         // Writing to a string cannot fail.
         let _ = match (found.map(|found| (found.period, found.preperiod)), self.json) {
             (Some((period, preperiod)), true) => {
@@ -134,8 +136,8 @@ impl Survey {
                 )
             }
             (None, true) => writeln!(rows, r#"{{"format":1,"game":"{moves}","period":null,"preperiod":null{bound}}}"#),
-            (Some((period, preperiod)), false) => writeln!(rows, "{quote}{moves}{quote},{period},{preperiod}"),
-            (None, false) => writeln!(rows, "{quote}{moves}{quote},,"),
+            (Some((period, preperiod)), false) => writeln!(rows, "{quote}{moves}{quote},{period},{preperiod}{bound}"),
+            (None, false) => writeln!(rows, "{quote}{moves}{quote},,{bound}"),
         };
     }
 }

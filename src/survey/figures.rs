@@ -76,7 +76,13 @@ struct Row {
 impl Survey {
     /// The first line of its CSV.
     pub(super) fn header(&self) -> &'static str {
-        if self.figures { HEADER } else { "game,period,preperiod\n" }
+        if self.figures {
+            HEADER
+        } else if self.longest {
+            "game,period,preperiod,lower_bound\n"
+        } else {
+            "game,period,preperiod\n"
+        }
     }
 
     /// Adds a game's row, unless it is interrupted, and returns its period.
@@ -115,7 +121,9 @@ impl Survey {
         let values = &table.values()[..len as usize];
         let mut histogram = vec![0; usize::from(largest) + 1];
         values.iter().for_each(|&value| histogram[usize::from(value)] += 1);
-        Ok(table.digest(len).map(|digest| RowFigures {
+        let digest = table.digest(len);
+        table.inspect()?;
+        Ok(digest.map(|digest| RowFigures {
             max_heap,
             largest,
             largest_first_at,

@@ -15,7 +15,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use mexwave_checkpoint::Unlocking;
-use mexwave_games::{Kernel, Measure, MoveSet, Period};
+use mexwave_games::{Kernel, Measure, MoveSet, Period, Sealed};
 use mexwave_platform::cores;
 use mexwave_proto::Level;
 use serde::{Deserialize, Serialize};
@@ -27,6 +27,7 @@ use checkpoint::{Checkpoint, Progress};
 pub use family::SetFamily;
 pub use figures::RowFigures;
 
+const FINDINGS: &str = "findings of a survey";
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(1);
 /// How long an estimate waits for one batch of games.
 const LONGEST_SAMPLE: Duration = Duration::from_secs(3);
@@ -43,7 +44,7 @@ const USUAL_FOR_CODES: u64 = 1 << 16;
 /// let (mut survey, mut rows) = (Survey::new(SetFamily::Largest(7)), Vec::new());
 /// survey.longest = true;
 /// RunDirectory::new(scratch.path()).survey(&survey, &mut rows)?;
-/// assert_eq!(rows, b"game,period,preperiod\n\"2,5,7\",22,0\n");
+/// assert_eq!(rows, b"game,period,preperiod,lower_bound\n\"2,5,7\",22,0,false\n");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -233,6 +234,7 @@ impl RunDirectory {
 
     fn carry_on(&self, survey: &Survey, checkpoint: &Checkpoint, mut sink: Sink) -> Result<SurveySummary> {
         let mut done = checkpoint.done.clone();
+        let mut all_findings = Sealed::new(done.findings);
         let (games, resumed_at) = (survey.games()?, done.games_done);
         let (size, is_resumable) = (games.end - games.start, survey.longest || matches!(sink, Sink::Draft(_)));
         if resumed_at > 0 {
@@ -248,13 +250,14 @@ impl RunDirectory {
                     sink.write(&[std::mem::take(&mut header), &rows].concat(), &mut done)?;
                 }
                 done.games_done = end - games.start;
-                done.findings.add(findings);
+                all_findings.change(|all| all.add(findings));
             }
             let is_wanted = watch.is_wanted((done.games_done - resumed_at) as f64 / (size - resumed_at) as f64);
             if is_resumable && (!is_wanted || saved.elapsed() >= CHECKPOINT_EVERY) {
                 if let Sink::Draft(draft) = sink {
                     mexwave_platform::sync_file(draft).map_err(Error::Write)?;
                 }
+                done.findings = all_findings.clone().open(FINDINGS)?;
                 checkpoint.save(&done)?;
                 saved = Instant::now();
             }
@@ -270,6 +273,7 @@ impl RunDirectory {
             }
         })?;
         drop(watch);
+        done.findings = all_findings.open(FINDINGS)?;
         let (mut last_rows, unsettled) = (header.to_owned(), done.findings.unsettled);
         if let Some((period, game)) = done.findings.longest.filter(|_| survey.longest) {
             // This is another method than the vector kernel's, so it also checks the answer.

@@ -1,6 +1,6 @@
 //! The entries that a request was given, and looking up single ones.
 
-use mexwave_games::{Entries, HeapValues, Measure, Period, Periodic, Table};
+use mexwave_games::{Entries, HeapValues, Inspection, Measure, Period, Periodic, Table};
 
 use super::reader::Reader;
 use super::source::Source;
@@ -23,6 +23,14 @@ impl Values {
         match self {
             Values::Periodic(..) => None,
             Values::Table(reader) => Some(reader.source.len()),
+        }
+    }
+
+    /// Fails if a bit has flipped in the entries that are held in memory.
+    pub fn inspect(&self, inspection: &mut Inspection) -> Result<()> {
+        match self {
+            Values::Periodic(game, _) => Ok(game.inspect(inspection)?),
+            Values::Table(reader) => reader.inspect(inspection),
         }
     }
 

@@ -10,6 +10,7 @@
 //! 5. a run, if the budget allows one. Otherwise the error names the run.
 
 mod blocks;
+mod inspector;
 mod known;
 mod period;
 mod reader;
@@ -21,6 +22,7 @@ use mexwave_proto::Level;
 use crate::budget::{Budget, Runs};
 use crate::{Options, Result, RunDirectory};
 pub(crate) use blocks::{Blocks, skipping};
+pub(crate) use inspector::Inspector;
 pub(crate) use known::Values;
 pub(crate) use source::Source;
 
@@ -46,8 +48,6 @@ pub(crate) struct Request<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Need {
     Exact,
-    /// The stored part of a job is meant, unless nothing is stored.
-    WhatIsStored,
     /// They may turn out too short, so a period is worth more than a table.
     Guess,
     /// Longer ones are likely to follow, so up to twice as many entries are computed.
@@ -73,15 +73,13 @@ impl RunDirectory {
             return self.run_for_a_question(job).and_then(|()| finish(open()?));
         }
         let heap_table = tables.first().filter(|(spec, _)| spec.kind != TableKind::Strip);
-        if let Some(formula) = heap_table.and_then(|(spec, _)| Periodic::of_one_run(&spec.moves))
-            && *need != Need::WhatIsStored
-        {
+        if let Some(formula) = heap_table.and_then(|(spec, _)| Periodic::of_one_run(&spec.moves)) {
             return Ok(vec![Values::Periodic(formula, Measure::NimValues)]);
         }
         let mut sources = open()?;
         let stored = sources.iter().map(Source::len).min().unwrap_or(0);
         let is_stored = sources.iter().zip(tables).all(|(source, (_, len))| *len <= source.len());
-        if is_stored || *need == Need::WhatIsStored && stored > 0 {
+        if is_stored {
             return finish(sources);
         }
         let wished = |source: &Source, len: u64| match need {

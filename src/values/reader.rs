@@ -1,6 +1,6 @@
 //! Looking up single entries of a table, in memory or in its pages on disk.
 
-use mexwave_games::{Entries, Lookup, MoveSet, Slice, TableKind, try_each_move};
+use mexwave_games::{Entries, Inspection, Lookup, MoveSet, Slice, TableKind, try_each_move};
 
 use super::source::Source;
 use crate::{Error, Result};
@@ -36,10 +36,18 @@ impl Reader {
     /// Brings at least the first `len` entries into memory.
     pub(super) fn load(&mut self, len: u64) -> Result<()> {
         if self.source.held.len() < len {
-            self.lookup = None;
+            if let Some(lookup) = self.lookup.take() {
+                lookup.inspect(&mut Inspection::default())?;
+            }
             self.source.hold_between(len, len)?;
         }
         Ok(())
+    }
+
+    /// Fails if a bit has flipped in what it holds in memory.
+    pub(super) fn inspect(&self, inspection: &mut Inspection) -> Result<()> {
+        self.source.held.inspect_in(inspection)?;
+        Ok(self.lookup.iter().try_for_each(|lookup| lookup.inspect(inspection))?)
     }
 
     /// The index of the entries in memory, if they include this position.
@@ -140,6 +148,7 @@ mod tests {
             for end in [len / 3, len / 3 + 1, len] {
                 store.extend_table(&table, end).unwrap();
             }
+            store.vouch_for_table(table.spec(), len);
             store.commit().unwrap();
             let open = |len| Reader::new(Source::open(&run, table.spec(), len).unwrap());
             let (mut expected, mut kept, rng) = (Lookup::new(table.clone()), open(1), &mut StdRng::seed_from_u64(1));

@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use mexwave_coordinator::{CountShard, FlipOutcome, Outcome, Refutation};
-use mexwave_games::{Axis, Board, Cost, Factors, Job, Kernel, Table, TableSpec, count_pairs, first_wrong_entry};
+use mexwave_games::{
+    Axis, Board, Contradiction, Cost, Factors, Job, Kernel, Table, TableSpec, count_checked_pairs, first_wrong_entry,
+    reference,
+};
 use serde::Serialize;
 
 use super::pool::Pool;
@@ -119,17 +122,26 @@ fn wrong_count(
             let message = format!("the {name}'s count shards do not cover position {position} exactly once");
             return Some(Mismatch::of_count(job, axis, position, message));
         }
-        let is_wrong = |shard: &CountShard| {
+        let is_wrong = |shard: &CountShard| -> Result<bool, Contradiction> {
             // Cut where the run did not, so that a fault at the edge of a block falls elsewhere.
             let Range { start, end } = shard.range;
             let cut = ((start + (end - start) / 3) | 1).min(end);
-            let count = |range| count_pairs(kernel, values, range, table.moves(), factors.targets(axis));
-            !count(start..cut).iter().zip(count(cut..end)).map(|(a, b)| a + b).eq(shard.counts.iter().copied())
+            let count = |range| count_checked_pairs(kernel, values, range, table.moves(), factors.targets(axis));
+            let (low, high) = (count(start..cut)?, count(cut..end)?);
+            Ok(!low.iter().zip(high).map(|(a, b)| a + b).eq(shard.counts.iter().copied()))
         };
         let cost = Cost::of_counting(&table.spec().moves, values.len() as u64);
         let tasks = shards.iter().enumerate().map(|(index, shard)| (cost.work(shard.range.clone()), index));
-        let check = |index: usize| is_wrong(shards[index]).then_some(index);
-        if let Some(index) = pool.first_fault(&format!("{name} counts"), tasks, check) {
+        let check = |index: usize| match is_wrong(shards[index]) {
+            Ok(is_wrong) => is_wrong.then_some((index, None)),
+            Err(found) => Some((index, Some(found))),
+        };
+        if let Some((index, contradiction)) = pool.first_fault(&format!("{name} counts"), tasks, check) {
+            // Only a sample can have passed over such an entry.
+            if let Some(Contradiction { position, option }) = contradiction {
+                let wrong = if reference::entry(table, option) == table.entry(option) { position } else { option };
+                return Some(Mismatch::of_entry(table.spec(), wrong, false));
+            }
             let CountShard { range: Range { start, end }, worker, .. } = shards[index];
             let message = format!("the {name}'s count shard {start}-{} from worker {worker:?} is wrong", end - 1);
             return Some(Mismatch::of_count(job, axis, *start, message));

@@ -9,7 +9,8 @@ use mexwave_games::{Job, Kernel, Table};
 use mexwave_proto::Level;
 
 use crate::estimate::core_seconds;
-use crate::{Error, Options, Report, Result, RunDirectory, command_line};
+use crate::publish::{self, Publication};
+use crate::{Error, Options, Report, Result, RunDirectory, ScanReport, command_line};
 pub use checks::Mismatch;
 use pool::Pool;
 
@@ -31,6 +32,20 @@ pub struct Verification {
     pub recorded: bool,
     /// The share of the work that was to be done again: 1, unless only a sample was checked.
     pub share_checked: f64,
+    /// The results, if all of them were derived again and found right.
+    pub confirmed: Option<Confirmed>,
+    /// Those of `report.txt`, `report.json` and `report.html` that disagreed with such results. If the verdict is
+    /// recorded, each has been replaced, and is kept as `NAME.damaged`.
+    pub differing_reports: Vec<&'static str>,
+}
+
+/// Results that a [`Verification`] has found right.
+#[derive(Clone, Debug)]
+pub enum Confirmed {
+    /// Those of a job.
+    Job(Box<Report>),
+    /// Those of a scan.
+    Scan(Box<ScanReport>),
 }
 
 fn kernels_of(outcome: &Outcome) -> Vec<String> {
@@ -98,10 +113,16 @@ impl RunDirectory {
         if self.is_cancelled() {
             return Err(Error::Cancelled("stopped before everything was verified".to_owned()));
         }
+        // This also inspects the tables, so that a bit which has flipped here refutes nothing.
         let mut report = Report::new(job, &outcome, &tables, command_line::to_reproduce(job))?;
         report.checking.record(kernel.name().to_owned(), mismatch.as_ref().map(|mismatch| mismatch.message.clone()));
-        if mismatch.is_none() && stored.is_some_and(|stored| !stored.agrees_with(&report)) {
+        if mismatch.is_none() && stored.as_ref().is_some_and(|stored| !stored.agrees_with(&report)) {
             mismatch = Some(Mismatch::of_report());
+        }
+        let is_confirmed = mismatch.is_none() && sample.is_none();
+        let mut differing_reports = Vec::new();
+        if is_confirmed && self.is_published(job)? {
+            differing_reports = Publication::of_job(stored.as_ref().unwrap_or(&report)).differing_files(self.path())?;
         }
         let verdict = match &mismatch {
             Some(found) => Notice::warning("refuted", found.message.clone()),
@@ -113,7 +134,7 @@ impl RunDirectory {
         let left_to_repair = refutation.clone().filter(|_| mismatch.as_ref().is_some_and(|found| !found.is_of_report));
         // A sample must not store a report that says "verified".
         let recorded = (sample.is_none() || left_to_repair.is_some()) && {
-            let recorded = self.record(&report, left_to_repair, job, &outcome);
+            let recorded = self.record(&report, left_to_repair, job, &outcome, &differing_reports);
             recorded.inspect_err(|error| self.warn(format!("The report was not updated: {error}"))).is_ok()
         };
         if let Some(refutation) = refutation.filter(|_| !recorded) {
@@ -128,7 +149,18 @@ impl RunDirectory {
         let count_shards = outcome.flip.as_ref().map_or(0, |flip| flip.shards.len());
         let ((chosen, all), entries) = (pool.work.get(), tables.iter().map(Table::len).sum());
         let share_checked = if sample.is_some() && all > 0.0 { chosen / all } else { 1.0 };
-        Ok(Verification { mismatch, kernel, made_with, entries, count_shards, recorded, share_checked })
+        let confirmed = is_confirmed.then(|| Confirmed::Job(Box::new(report)));
+        Ok(Verification {
+            mismatch,
+            kernel,
+            made_with,
+            entries,
+            count_shards,
+            recorded,
+            share_checked,
+            confirmed,
+            differing_reports,
+        })
     }
 
     fn load_tables(&self, job: &Job) -> Result<Vec<Table>> {
@@ -143,15 +175,23 @@ impl RunDirectory {
     }
 
     /// Stores the report with its verdict, unless a run has the directory or has changed the job's outcome meanwhile.
-    fn record(&self, report: &Report, refutation: Option<Refutation>, job: &Job, outcome: &Outcome) -> Result<()> {
+    fn record(
+        &self,
+        report: &Report,
+        refutation: Option<Refutation>,
+        job: &Job,
+        outcome: &Outcome,
+        differing_reports: &[&str],
+    ) -> Result<()> {
         let _lock = self.lock()?;
         if self.archive.outcome(job)?.as_ref() != Some(outcome) {
             return Err(Error::invalid("the job was run again meanwhile"));
         }
         self.archive.save_refutation(job, refutation)?;
         self.archive.save_report(job, report)?;
-        if self.published_job().as_ref() == Some(&report.job) {
-            return self.publish(report);
+        if self.is_published(job)? {
+            publish::set_aside(self.path(), differing_reports)?;
+            return Publication::of_job(report).write(self.path());
         }
         // The files may show another job that rests on the same entries.
         self.unpublish_if_withdrawn();

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant, SystemTime};
 use std::{fs, thread};
 
-use mexwave_proto::{BANNED, Level, Note};
+use mexwave_proto::{Level, Note};
 use mexwave_worker::{Dialer, Ending, Error, JoinSource};
 
 use crate::cli::log;
@@ -15,10 +15,7 @@ const TICK: Duration = Duration::from_millis(100);
 
 /// Whether a failure says nothing about the next job, or the next join file.
 pub fn concerns_one_job(error: &Error) -> bool {
-    match error {
-        Error::Dismissed(reason) => reason != BANNED,
-        error => matches!(error, Error::TooLarge(_) | Error::BadJoin { .. } | Error::Rejected { .. }),
-    }
+    matches!(error, Error::Dismissed(_) | Error::TooLarge(_) | Error::BadJoin { .. } | Error::Rejected { .. })
 }
 
 /// The failures that have followed each other with no work in between.

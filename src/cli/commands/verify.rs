@@ -9,10 +9,10 @@ use serde::Serialize;
 use crate::cli::args::{Common, VerifyArgs};
 use crate::cli::failure::Failure;
 use crate::cli::{log, output};
-use crate::render::units::duration;
-use crate::render::words;
+use crate::render::units::{duration, printable};
+use crate::render::{answers, words};
 use crate::scan::ScanName;
-use crate::{Mismatch, Options, Verification};
+use crate::{Confirmed, Mismatch, Options, Verification};
 
 #[derive(Serialize)]
 struct Summary {
@@ -24,6 +24,9 @@ struct Summary {
     /// Whether the stored report now has the verdict.
     recorded: bool,
     share_checked: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    answers: Option<serde_json::Value>,
+    differing_reports: Vec<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     mismatch: Option<Mismatch>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -58,7 +61,17 @@ pub fn run(common: &Common, args: &VerifyArgs) -> Result<()> {
         return if common.json { output::print_json(&object) } else { output::print(text) };
     }
     log::start()?;
-    let Verification { mismatch, kernel, made_with, entries, count_shards, recorded, share_checked } = match &subject {
+    let Verification {
+        mismatch,
+        kernel,
+        made_with,
+        entries,
+        count_shards,
+        recorded,
+        share_checked,
+        confirmed,
+        differing_reports,
+    } = match &subject {
         Subject::Scan(game) => run.verify_scan(game, &options, share),
         Subject::Job(job) if args.sample.is_some() => run.verify_sample(job, &options, share),
         Subject::Job(job) => run.verify(job, &options),
@@ -71,7 +84,11 @@ pub fn run(common: &Common, args: &VerifyArgs) -> Result<()> {
     });
     let kernels = words::made_and_checked(&made_with, kernel.name());
     let seconds = started.elapsed().as_secs_f64();
+    let difference = difference(&differing_reports, recorded);
     if common.json {
+        if let Some(difference) = &difference {
+            output::note(format_args!("warning: {difference}"));
+        }
         let error = advice.as_ref().map(|message| serde_json::json!({ "message": message }));
         let (ok, kernel) = (mismatch.is_none(), kernel.name());
         match output::print_json(&Summary {
@@ -82,6 +99,11 @@ pub fn run(common: &Common, args: &VerifyArgs) -> Result<()> {
             seconds,
             recorded,
             share_checked,
+            answers: confirmed.as_ref().map(|confirmed| match confirmed {
+                Confirmed::Job(report) => answers::job_json(report),
+                Confirmed::Scan(report) => answers::scan_json(report),
+            }),
+            differing_reports,
             mismatch,
             error,
         }) {
@@ -89,21 +111,54 @@ pub fn run(common: &Common, args: &VerifyArgs) -> Result<()> {
             Err(error) if !ok => output::note(format_args!("mexwave: {error:#}")),
             printed => printed?,
         }
-    } else if advice.is_none() && args.sample.is_some() && !recorded {
+    } else if let Some(confirmed) = &confirmed {
+        let parts = match confirmed {
+            Confirmed::Scan(_) => format!("{entries} heaps, the digest and the figures"),
+            Confirmed::Job(_) => {
+                format!("{entries} table entries, {count_shards} count shards, the digests and the answers")
+            }
+        };
+        let mut lines = vec![format!("Verified {job}: {parts} ({kernel} kernel, {}).", duration(seconds))];
+        lines.extend(answer_lines(confirmed));
+        lines.push(kernels);
+        lines.extend(difference.map(|difference| format!("WARNING: {difference}.")));
+        output::print(lines.iter().map(|line| printable(line) + "\n").collect::<String>())?;
+    } else if advice.is_none() {
         let (share, time) = (format!("{:.2}%", 100.0 * share_checked), duration(seconds));
         output::print(format_args!(
             "No fault in a random {share} of {job} ({kernel} kernel, {time}).\nThat speaks against a fault that is \
              widespread. One wrong entry would be found only with that chance, so the job is not marked as verified.\n\
              {kernels}"
         ))?;
-    } else if advice.is_none() {
-        let parts = match subject {
-            Subject::Scan(_) => format!("{entries} heaps, the digest and the figures"),
-            Subject::Job(_) => {
-                format!("{entries} table entries, {count_shards} count shards, the digests and the answers")
-            }
-        };
-        output::print(format_args!("Verified {job}: {parts} ({kernel} kernel, {}).\n{kernels}", duration(seconds)))?;
     }
     advice.map_or(Ok(()), |advice| Err(Failure::Mismatch(advice).into()))
+}
+
+fn answer_lines(confirmed: &Confirmed) -> Vec<String> {
+    let (groups, caveat) = match confirmed {
+        Confirmed::Job(report) => (answers::of_job(report), None),
+        Confirmed::Scan(report) => (answers::of_scan(report), words::unfinished_scan(report)),
+    };
+    let mut lines = Vec::new();
+    for (heading, answers) in groups {
+        lines.push(format!("  {heading}"));
+        lines.extend(answers.iter().map(|answer| format!("    {}", answer.text)));
+    }
+    lines.extend(caveat);
+    lines
+}
+
+/// Says which published reports disagreed with the verified results, if any did.
+fn difference(files: &[&str], are_replaced: bool) -> Option<String> {
+    let (verb, names) = match files {
+        [] => return None,
+        [name] => ("has", format!("{name}.damaged")),
+        _ => ("have", "NAME.damaged".to_owned()),
+    };
+    let remedy = if are_replaced {
+        format!("{verb} been replaced and kept as {names}")
+    } else {
+        "could not be replaced".to_owned()
+    };
+    Some(format!("the published {} differed from the verified results, and {remedy}", files.join(" and ")))
 }

@@ -20,7 +20,7 @@ use parts::{card, grid};
 pub fn report_page(report: &Report) -> Markup {
     let main = html! {
         (header(&report.job, report.checking.level.name()))
-        @if let Some(warning) = words::warning(&report.checking) { p.warning role="alert" { (prose(&warning)) } }
+        @if let Some(warning) = words::warning(report) { p.warning role="alert" { (prose(&warning)) } }
         (results::answers(report))
         @if let Some(flip) = &report.flip { (results::flip(flip)) }
         @if let Some(stones) = &report.stones { (results::stones(stones)) }
@@ -41,6 +41,7 @@ pub fn report_page(report: &Report) -> Markup {
 pub fn scan_page(report: &ScanReport) -> Markup {
     let main = html! {
         (header(&format!("scan --code {}", report.figures.game), report.checking.level.name()))
+        @if let Some(warning) = words::scan_warning(report) { p.warning role="alert" { (prose(&warning)) } }
         (results::scan(report))
         section #checking {
             h2 { "Checking: " (report.checking.level.name()) }
@@ -157,7 +158,7 @@ fn checking(report: &Report) -> Markup {
         section #checking {
             h2 { "Checking: " (report.checking.level.name()) }
             p { (terms::SPOT_CHECK.sentence) }
-            ul { @for sentence in words::checks(&report.checking) { li { (prose(&sentence)) } } }
+            ul { @for sentence in words::checks(report) { li { (prose(&sentence)) } } }
             p { (terms::DIGEST.sentence) }
             dl {
                 @for table in &report.tables {

@@ -41,15 +41,16 @@ pub fn run(common: &Common, args: &StonesArgs, out: &mut dyn Write) -> Result<()
         }
         Ok(())
     };
-    if !from_stdin {
-        return answer_all(&heaps, out);
+    if from_stdin {
+        let mut lines = HeapLines::new(io::stdin(), output::note);
+        // Whoever types or pipes one line at a time must see each answer before sending the next.
+        while let Some(heaps) = lines.next(|| out.flush())? {
+            answer_all(heaps, out)?;
+        }
+    } else {
+        answer_all(&heaps, out)?;
     }
-    let mut lines = HeapLines::new(io::stdin(), output::note);
-    // Whoever types or pipes one line at a time must see each answer before sending the next.
-    while let Some(heaps) = lines.next(|| out.flush())? {
-        answer_all(heaps, out)?;
-    }
-    Ok(())
+    Ok(solver.inspect()?)
 }
 
 // A million answers are written by hand, since the formatting machinery would take longer than finding them.

@@ -1,0 +1,180 @@
+//! Making the stretches of a scan again, each from the snapshot at its start, and by another method.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+use std::time::Duration;
+
+use mexwave_games::scan::{self, Halt, Setup};
+use mexwave_games::{Kernel, MoveSet};
+use rand::seq::SliceRandom;
+
+use super::record::Refuted;
+use super::shelf::Shelf;
+use super::{Drive, Scan, drive};
+use crate::{Error, Event, Result, RunDirectory};
+
+/// One verification under way. It changes no file.
+pub(super) struct Checker<'a> {
+    run: &'a RunDirectory,
+    shelf: &'a Shelf,
+    game: &'a MoveSet,
+    kernel: Kernel,
+    heaps_done: AtomicU64,
+}
+
+/// What a [`Checker`] found.
+pub(super) struct Findings {
+    pub refuted: Option<Refuted>,
+    /// How many heaps the stretches that it chose have.
+    pub heaps_checked: u64,
+}
+
+/// Random stretches between these lengths that make up at least this share of the heaps, ascending.
+pub(super) fn choose(ends: &[u64], share: f64) -> Vec<Range<u64>> {
+    let mut stretches: Vec<_> = [0].iter().chain(ends).zip(ends).map(|(&start, &end)| start..end).collect();
+    stretches.shuffle(&mut rand::rng());
+    let (wanted, mut taken) = (share * ends.last().copied().unwrap_or(0) as f64, 0);
+    stretches.retain(|stretch| {
+        let before = taken;
+        taken += stretch.end - stretch.start;
+        (before as f64) < wanted
+    });
+    stretches.sort_by_key(|stretch| stretch.start);
+    stretches
+}
+
+impl<'a> Checker<'a> {
+    /// It fails if the kernel fails its self-test, since a faulty one would refute right results.
+    pub fn new(run: &'a RunDirectory, shelf: &'a Shelf, game: &'a MoveSet, kernel: Kernel) -> Result<Checker<'a>> {
+        mexwave_worker::self_test(kernel).map_err(|error| Error::Worker(Box::new(error)))?;
+        Ok(Checker { run, shelf, game, kernel, heaps_done: AtomicU64::new(0) })
+    }
+
+    /// Derives this share of the heaps below `end` again, as far as sound snapshots reach.
+    pub fn check(&self, end: u64, share: f64, threads: u32) -> Result<Findings> {
+        let (ends, is_shallow) = self.sound_lens(end)?;
+        let chosen = choose(&ends, share);
+        let heaps_checked: u64 = chosen.iter().map(|stretch| stretch.end - stretch.start).sum();
+        // Guessing is serial, so stretches side by side are faster. But each deep one takes the memory of a scan.
+        let side_by_side = if is_shallow { threads.min(chosen.len() as u32).max(1) } else { 1 };
+        let mut refuted = self.first_wrong(&chosen, heaps_checked, side_by_side, threads / side_by_side)?;
+        if refuted.is_none() && chosen.last().map(|stretch| &stretch.end) == ends.last() {
+            refuted = self.wrong_period(&ends)?;
+        }
+        Ok(Findings { refuted, heaps_checked })
+    }
+
+    fn setup(&self, window: u64) -> Result<Setup> {
+        Ok(Scan { window, ..Scan::new(self.game.clone()) }.setup(self.kernel)?.verifying())
+    }
+
+    /// It stores nothing.
+    fn host(&self, setup: Setup, threads: u32) -> Drive<'_> {
+        Drive::new(self.run, Some(self.shelf), setup, threads, Duration::MAX).within(&|| true)
+    }
+
+    pub fn load(&self, len: u64) -> Result<scan::Snapshot<'static>> {
+        let gone = || Error::invalid("a snapshot was removed meanwhile");
+        self.shelf.at(len).load(self.setup(scan::LEAST_WINDOW)?)?.ok_or_else(gone)
+    }
+
+    /// The lengths up to `end` of the snapshots that are not damaged, and whether all of those are shallow.
+    fn sound_lens(&self, end: u64) -> Result<(Vec<u64>, bool)> {
+        let (mut lens, mut is_shallow) = (Vec::new(), true);
+        for len in self.shelf.lens()?.into_iter().filter(|&len| len <= end) {
+            match self.load(len) {
+                Err(Error::Storage(damage @ mexwave_checkpoint::Error::Damaged { .. })) => {
+                    self.run.warn(format!("{damage}, so that snapshot is passed over"));
+                }
+                snapshot => {
+                    is_shallow &= snapshot?.is_shallow();
+                    lens.push(len);
+                }
+            }
+        }
+        Ok((lens, is_shallow))
+    }
+
+    /// The first of the stretches that comes out differently.
+    fn first_wrong(
+        &self,
+        stretches: &[Range<u64>],
+        heaps: u64,
+        side_by_side: u32,
+        threads_each: u32,
+    ) -> Result<Option<Refuted>> {
+        let (next, first_wrong) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
+        let failure = Mutex::new(None);
+        let work = || {
+            loop {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                let is_wanted = index < first_wrong.load(Ordering::Relaxed);
+                let Some(stretch) = stretches.get(index).filter(|_| is_wanted) else { break };
+                match self.comes_out_the_same(stretch.clone(), threads_each) {
+                    Ok(true) => {}
+                    Ok(false) => _ = first_wrong.fetch_min(index, Ordering::Relaxed),
+                    Err(error) => {
+                        failure.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
+                        first_wrong.store(0, Ordering::Relaxed);
+                    }
+                }
+            }
+        };
+        let phase = format!("the scan of {}", self.game);
+        let tell = |share| self.run.tell(Event::Verifying { phase: &phase, share });
+        tell(0.0);
+        thread::scope(|scope| {
+            let start = |_| thread::Builder::new().spawn_scoped(scope, work).map_err(Error::system("start a thread"));
+            let workers = (0..side_by_side).map(start).collect::<Result<Vec<_>>>()?;
+            while !workers.iter().all(|worker| worker.is_finished()) {
+                thread::sleep(Duration::from_millis(50));
+                tell((self.heaps_done.load(Ordering::Relaxed) as f64 / heaps as f64).clamp(1e-9, 0.999));
+            }
+            Ok::<_, Error>(())
+        })?;
+        tell(1.0);
+        failure.into_inner().unwrap_or_else(PoisonError::into_inner).map_or(Ok(()), Err)?;
+        let Some(wrong) = stretches.get(first_wrong.into_inner()) else { return Ok(None) };
+        let message = format!("the heaps {} to {} of {} came out differently", wrong.start, wrong.end - 1, self.game);
+        // The snapshot at its start stands only if all before it have been confirmed.
+        let confirmed = stretches
+            .iter()
+            .fold(0, |end, next| if next.start == end && next.end <= wrong.start { next.end } else { end });
+        let before = self.shelf.lens()?.into_iter().rfind(|&len| len < wrong.start).unwrap_or(0);
+        Ok(Some(Refuted { good_len: confirmed.max(before), message }))
+    }
+
+    fn comes_out_the_same(&self, stretch: Range<u64>, threads: u32) -> Result<bool> {
+        let expected = self.load(stretch.end)?;
+        let setup = self.setup(expected.depth())?;
+        let host = self.host(setup, threads);
+        let start = (stretch.start > 0).then(|| self.load(stretch.start)).transpose()?;
+        let on_progress = |heaps| _ = self.heaps_done.fetch_add(heaps, Ordering::Relaxed);
+        let outcome = scan::Scan::confirms_stretch(setup, start.as_ref(), &expected, &host, &on_progress);
+        host.take_failure()?;
+        self.verdict(outcome)
+    }
+
+    fn wrong_period(&self, ends: &[u64]) -> Result<Option<Refuted>> {
+        let Some((&len, earlier)) = ends.split_last() else { return Ok(None) };
+        let good_len = earlier.last().copied().unwrap_or(0);
+        let last = self.load(len)?;
+        let setup = self.setup(last.depth())?;
+        let host = self.host(setup, 1);
+        let outcome = scan::Scan::confirms_period(setup, &last, &host);
+        host.take_failure()?;
+        let message = format!("the values of {} do not repeat as the scan says", self.game);
+        Ok((!self.verdict(outcome)?).then_some(Refuted { good_len, message }))
+    }
+
+    /// A halt that the scan did not meet is a mismatch too.
+    fn verdict(&self, outcome: Result<bool, Halt>) -> Result<bool> {
+        match outcome {
+            Err(Halt::Interrupted) => Err(Error::Cancelled("stopped before everything was verified".to_owned())),
+            Err(halt @ (Halt::Failed(_) | Halt::SpotCheckFailed(_))) => Err(drive::failure(self.game, halt)),
+            outcome => Ok(outcome == Ok(true)),
+        }
+    }
+}
