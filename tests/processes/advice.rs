@@ -66,3 +66,12 @@ fn an_export_names_its_game_and_warns_of_others() {
     let chosen = sandbox.run("export cold --terms 1 --take squares --json");
     assert!(chosen.json()["game"] == "--take squares" && !chosen.stderr.contains("warning"), "{chosen:?}");
 }
+
+#[test]
+fn the_hint_after_a_stop_names_its_own_job_though_a_scan_has_come_since() {
+    let sandbox = Sandbox::new();
+    let coordinator = sandbox.coordinator("3e7");
+    sandbox.json("scan --code .77");
+    coordinator.signal(rustix::process::Signal::TERM);
+    coordinator.wait().expect(143, "`mexwave resume --board 30000000 --stones 30000000` carries on");
+}

@@ -1,4 +1,4 @@
-//! A wrong entry with sound checksums, as a flipped bit in memory leaves it.
+//! A wrong entry with sound checksums, as a wrong operation of the processor leaves it.
 
 use mexwave_checkpoint::{DirectoryLock, Store, read_record, write_record};
 use mexwave_coordinator::Archive;
@@ -9,20 +9,27 @@ use crate::support::{BINARY, Process, Sandbox, files_in, w};
 /// From github.com/kmmbvnr/rank.
 const W_1E4: &str = "2477885152";
 
-fn with_a_flipped_bit() -> Sandbox {
+fn with_a_wrong_entry() -> Sandbox {
     let (sandbox, spec) = (Sandbox::new(), Board::square(1).table(Axis::Height));
     let mut values = reference::values(TableKind::Strip, &spec.moves, 3001);
     values[3000] ^= 4;
-    let table = Table::new(spec, 3001).unwrap();
+    plant(&sandbox, values);
+    sandbox
+}
+
+/// Stores the start of the table of heights, as entries that are in no doubt.
+fn plant(sandbox: &Sandbox, values: Vec<u16>) {
+    let table = Table::new(Board::square(1).table(Axis::Height), values.len() as u64).unwrap();
     table.append(&Slice::of_values(0, values)).unwrap();
     let mut store = Store::open(Archive::in_directory(&sandbox.path("mexwave-run")).storage().clone()).unwrap();
-    store.extend_table(&table, table.len()).and_then(|()| store.commit()).unwrap();
-    sandbox
+    store.extend_table(&table, table.len()).unwrap();
+    store.vouch_for_table(table.spec(), table.len());
+    store.commit().unwrap();
 }
 
 #[test]
 fn verify_names_the_position_and_a_double_check_repairs_it() {
-    let sandbox = with_a_flipped_bit();
+    let sandbox = with_a_wrong_entry();
     assert_ne!(w(&sandbox.json("run --board 1e4")), W_1E4);
     let verdict: serde_json::Value =
         serde_json::from_str(&sandbox.run("verify --json").expect(3, "3000").stdout).unwrap();
@@ -35,7 +42,7 @@ fn verify_names_the_position_and_a_double_check_repairs_it() {
 
 #[test]
 fn a_cluster_s_double_check_blames_nobody_who_built_on_it() {
-    let sandbox = with_a_flipped_bit();
+    let sandbox = with_a_wrong_entry();
     let coordinator = sandbox.coordinator("--board 1e4 --double-check");
     let _workers = [sandbox.worker("a"), sandbox.worker("b")];
     let exit = coordinator.wait();
@@ -44,7 +51,7 @@ fn a_cluster_s_double_check_blames_nobody_who_built_on_it() {
 
 #[test]
 fn a_report_that_rested_on_it_is_withdrawn() {
-    let sandbox = with_a_flipped_bit();
+    let sandbox = with_a_wrong_entry();
     sandbox.json("run --board 1e4");
     sandbox.json("run --board 5000 --double-check");
     sandbox.run("report --board 1e4").expect(4, "has not finished");
@@ -53,7 +60,7 @@ fn a_report_that_rested_on_it_is_withdrawn() {
 
 #[test]
 fn a_refuted_table_is_served_to_nobody_and_the_next_job_repairs_it() {
-    let sandbox = with_a_flipped_bit();
+    let sandbox = with_a_wrong_entry();
     sandbox.json("run --board 5000");
     sandbox.run("verify").expect(3, "3000");
     sandbox.run("report").expect(3, "found a fault");
@@ -149,7 +156,7 @@ fn every_kind_of_mismatch_stops_every_reader_even_if_the_directory_was_in_use() 
 
 #[test]
 fn a_fault_that_a_sample_finds_goes_on_record() {
-    let sandbox = with_a_flipped_bit();
+    let sandbox = with_a_wrong_entry();
     sandbox.json("run --board 1e4");
     sandbox.run("verify --sample 100").expect(3, "position 3000");
     sandbox.run("report").expect(3, "found a fault");
@@ -158,7 +165,7 @@ fn a_fault_that_a_sample_finds_goes_on_record() {
 
 #[test]
 fn a_refuted_entry_spoils_every_larger_job_and_no_smaller_one() {
-    let sandbox = with_a_flipped_bit();
+    let sandbox = with_a_wrong_entry();
     ["2900", "5000", "1e4"].iter().for_each(|side| _ = sandbox.json(&format!("run --board {side}")));
     sandbox.run("verify --board 5000").expect(3, "3000");
     assert!(!sandbox.path("mexwave-run/report.json").exists());
@@ -173,7 +180,7 @@ fn a_refuted_entry_spoils_every_larger_job_and_no_smaller_one() {
 
 #[test]
 fn a_result_is_not_served_once_its_table_was_made_anew() {
-    let sandbox = with_a_flipped_bit();
+    let sandbox = with_a_wrong_entry();
     let wrong = sandbox.json("run --board 1e4");
     sandbox.run("verify").expect(3, "3000");
     std::fs::remove_file(sandbox.path("mexwave-run/store/strip-triangular.table")).unwrap();
@@ -185,20 +192,80 @@ fn a_result_is_not_served_once_its_table_was_made_anew() {
 }
 
 #[test]
-fn a_sound_result_is_served_without_reading_its_tables() {
+fn a_result_whose_tables_are_deleted_says_that_it_can_no_longer_be_verified() {
     let sandbox = Sandbox::new();
     ["2e4", "1e4"].iter().for_each(|side| _ = sandbox.json(&format!("run --board {side}")));
     sandbox.json("run --board 3e4 --double-check");
     for table in ["squares", "triangular"] {
         std::fs::remove_file(sandbox.path(&format!("mexwave-run/store/strip-{table}.table"))).unwrap();
     }
-    assert_eq!(w(&sandbox.json("report --board 1e4")), W_1E4);
+    let report = sandbox.json("report --board 1e4");
+    assert_eq!((w(&report), &report["checking"]["missing_files"][0]), (W_1E4, &"store/strip-squares.table".into()));
+    for format in ["text", "html"] {
+        assert!(
+            sandbox.run(&format!("report --board 1e4 --format {format}")).stdout.contains("can no longer be verified")
+        );
+    }
+    assert!(sandbox.run("export width-values --to 9 --header").stdout.contains("# Checking: none"));
+    assert!(sandbox.json("resume --board 1e4")["checking"]["missing_files"].is_null());
+    sandbox.json("verify");
+}
+
+#[test]
+fn verify_gives_the_answers_and_names_each_published_report_that_differed() {
+    let sandbox = Sandbox::new();
+    let report = sandbox.json("run 1e4");
+    let verdict = sandbox.json("verify");
+    for pointer in ["/flip/winning_move_count", "/stones/cold_count", "/tables/2/digest"] {
+        assert!(report.pointer(pointer).is_some() && verdict["answers"].pointer(pointer) == report.pointer(pointer));
+    }
+    assert_eq!(verdict["differing_reports"], serde_json::json!([]));
+    for name in ["report.txt", "report.json", "report.html"] {
+        let path = sandbox.path("mexwave-run").join(name);
+        let edited = std::fs::read_to_string(&path).unwrap().replacen(W_1E4, "2477885153", 1);
+        std::fs::write(&path, &edited).unwrap();
+        let said = sandbox.run("verify").expect(0, "").stdout.clone();
+        assert!(
+            said.contains(&format!("W(10000) = {W_1E4}\n")) && said.contains(&format!("published {name} differed")),
+            "{said}"
+        );
+        assert_eq!(std::fs::read_to_string(sandbox.path(&format!("mexwave-run/{name}.damaged"))).unwrap(), edited);
+        assert_eq!(sandbox.json("verify")["differing_reports"], serde_json::json!([]));
+    }
+
+    let old = Sandbox::with_fixture("format-1-finished");
+    let path = old.path("mexwave-run/report.txt");
+    std::fs::write(&path, std::fs::read_to_string(&path).unwrap().replacen("= 5456", "= 54560", 1)).unwrap();
+    assert_eq!(old.json("verify")["differing_reports"], serde_json::json!(["report.txt"]));
+}
+
+/// A table whose last entry equals one of its options, though not that of the shortest move.
+fn with_a_contradiction() -> Sandbox {
+    let (sandbox, spec) = (Sandbox::new(), Board::square(1).table(Axis::Height));
+    let mut values = reference::values(TableKind::Strip, &spec.moves, 3001);
+    values[3000] = values[3000 - 6];
+    plant(&sandbox, values);
+    sandbox
+}
+
+#[test]
+fn counting_finds_an_entry_that_equals_an_option_and_the_job_repairs_it() {
+    let sandbox = with_a_contradiction();
+    sandbox.run("query flip --board 3000").expect(1, "entry 3000 of a strip table equals entry 2994");
+    sandbox.run("export w --to 3000 --output w.txt").expect(1, "entry 3000 of a strip table");
+    assert_eq!(w(&sandbox.run("run --board 1e4 --json").expect(0, "position 3000").json()), W_1E4);
+
+    let sandbox = with_a_contradiction();
+    let coordinator = sandbox.coordinator("--board 1e4");
+    let _workers = [sandbox.worker("a"), sandbox.worker("b")];
+    let exit = coordinator.wait();
+    assert!(w(&exit.expect(0, "position 3000").json()) == W_1E4 && !exit.stderr.contains("banned"), "{exit:?}");
 }
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "it needs Linux's /dev/full")]
 fn a_fault_found_in_a_locked_directory_is_kept_twice_and_decides_the_exit_status() {
-    let sandbox = with_a_flipped_bit();
+    let sandbox = with_a_wrong_entry();
     sandbox.json("run --board 5000");
     let lock = DirectoryLock::acquire(&sandbox.path("mexwave-run")).unwrap();
     let full = ["-c", r#""$0" verify --json > /dev/full"#, BINARY];

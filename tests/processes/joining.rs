@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use mexwave_proto::wire::coordinator_client::CoordinatorClient;
 use mexwave_proto::wire::from_worker::Message;
-use mexwave_proto::{FromWorker, Hello, Join, WorkerId, connect, wire};
+use mexwave_proto::{FromWorker, Hello, Join, ToWorker, WorkerId, connect, wire};
 use serde_json::json;
 use tonic::Code;
 use tonic_health::pb::health_check_response::ServingStatus;
@@ -86,6 +86,30 @@ async fn strangers_see_only_the_health_service_and_bad_messages_do_no_harm() {
     drop(client);
     let _worker = sandbox.worker("honest");
     assert_eq!(w(&coordinator.wait().json()), W_100);
+}
+
+#[tokio::test]
+async fn a_worker_of_an_earlier_protocol_is_told_to_upgrade_and_that_is_recorded() {
+    let sandbox = Sandbox::new();
+    let coordinator = sandbox.coordinator("100");
+    let join = join_of(&sandbox, "mexwave-run");
+    let bearer = format!("Bearer {}", join.to_text().lines().find_map(|line| line.strip_prefix("secret ")).unwrap());
+    let mut service = CoordinatorClient::new(connect(&join).await.unwrap().channel());
+    let request = |version: &str| {
+        let hello = Hello { id: WorkerId(7), boot: 1, name: "old".into(), threads: 1, kernel: "avx2".into() };
+        let mut request = tonic::Request::new(tokio_stream::once(wire::FromWorker::from(FromWorker::Hello(hello))));
+        request.metadata_mut().insert("authorization", bearer.parse().unwrap());
+        request.metadata_mut().insert("mexwave-protocol", version.parse().unwrap());
+        request
+    };
+    let answer = service.session(request("1")).await.unwrap().into_inner().message().await.unwrap().unwrap();
+    assert!(matches!(answer.try_into(), Ok(ToWorker::Refused(reason)) if reason.contains("upgrade it")));
+    let later = service.session(request("99")).await.unwrap_err();
+    assert!(later.code() == Code::FailedPrecondition && later.message().contains("version 99"), "{later}");
+    coordinator.wait_to_say("worker old was turned away");
+    let _worker = sandbox.worker("new");
+    assert_eq!(w(&coordinator.wait().json()), W_100);
+    assert!(sandbox.run("history --json").stdout.contains(r#""event":"worker-refused""#));
 }
 
 #[tokio::test]

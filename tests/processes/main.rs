@@ -8,12 +8,14 @@ mod connections;
 mod history;
 mod joining;
 mod kills;
+mod memory;
 mod operating;
 mod page;
 mod periods;
 mod readme;
 mod releases;
 mod resuming;
+mod scan_files;
 mod scans;
 mod storage;
 #[path = "../support/mod.rs"]

@@ -98,6 +98,15 @@ fn surveys_give_the_published_longest_periods() {
         std::array::from_fn(|largest| longest("", largest)),
         [2, 4, 6, 8, 10, 12, 22, 25, 28, 58, 54, 87, 114, 144]
     );
+    let longest_row =
+        |flags: &str| sandbox.run(&format!("survey --largest 12 --longest {flags}")).expect(0, "").stdout.clone();
+    let (bound, settled) = (longest_row("--up-to 40"), longest_row(""));
+    assert!(
+        bound.starts_with("game,period,preperiod,lower_bound\n")
+            && bound.contains(",29,")
+            && bound.ends_with(",true\n")
+    );
+    assert!(settled.contains(",87,") && settled.ends_with(",false\n"), "{settled}");
     sandbox.run("survey --largest 14 --longest --outcomes --up-to 60").expect(0, "only a lower bound");
     sandbox.run("survey --moves 50 --largest-up-to 200").expect(2, "too many to count");
     assert_eq!(sandbox.json("survey --largest 40 --dry-run")["games"], 1_u64 << 39);

@@ -5,6 +5,12 @@ use serde_json::Value;
 
 use crate::support::{Sandbox, files_in, w};
 
+/// An earlier release's reports are laid out differently, which is no disagreement.
+fn assert_verifies_as_published(sandbox: &Sandbox) {
+    let verdict = sandbox.json("verify");
+    assert!(verdict["ok"] == true && verdict["differing_reports"] == serde_json::json!([]), "{verdict}");
+}
+
 /// Made by the first release, with `run --board 300x200 --heights 1-3,7 --stones 20000 --nim-values 900 --take 2,5,7`.
 #[test]
 fn a_finished_directory_of_format_1_opens_whole_and_verifies() {
@@ -19,7 +25,7 @@ fn a_finished_directory_of_format_1_opens_whole_and_verifies() {
     let text = sandbox.run("report").expect(0, "").stdout.clone();
     let figures: Vec<&str> = published.lines().filter(|line| line.contains(" = ") || line.contains("digest")).collect();
     assert!(figures.len() > 6 && figures.iter().all(|line| text.contains(line)), "{text}");
-    assert_eq!(sandbox.json("verify")["ok"], true);
+    assert_verifies_as_published(&sandbox);
     let resumed = sandbox.run("resume --json").expect(0, "kept 100.0%").json();
     let mut tables = resumed["tables"].clone();
     for table in tables.as_array_mut().unwrap() {
@@ -72,7 +78,7 @@ fn a_finished_job_of_a_code_opens_with_its_history() {
     let history = sandbox.run("history --json").stdout;
     let events = history.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["event"].clone());
     assert_eq!(events.collect::<Vec<_>>(), ["started", "finished", "verified"]);
-    assert_eq!(sandbox.json("verify")["ok"], true);
+    assert_verifies_as_published(&sandbox);
     assert_eq!(sandbox.run("resume --json").expect(0, "kept 100.0%").json()["checking"]["level"], "verified");
 }
 
@@ -81,7 +87,8 @@ fn a_finished_job_of_a_code_opens_with_its_history() {
 fn a_killed_job_of_a_code_resumes() {
     let sandbox = Sandbox::with_fixture("code-killed");
     assert_eq!(sandbox.status()["state"], "stopped");
-    let stored = sandbox.run("export nim-values").expect(0, "but so far").stdout.clone();
+    sandbox.run("export nim-values").expect(4, "--to 28648");
+    let stored = sandbox.run("export nim-values --to 28648").expect(0, "").stdout.clone();
     let right = reference::values(TableKind::Nim, &MoveSet::from_code(".06").unwrap(), 3000);
     assert!(stored.lines().count() > 10_000);
     assert!(stored.lines().zip(right).all(|(line, value)| line.ends_with(&format!(" {value}"))));
@@ -110,6 +117,7 @@ fn a_scan_opens_and_carries_on() {
     for key in ["digest", "prefixes", "histogram", "rare_count", "checking"] {
         assert!(!stored[key].is_null() && report[key] == stored[key], "{key}");
     }
+    assert_verifies_as_published(&sandbox);
     let further = sandbox.run("scan --code .167 --to 20000 --json").expect(0, "kept 6001 heaps").json();
     assert_eq!(further["digest"], sandbox.json("run --nim-values 20000 --code .167")["tables"][0]["digest"]);
 }

@@ -3,15 +3,14 @@
 use std::fs;
 use std::path::PathBuf;
 
-use mexwave_checkpoint::{seal, unseal};
 use rustix::process::Signal;
 use serde_json::Value;
 
 use crate::support::{Sandbox, wait_until};
 
-const FOLDER: &str = "mexwave-run/scans/0.167";
+pub const FOLDER: &str = "mexwave-run/scans/0.167";
 
-fn files(sandbox: &Sandbox, folder: &str, kind: &str) -> Vec<PathBuf> {
+pub fn files(sandbox: &Sandbox, folder: &str, kind: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(sandbox.path(folder)).into_iter().flatten().flatten();
     let is_of_kind = |entry: &fs::DirEntry| {
         entry.file_name().to_str().unwrap().strip_prefix(kind).is_some_and(|len| len.parse::<u64>().is_ok())
@@ -19,14 +18,6 @@ fn files(sandbox: &Sandbox, folder: &str, kind: &str) -> Vec<PathBuf> {
     let mut paths: Vec<_> = entries.filter(is_of_kind).map(|entry| entry.path()).collect();
     paths.sort();
     paths
-}
-
-/// A scan of .167 with snapshots at 100,001, 200,001 and 300,001 heaps.
-fn three_stretches() -> (Sandbox, Value) {
-    let sandbox = Sandbox::new();
-    let [_, _, last] =
-        [1, 2, 3].map(|part| sandbox.json(&format!("scan --code .167 --to {part}e5 --checkpoint-every 1h")));
-    (sandbox, last)
 }
 
 #[test]
@@ -64,47 +55,6 @@ fn a_scan_that_is_killed_and_stopped_has_the_figures_and_digests_of_a_table() {
     assert!(sandbox.run("report --scan --format html").stdout.contains(scan["digest"].as_str().unwrap()));
     assert!(sandbox.json("remove --scan --code .167")["freed_bytes"].as_u64().unwrap() > 100_000);
     sandbox.run("report --scan --code .167").expect(4, "mexwave scan --code 0.167");
-}
-
-#[test]
-fn a_damaged_snapshot_costs_only_its_stretch() {
-    for kind in ["snapshot-", "values-"] {
-        let (sandbox, sound) = three_stretches();
-        let last = files(&sandbox, FOLDER, kind).pop().unwrap();
-        let mut bytes = fs::read(&last).unwrap();
-        bytes[100] ^= 1;
-        fs::write(&last, bytes).unwrap();
-        let exit = sandbox.run("resume --json");
-        assert_eq!(exit.expect(0, "kept 200001 heaps").expect(0, "damaged").json()["digest"], sound["digest"]);
-        // A smaller scan takes nothing from the larger one.
-        assert_eq!(sandbox.json("scan --code .167 --to 1e4")["digest"], prefix(&sound, 10_000));
-        sandbox.run("scan --code .167 --to 3e5").expect(0, "kept 300001 heaps");
-    }
-}
-
-fn prefix(report: &Value, up_to: u64) -> Value {
-    report["prefixes"].as_array().unwrap().iter().find(|prefix| prefix["up_to"] == up_to).unwrap()["digest"].clone()
-}
-
-#[test]
-fn verifying_confirms_a_scan_and_refutes_a_wrong_snapshot_until_it_is_made_again() {
-    let (sandbox, sound) = three_stretches();
-    let sample = sandbox.json("verify --sample 1");
-    assert!((0.3..0.4).contains(&sample["share_checked"].as_f64().unwrap()));
-    assert_eq!(sandbox.json("report")["checking"]["level"], "spot-checked");
-    let verdict = sandbox.json("verify");
-    assert!(verdict["ok"] == true && verdict["made_with"] == sound["run"]["kernels"]);
-    assert_eq!(sandbox.json("report")["checking"]["verified_with"], verdict["kernel"]);
-
-    // A wrong value under a right checksum, as a flipped bit in memory would leave it.
-    let second = &files(&sandbox, FOLDER, "values-")[1];
-    let mut values: Vec<u16> = unseal("values", &fs::read(second).unwrap()).unwrap();
-    *values.last_mut().unwrap() ^= 2;
-    fs::write(second, seal(&values)).unwrap();
-    sandbox.run("verify").expect(3, "heaps 100001 to 200000");
-    sandbox.run("report").expect(3, "does those heaps again");
-    assert!(sandbox.status()["state"] == "failed" && !sandbox.path(FOLDER).join("report.json").exists());
-    assert_eq!(sandbox.run("resume --json").expect(0, "kept 100001 heaps").json()["digest"], sound["digest"]);
 }
 
 #[test]

@@ -33,7 +33,11 @@ fn any_damage_to_any_file_is_named_and_mended_and_never_served() {
                 .unwrap();
 
             let served = sandbox.run("report --json");
-            assert!(served.code != Some(0) || served.json() == sound, "{path:?}: {served:?}");
+            if served.code == Some(0) {
+                let mut served = served.json();
+                let missing = served["checking"].as_object_mut().unwrap().remove("missing_files");
+                assert!(served == sound && missing.is_none_or(|files| files[0] == path.to_str().unwrap()), "{path:?}");
+            }
             // These four are made anew by every run, so one that is missing is no loss.
             let is_derived = ["status", "outcome", "report", "roster"]
                 .iter()
@@ -65,13 +69,13 @@ fn a_file_of_a_newer_format_is_refused_and_nothing_is_touched() {
     sandbox.json(&format!("run {JOB}"));
     let table = sandbox.path("mexwave-run/store/cold-squares.table");
     let mut bytes = fs::read(&table).unwrap();
-    bytes[8] = 2;
+    bytes[8] = 3;
     let checksum = crc32fast::hash(&bytes[..12]);
     bytes[12..16].copy_from_slice(&checksum.to_le_bytes());
     fs::write(&table, bytes).unwrap();
     let before = files_in(&sandbox.path("mexwave-run/store"));
     for command in ["resume", "run 5", "verify"] {
-        sandbox.run(command).expect(2, "cold-squares.table has format 2");
+        sandbox.run(command).expect(2, "cold-squares.table has format 3");
     }
     assert!(files_in(&sandbox.path("mexwave-run/store")) == before);
 }

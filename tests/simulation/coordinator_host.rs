@@ -23,7 +23,7 @@ pub struct CoordinatorHost {
 }
 
 pub struct Process {
-    coordinator: Coordinator,
+    pub coordinator: Coordinator,
     journal: Journal,
     started: Duration,
     saving: Option<Box<Checkpoint>>,
@@ -33,6 +33,17 @@ pub struct Process {
 impl World<'_> {
     fn archive(&self) -> Archive {
         Archive::new(Arc::new(self.coordinator_host.disk.clone()))
+    }
+
+    fn has_liar(&self) -> bool {
+        self.nodes.iter().any(|node| node.lies)
+    }
+
+    /// A lie is served until it is found, which is what `verify` is for.
+    fn check_served(&self) {
+        if !self.has_liar() {
+            self.case.check_served(&self.archive());
+        }
     }
 
     pub fn start_coordinator(&mut self) {
@@ -52,9 +63,8 @@ impl World<'_> {
         let mut coordinator = Coordinator::new(restored, settings);
         let kept = coordinator.status().computed;
         self.trace(format_args!("the coordinator starts with {kept:.3}"));
-        let has_liar = self.nodes.iter().any(|node| node.lies);
         assert!(
-            has_liar || kept >= self.coordinator_host.promised - 0.01,
+            self.has_liar() || self.has_had_a_flip || kept >= self.coordinator_host.promised - 0.01,
             "it promised {} and kept {kept}",
             self.coordinator_host.promised
         );
@@ -79,6 +89,7 @@ impl World<'_> {
     fn coordinator_goes_down(&mut self) {
         (self.coordinator_host.process, self.coordinator_host.boot) = (None, self.coordinator_host.boot + 1);
         self.coordinator_host.disk.crash(|n| self.random.random_range(0..n));
+        self.check_served();
         if self.fault_occurs(0.2) {
             self.damage(&self.coordinator_host.disk.clone());
             self.coordinator_host.promised = 0.0;
@@ -96,8 +107,31 @@ impl World<'_> {
 
     pub fn finish_coordinator_save(&mut self) {
         let process = self.coordinator_host.process.as_mut().unwrap();
-        process.journal.save(&process.saving.take().unwrap()).unwrap();
-        self.coordinator_event(Event::Saved);
+        match process.journal.save(&process.saving.take().unwrap()).map_err(Error::from) {
+            Ok(()) => {
+                self.check_served();
+                self.coordinator_event(Event::Saved);
+            }
+            Err(error) => self.coordinator_fails(error),
+        }
+    }
+
+    /// It is resumed, as a user would, unless nothing explains the failure.
+    fn coordinator_fails(&mut self, error: Error) {
+        self.trace(format_args!("the coordinator fails: {error}"));
+        match error {
+            Error::MemoryFault { .. } if self.has_had_a_flip => self.count("coordinator's memory fault"),
+            Error::LocalFault { .. } if self.has_liar() => {}
+            // Random crashes can look just like a shard that kills its workers.
+            Error::DeadlyShard { .. } => {}
+            error => panic!("the coordinator failed: {error}"),
+        }
+        self.coordinator_ends();
+    }
+
+    fn coordinator_ends(&mut self) {
+        self.coordinator_host.promised = self.coordinator_host.process.as_mut().unwrap().coordinator.status().progress;
+        self.coordinator_goes_down();
     }
 
     pub fn finish_audit(&mut self) {
@@ -137,16 +171,12 @@ impl World<'_> {
                         self.coordinator_host.process.as_ref().unwrap().coordinator.tables(),
                         &self.archive(),
                     );
-                    assert_eq!(outcome.double_checked, self.double_check);
+                    // A wrong entry whose author is not on record turns it on.
+                    assert!(outcome.double_checked == self.double_check || self.has_had_a_flip && !self.double_check);
                     self.is_finished = true;
                 }
-                // Random crashes can look just like a shard that kills its workers. Resume, as a user would.
-                Action::End(Ending::Stopped | Ending::Failed(Error::DeadlyShard { .. } | Error::LocalFault { .. })) => {
-                    self.coordinator_host.promised =
-                        self.coordinator_host.process.as_mut().unwrap().coordinator.status().progress;
-                    self.coordinator_goes_down();
-                }
-                Action::End(Ending::Failed(error)) => panic!("the coordinator failed: {error}"),
+                Action::End(Ending::Stopped) => self.coordinator_ends(),
+                Action::End(Ending::Failed(error)) => self.coordinator_fails(error),
             }
         }
     }

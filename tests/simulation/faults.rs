@@ -65,6 +65,7 @@ impl World<'_> {
             Finding::Entries { .. } => (0, 0.3),
             Finding::Counts { .. } => (1, 0.9),
             Finding::Checked { .. } => (2, 0.3),
+            Finding::Contradiction { .. } => return false,
         };
         // A worker that is alone stops lying when the faults stop, or the job could never finish.
         (self.nodes.len() > 1 || self.faults_are_on())
@@ -94,9 +95,11 @@ impl World<'_> {
                 }
             }
             Finding::Counts { subtotals, .. } => {
-                let index = self.random.random_range(0..subtotals.len());
-                subtotals[index] += self.network.lies;
+                let index = self.random.random_range(0..subtotals.counts.len());
+                subtotals.counts[index] += self.network.lies;
+                subtotals.checksum += self.network.lies;
             }
+            Finding::Contradiction { .. } => unreachable!("it is never falsified"),
             Finding::Checked { task, first_wrong } => {
                 first_wrong.get_or_insert(self.random.random_range(task.start..task.prefix.len));
             }

@@ -1,9 +1,11 @@
 //! The real coordinator and workers in one thread, on a simulated clock, network and disks, under seeded faults.
 //!
 //! Each seed mixes power losses with torn and lost writes, damaged files, partitions, broken sessions, delays,
-//! duplicated and replayed messages, hung threads and, under `--double-check`, a worker that lies. Some workers speak as
-//! release 0.1.0 does. It asserts the reference's answer and tables, that saved work is kept, that no honest worker is
-//! banned, and that the job ends once the faults do. Other seeds refute an entry, then run, remove and damage at
+//! duplicated and replayed messages, hung threads, flipped bits in any process's memory and, under `--double-check`, a
+//! worker that lies. It asserts the reference's answer and tables, that readers are never served a wrong entry, that
+//! saved work is kept, that no honest worker is banned, and that the job ends once the faults do.
+//!
+//! Other seeds refute an entry, then run, remove and damage at
 //! random, and assert that nothing wrong is served again.
 //!
 //! `MEXWAVE_SEEDS=17` replays one seed and prints its trace; `MEXWAVE_SEEDS=0..100000` runs many.
@@ -11,6 +13,9 @@
 mod cases;
 mod coordinator_host;
 mod faults;
+#[path = "../../games/tests/all/flips.rs"]
+mod flips;
+mod memory;
 mod network;
 mod node;
 mod refutations;
@@ -51,6 +56,25 @@ fn every_seed_ends_with_the_right_answer() {
         "torn save",
         "own slice",
         "axis dropped",
+        "result spoilt by a flipped bit",
+        "kill before a flipped bit was found",
+        "worker's memory fault",
+        "coordinator's memory fault",
+        "check of a segment in doubt",
+        "contradiction",
+        "flip in a worker's values of a table",
+        "flip in a worker's list of cold heaps",
+        "flip in a worker's list of moves",
+        "flip in a worker's list of rare heaps",
+        "flip in a worker's index of the sieve",
+        "flip in a worker's outline of a table",
+        "flip in a worker's running counts of options",
+        "flip in a worker's digests of a table",
+        "flip in a worker's counts of a shard",
+        "flip in the coordinator's values of a table",
+        "flip in the coordinator's list of cold heaps",
+        "flip in the coordinator's counts of a shard",
+        "flip in the coordinator's targets of a shard",
     ] {
         assert!(seeds != USUAL_SEEDS || seen.contains_key(what), "no seed had a {what}");
     }

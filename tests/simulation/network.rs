@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use mexwave_coordinator::{Event, LOCAL_SESSION, SessionId};
-use mexwave_proto::{Features, FromWorker, Report, Task, ToWorker, wire};
+use mexwave_proto::{Finding, FromWorker, Report, Task, ToWorker, wire};
 use mexwave_worker::Event as NodeEvent;
 use rand::Rng;
 
@@ -45,15 +45,7 @@ impl World<'_> {
             .open
             .insert(session, Link { node, up_at: self.now, down_at: self.now, fed: BTreeMap::new(), epoch: 0 });
         self.nodes[node].session = Some(session);
-        let has_code = self.case.job.nim_values.as_ref().is_some_and(|heaps| heaps.take.is_code());
-        let announces = !self.nodes[node].is_local && (has_code || !self.nodes[node].is_old);
-        if announces {
-            self.coordinator_event(Event::Announced(session, Features::ALL));
-        }
         self.node_event(node, NodeEvent::Connected);
-        if announces {
-            self.node_event(node, NodeEvent::Announced(Features::ALL));
-        }
     }
 
     /// When a message that is sent now arrives, and how many copies of it.
@@ -71,12 +63,25 @@ impl World<'_> {
     pub fn send_up(&mut self, node: usize, mut message: Option<FromWorker>) {
         match &mut message {
             Some(FromWorker::Report(report)) => {
+                self.note_if_spoilt(&report.finding);
+                match &report.finding {
+                    Finding::Contradiction { .. } => self.count("contradiction"),
+                    Finding::Checked { task, .. } if task.recheck_of.is_none() => {
+                        self.count("check of a segment in doubt")
+                    }
+                    _ => {}
+                }
                 if self.nodes[node].lies && self.should_falsify(&report.finding) {
                     self.falsify(&mut report.finding);
                 }
                 self.network.reports.push((node, report.clone()));
             }
             Some(FromWorker::Ready { begun, .. }) if !begun.is_empty() => self.count("resumed count"),
+            Some(FromWorker::MemoryFault(_)) => {
+                assert!(self.has_had_a_flip, "worker {node} has found a fault that is not there");
+                self.count("worker's memory fault");
+            }
+            Some(FromWorker::Failed { .. }) if self.has_had_a_flip => {}
             // A lie is put in on the way, so the liar's own entries do not match what it is told to append.
             Some(FromWorker::Failed { lease: 0, .. }) if self.nodes[node].lies => {}
             // If the roster was lost, an old report can pass for one of this session, which the worker would still hold.
@@ -124,7 +129,14 @@ impl World<'_> {
             _ => {}
         }
         if session != LOCAL_SESSION {
-            message = message.map(|message| wire::ToWorker::try_from(message).unwrap().try_into().unwrap());
+            let read =
+                message.map(|message| ToWorker::try_from(wire::ToWorker::try_from(message).unwrap())).transpose();
+            // A flipped bit in a task can make it malformed. The worker then hangs up.
+            assert!(read.is_ok() || self.has_had_a_flip, "{read:?}");
+            if read.is_err() {
+                self.at(time, SimEvent::Up(session, None));
+            }
+            message = read.unwrap_or(None);
         }
         (0..copies).for_each(|_| self.at(time, SimEvent::Down(session, message.clone())));
     }

@@ -9,7 +9,9 @@ use mexwave_checkpoint::Memory;
 use mexwave_coordinator::SessionId;
 use mexwave_games::{Job, Kernel};
 use mexwave_proto::WorkerId;
-use mexwave_worker::{Action, Checkpoint, Ending, Error, Event, Settings, TaskRun, TaskRunId, Worker, WorkerStore};
+use mexwave_worker::{
+    Action, Checkpoint, Ending, Error, Event, InspectionRun, Settings, TaskRun, TaskRunId, Worker, WorkerStore,
+};
 use rand::Rng;
 use rand::rngs::SmallRng;
 
@@ -19,8 +21,6 @@ pub struct Node {
     /// Whether it lives in the coordinator's process.
     pub is_local: bool,
     pub lies: bool,
-    /// Whether it speaks as release 0.1.0 does, where the job allows.
-    pub is_old: bool,
     /// Every name that the coordinator's log may use for it. A coordinator that has lost its roster uses ids.
     pub names: BTreeSet<String>,
     pub boot: u64,
@@ -33,9 +33,10 @@ pub struct Node {
 }
 
 pub struct Process {
-    worker: Worker,
+    pub worker: Worker,
     store: WorkerStore,
     disk_queue: VecDeque<DiskWork>,
+    inspections: VecDeque<InspectionRun>,
     /// The task runs in progress, each with whether it has been asked to stop.
     task_runs: BTreeMap<TaskRunId, (TaskRun, bool)>,
 }
@@ -52,7 +53,6 @@ impl Node {
         Node {
             is_local: false,
             lies: false,
-            is_old: random.random_ratio(1, 4),
             names: BTreeSet::new(),
             boot: 0,
             session: None,
@@ -74,7 +74,9 @@ impl World<'_> {
         let (mut settings, kernels) =
             (Settings::new(WorkerId(store.identity()), index.to_string()), Kernel::available());
         (settings.boot, settings.threads) = (self.random.random(), node.threads);
-        let ids = if node.is_local { (0..100).collect() } else { vec![settings.id.0, settings.id.0 ^ settings.boot] };
+        // Each fault of its memory gives it the next boot.
+        let aliases = (0..3).map(|faults| settings.id.0 ^ settings.boot.wrapping_add(faults));
+        let ids: Vec<u64> = if node.is_local { (0..100).collect() } else { aliases.chain([settings.id.0]).collect() };
         node.names.extend(ids.iter().map(|id| format!("{id:016x}")).chain([settings.name.clone()]));
         settings.kernel = kernels[index % kernels.len()];
         settings.checkpoint_every = Duration::from_millis(self.random.random_range(100..1000));
@@ -82,6 +84,7 @@ impl World<'_> {
             worker: Worker::new(settings),
             store,
             disk_queue: VecDeque::new(),
+            inspections: VecDeque::new(),
             task_runs: BTreeMap::new(),
         });
         self.dial(index);
@@ -124,6 +127,11 @@ impl World<'_> {
         self.node_event(index, event);
     }
 
+    pub fn node_inspection(&mut self, index: usize) {
+        let inspection = self.nodes[index].process.as_mut().unwrap().inspections.pop_front().unwrap();
+        self.node_event(index, Event::Inspected(inspection.run()));
+    }
+
     pub fn end_task_run(&mut self, index: usize, id: TaskRunId) {
         let Some((task_run, is_interrupted)) = self.nodes[index].process.as_mut().unwrap().task_runs.remove(&id) else {
             return;
@@ -157,6 +165,10 @@ impl World<'_> {
                     let time = if self.fault_occurs(0.005) { Duration::from_secs(40) } else { usual };
                     self.at(self.now + time, SimEvent::TaskRunEnds { node, boot, task_run: id });
                 }
+                Action::Inspect(inspection) => {
+                    process.inspections.push_back(inspection);
+                    self.after(0..700, SimEvent::NodeInspection { node, boot });
+                }
                 Action::Interrupt(task_run) => {
                     process.task_runs.entry(task_run).and_modify(|(_, is_interrupted)| *is_interrupted = true);
                     self.count("interruption");
@@ -164,7 +176,12 @@ impl World<'_> {
                 }
                 Action::Note(text) => self.trace(format_args!("worker {node}: {text}")),
                 Action::End(Ending::Failed(error)) => {
-                    assert!(*lies && matches!(error, Error::Dismissed(_)), "worker {node} failed: {error}");
+                    let is_deserved = match error {
+                        Error::Banned => *lies,
+                        Error::FaultyMemory { .. } => self.has_had_a_flip,
+                        _ => false,
+                    };
+                    assert!(is_deserved, "worker {node} failed: {error}");
                     self.crash_node(node);
                 }
                 Action::End(_) => self.crash_node(node),

@@ -25,7 +25,9 @@ fn plant_a_wrong_entry(directory: &Path, right: &[u16]) {
     let table = Table::new(Board::square(1).table(Axis::Height), values.len() as u64).unwrap();
     table.append(&Slice::of_values(0, values)).unwrap();
     let mut store = Store::open(Archive::in_directory(directory).storage().clone()).unwrap();
-    store.extend_table(&table, table.len()).and_then(|()| store.commit()).unwrap();
+    store.extend_table(&table, table.len()).unwrap();
+    store.vouch_for_table(table.spec(), table.len());
+    store.commit().unwrap();
 }
 
 #[test]

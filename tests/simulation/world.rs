@@ -20,13 +20,19 @@ const DEADLINE: Duration = Duration::from_secs(900);
 const TICK: Duration = Duration::from_millis(100);
 
 /// How often each kind of fault or notable event happened.
-pub type Tally = BTreeMap<&'static str, u64>;
+pub type Tally = BTreeMap<String, u64>;
 
 /// A scheduled event. One with a `boot` is ignored if its process has gone down since it was scheduled.
 pub enum SimEvent {
     Tick,
     Fault,
     Replay,
+    Flip,
+    /// Of a worker, or else of the coordinator.
+    Kill {
+        node: Option<usize>,
+        boot: u64,
+    },
     StartCoordinator,
     CoordinatorDisk {
         boot: u64,
@@ -40,6 +46,10 @@ pub enum SimEvent {
         boot: u64,
     },
     NodeDisk {
+        node: usize,
+        boot: u64,
+    },
+    NodeInspection {
         node: usize,
         boot: u64,
     },
@@ -60,6 +70,7 @@ pub struct World<'a> {
     pub faults_end_at: Duration,
     pub double_check: bool,
     pub kind_of_lie: u64,
+    pub has_had_a_flip: bool,
     pub coordinator_host: CoordinatorHost,
     pub nodes: Vec<Node>,
     pub network: Network,
@@ -86,6 +97,7 @@ impl<'a> World<'a> {
             now: Duration::ZERO,
             double_check,
             kind_of_lie: [0, 0, 1, 1, 2][seed as usize % 5],
+            has_had_a_flip: false,
             coordinator_host: CoordinatorHost::default(),
             nodes,
             network: Network::default(),
@@ -105,6 +117,9 @@ impl<'a> World<'a> {
         ]) {
             self.after(0..300, event);
         }
+        if self.random.random_bool(0.5) {
+            self.after(0..3000, SimEvent::Flip);
+        }
         while !self.is_finished {
             let ((time, _), event) = self.event_queue.pop_first().expect("the clock ticks");
             self.now = time;
@@ -119,6 +134,12 @@ impl<'a> World<'a> {
                     self.inject_fault();
                     self.after(0..1000, SimEvent::Fault);
                 }
+                SimEvent::Flip if self.faults_are_on() => {
+                    self.flip_a_bit();
+                    self.after(0..2000, SimEvent::Flip);
+                }
+                SimEvent::Kill { node, boot } => self.kill_after_a_flip(node, boot),
+                SimEvent::NodeInspection { node, boot } if boot == self.nodes[node].boot => self.node_inspection(node),
                 SimEvent::Replay => self.replay_a_report(),
                 SimEvent::StartCoordinator => self.start_coordinator(),
                 SimEvent::CoordinatorDisk { boot } if boot == self.coordinator_host.boot => {
@@ -158,8 +179,8 @@ impl<'a> World<'a> {
         self.at(self.now + delay, event);
     }
 
-    pub fn count(&mut self, what: &'static str) {
-        *self.tally.entry(what).or_default() += 1;
+    pub fn count(&mut self, what: &str) {
+        *self.tally.entry(what.to_owned()).or_default() += 1;
         self.trace(format_args!("{what}"));
     }
 

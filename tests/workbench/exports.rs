@@ -111,7 +111,7 @@ fn a_small_table_is_computed_and_a_large_one_names_the_run_that_stores_it() {
 }
 
 #[test]
-fn the_stored_prefix_is_exported_while_a_run_extends_it() {
+fn the_stored_part_of_an_unfinished_job_is_exported_only_when_it_is_asked_for() {
     let sandbox = Sandbox::after("--nim-values 1000");
     let coordinator = sandbox.coordinator("--nim-values 2^26 --checkpoint-every 20ms");
     let worker = sandbox.worker("only");
@@ -119,10 +119,13 @@ fn the_stored_prefix_is_exported_while_a_run_extends_it() {
     // Without a worker the job stays unfinished, however fast the machine is.
     drop(worker);
     coordinator.wait_to_say("was lost");
-    let values = sandbox.export("nim-values");
-    let table = solve_table(Kernel::best(), Heaps::squares(0).table(TableKind::Nim), values.len() as u64).unwrap();
-    assert!(values == wide(table.values().iter().copied()));
-    assert!(sandbox.run("export first-occurrences").ok().stderr.contains("the job goes to 67108864, but so far"));
+    let whole = sandbox.run("export nim-values --output whole.txt");
+    whole.expect(4, "`mexwave resume --nim-values 67108864`");
+    assert!(!sandbox.path("whole.txt").exists());
+    sandbox.run("export first-occurrences").refused(4, "has not finished");
+    let last: u64 = whole.stderr.split("--to ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
+    let table = solve_table(Kernel::best(), Heaps::squares(0).table(TableKind::Nim), last + 1).unwrap();
+    assert!(last >= 1000 && sandbox.export(&format!("nim-values --to {last}")) == wide(table.values().iter().copied()));
     sandbox.run("export nim-values --to 2^26").refused(4, "--nim-values 67108864");
 }
 

@@ -63,6 +63,7 @@ fn a_value_past_16_bits_stops_the_run_and_keeps_the_table() {
     // Here heap n has the value n / 2, which is not known beforehand.
     let ran = sandbox.run("run --nim-values 140000 --take 2-");
     assert!(ran.code == Some(2) && ran.stderr.contains("position 131072") && ran.stderr.contains("16 bits"), "{ran:?}");
-    assert!(sandbox.export("nim-values") == wide((0..=u16::MAX).flat_map(|value| [value; 2])));
+    assert!(sandbox.export("nim-values --to 131071") == wide((0..=u16::MAX).flat_map(|value| [value; 2])));
+    sandbox.run("export nim-values").refused(4, "--to 131071");
     assert_eq!(sandbox.status()["state"], "failed");
 }
