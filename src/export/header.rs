@@ -41,7 +41,7 @@ impl RunDirectory {
             if job.tables().iter().any(|(other, other_len)| other == table.spec() && *other_len >= len) {
                 match self.report(&job) {
                     Err(Error::NeedsRun { .. } | Error::Refuted(_)) => {}
-                    // These entries are then not the job's, but have just been computed.
+                    // The entries that this job checked are gone, and another job has made them anew.
                     Ok(report) if !report.checking.missing_files.is_empty() => {}
                     report => levels.push(report?.checking.level),
                 }

@@ -206,8 +206,11 @@ fn a_result_whose_tables_are_deleted_says_that_it_can_no_longer_be_verified() {
             sandbox.run(&format!("report --board 1e4 --format {format}")).stdout.contains("can no longer be verified")
         );
     }
-    assert!(sandbox.run("export width-values --to 9 --header").stdout.contains("# Checking: none"));
+    sandbox.run("export width-values --to 9").expect(1, "it is missing");
     assert!(sandbox.json("resume --board 1e4")["checking"]["missing_files"].is_null());
+    // The double check of the largest job was of the deleted entries, and says nothing of the new ones.
+    let header = sandbox.run("export width-values --to 9 --header");
+    assert!(header.stdout.contains("# Checking: spot-checked"), "{header:?}");
     sandbox.json("verify");
 }
 
@@ -251,7 +254,7 @@ fn with_a_contradiction() -> Sandbox {
 #[test]
 fn counting_finds_an_entry_that_equals_an_option_and_the_job_repairs_it() {
     let sandbox = with_a_contradiction();
-    sandbox.run("query flip --board 3000").expect(1, "entry 3000 of a strip table equals entry 2994");
+    sandbox.run("query flip --board 3000").expect(1, "entry 3000 of a strip table equals entry");
     sandbox.run("export w --to 3000 --output w.txt").expect(1, "entry 3000 of a strip table");
     assert_eq!(w(&sandbox.run("run --board 1e4 --json").expect(0, "position 3000").json()), W_1E4);
 

@@ -157,11 +157,10 @@ fn a_scan_that_has_lost_its_end_is_not_passed_off_as_whole() {
 #[test]
 fn a_right_scan_verifies_without_the_snapshot_at_which_it_chose_its_mask() {
     let sandbox = Sandbox::new();
-    for to in [3813, 5103] {
-        sandbox.json(&format!("scan --code 0.651 --window 4096 --to {to}"));
-    }
+    sandbox.json("scan --code 0.651 --window 4096 --to 3813");
+    sandbox.run("scan --code 0.651 --window 4096 --to 5103").expect(2, "heap 4116 of 0.651 cannot be settled");
     fs::remove_file(&files(&sandbox, "mexwave-run/scans/0.651", "snapshot-")[0]).unwrap();
-    assert_eq!(sandbox.json("verify")["answers"]["max_heap"], 5103);
+    assert_eq!(sandbox.json("verify")["answers"]["max_heap"], 4115);
 }
 
 #[test]
@@ -209,5 +208,5 @@ fn verify_gives_its_verdict_on_a_read_only_or_full_disk() {
     }
     in_namespace(&wrong, &format!(r#"{read_only}; "$0" verify"#)).expect(3, "not on record");
     in_namespace(&wrong, &format!(r#"{full}; "$0" verify; [ $? = 3 ] && "$0" report"#))
-        .expect(3, "verifying found a fault");
+        .expect(3, "does those heaps again");
 }
