@@ -85,7 +85,7 @@ def _by_rule(name: str, rule: Callable[[int], Whole], largest: int) -> Moves:
 def move_set(name: str, moves: MoveSet, largest: int | None) -> Moves:
     """A function is called until its moves pass the `largest` heap or side, so it needs one."""
     if isinstance(moves, str):
-        return Moves.from_text(moves)
+        return Moves.whole_from_text(moves) if largest is None else Moves.from_text(moves)
     if callable(moves) and not isinstance(moves, Iterable):
         if largest is None:
             raise TypeError(f"{name} cannot be a function here, since there is no largest heap; give a finite set")

@@ -20,6 +20,12 @@ impl Moves {
         py.detach(|| mexwave::cli::move_set(text)).map(Moves).map_err(invalid)
     }
 
+    /// The same where there is no largest heap, so that no move may be dropped.
+    #[staticmethod]
+    fn whole_from_text(py: Python, text: &str) -> PyResult<Moves> {
+        py.detach(|| mexwave::cli::whole_move_set(text)).map(Moves).map_err(invalid)
+    }
+
     #[staticmethod]
     fn from_runs(runs: Vec<(u64, u64)>) -> PyResult<Moves> {
         MoveSet::from_runs(runs.into_iter().map(|(first, last)| first..=last)).map(Moves).map_err(invalid)

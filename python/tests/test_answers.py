@@ -89,6 +89,8 @@ def test_a_survey_has_a_row_for_each_game():
         (lambda: mexwave.nim_values(float("nan")), ValueError, "whole"),
         (lambda: mexwave.nim_values("9"), TypeError, "int"),
         (lambda: mexwave.nim_values(2**64), ValueError, "below"),
+        (lambda: mexwave.period(take="1,2^64"), ValueError, "every move"),
+        (lambda: mexwave.survey(games=["1,2^64"]), ValueError, "every move"),
         (lambda: mexwave.nim_values(2**35), ValueError, "limited"),
         (lambda: mexwave.nim_values(70000, take="all"), ValueError, "16 bits"),
         (lambda: mexwave.nim_values(9, take="sqares"), ValueError, "one of squares"),

@@ -43,10 +43,15 @@ pub fn move_set(text: &str) -> Result<MoveSet, String> {
     text.parse::<input::SetArg>()?.load().map_err(|error| format!("{error:#}"))
 }
 
+/// Reads a move set as `period --take` does.
+pub fn whole_move_set(text: &str) -> Result<MoveSet, String> {
+    text.parse::<input::SetArg>()?.load_whole().map_err(|error| format!("{error:#}"))
+}
+
 /// Reads a code or a set as an entry of `--games` is read.
 #[doc(hidden)]
 pub fn listed_game(text: &str) -> Result<MoveSet, String> {
-    input::game(text)?.load().map_err(|error| format!("{error:#}"))
+    input::game(text)?.load_whole().map_err(|error| format!("{error:#}"))
 }
 
 fn dispatch(Cli { common, command }: Cli) -> Result<()> {

@@ -33,6 +33,17 @@ fn a_period_is_stated_only_once_it_is_proved() {
     assert!(printed(&sandbox, "run --stones 1000 --code kayles").contains("outcomes (who wins): period = 1,"));
 }
 
+/// The move 1 alone has the period 2, and with the move 2^64 it has the period 2^64 + 1.
+#[test]
+fn no_period_is_stated_of_a_set_that_has_lost_a_move() {
+    let sandbox = Sandbox::new();
+    std::fs::write(sandbox.path("set.txt"), "1, 18446744073709551616\n").unwrap();
+    for arguments in ["period --take 1,2^64", "period --take @set.txt", "survey --games set.txt"] {
+        assert_eq!(sandbox.run(arguments).expect(2, "depends on every move").stdout, "");
+    }
+    sandbox.run("query stones 3 --take @set.txt").expect(0, "were dropped");
+}
+
 #[test]
 fn any_heap_of_a_finite_set_needs_no_run() {
     let sandbox = Sandbox::new();

@@ -1,16 +1,18 @@
 //! `mexwave period`: the least period and preperiod of one game.
 
 use anyhow::Result;
-use mexwave_games::{Heaps, Job, Measure, Proof};
+use mexwave_games::{Heaps, Job, Measure, MoveSet, Proof};
 use serde_json::json;
 
 use crate::Error;
 use crate::cli::args::{Common, PeriodArgs};
+use crate::cli::input::SetArg;
 use crate::cli::{log, output};
 use crate::render::words;
 
 pub fn run(common: &Common, args: &PeriodArgs) -> Result<()> {
-    let (run, take) = (common.directory(&[args.game.given()])?, args.game.load()?);
+    let run = common.directory(&[args.game.given()])?;
+    let take = args.game.given().as_ref().map_or(Ok(MoveSet::SQUARES), SetArg::load_whole)?;
     let up_to = args.up_to.map_or_else(|| run.usual_period_limit(&take), Ok)?;
     let (measure, game) = (args.measure.measure(), take.label());
     log::start()?;

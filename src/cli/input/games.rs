@@ -4,7 +4,7 @@ use std::path::Path;
 
 use mexwave_games::{MoveSet, TREBLECROSS_NOTE};
 
-use super::moves::SetArg;
+use super::moves::{SetArg, require_every_move};
 use super::quoted;
 use super::text::{self, Parsed};
 use crate::cli::failure::Failure;
@@ -35,6 +35,7 @@ fn parse(text: &str) -> Result<Parsed<Vec<MoveSet>>, String> {
             SetArg::Treblecross(set) => (set, vec![TREBLECROSS_NOTE.to_owned()]),
             SetArg::File(..) => return Err(refusal("a list of games cannot name another file")),
         };
+        require_every_move(&notes).map_err(|fault| format!("line {number}: {fault}"))?;
         parsed.notes.extend(notes.iter().map(|note| format!("line {number}: {note}")));
         parsed.value.push(game);
     }

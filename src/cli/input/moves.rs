@@ -14,6 +14,7 @@ use super::number::{TOO_LARGE, number, number_in_file};
 use super::quoted;
 use super::syntax::{self, Cells, Reader, Row, split_label};
 use super::text::{self, Parsed, is_failed_cell};
+use crate::cli::failure::Failure;
 use crate::cli::output;
 
 const DROPPED_ZERO: &str = "a move of 0 is no move, and was dropped";
@@ -59,6 +60,22 @@ impl SetArg {
         }
     }
 
+    /// The same for a question about all heaps, such as a period, whose answer depends on every move.
+    pub fn load_whole(&self) -> anyhow::Result<MoveSet> {
+        match self {
+            SetArg::Typed { notes, .. } => {
+                require_every_move(notes).map_err(Failure::Usage)?;
+                self.load()
+            }
+            SetArg::Treblecross(_) => self.load(),
+            SetArg::File(path, _) => Ok(text::load(path, |text| {
+                let parsed = parse_file(text)?;
+                require_every_move(&parsed.notes)?;
+                Ok(parsed)
+            })?),
+        }
+    }
+
     /// The file that holds the set, unless that is standard input.
     pub fn file(&self) -> Option<&Path> {
         match self {
@@ -66,6 +83,14 @@ impl SetArg {
             _ => None,
         }
     }
+}
+
+/// Fails if the notes on a set say that it has lost moves, which only a bounded heap can do without.
+pub(super) fn require_every_move(notes: &[String]) -> Result<(), String> {
+    if notes.iter().any(|note| note == DROPPED_VAST) {
+        return Err("a period depends on every move, and cannot be found with one of 2^64 or more".to_owned());
+    }
+    Ok(())
 }
 
 impl FromStr for SetArg {
