@@ -10,7 +10,7 @@
 //! All of it stands on the [`Storage`] trait: a [`Disk`], or a [`Memory`] that can be made to crash.
 //!
 //! Users need the `mexwave` crate, and of this one only what these pages show. The rest is plumbing between mexwave's
-//! crates. What release 0.1.1 had of it keeps working, and hidden items that were added later carry no promise.
+//! crates, and carries no promise.
 
 #![forbid(unsafe_code)]
 

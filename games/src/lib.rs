@@ -20,7 +20,7 @@
 //! A game with finitely many moves has a [`Period`], so [`Periodic`] knows any heap without a table.
 //!
 //! This crate does no I/O and starts no threads. Items that these pages hide are plumbing between mexwave's crates, and
-//! those added after release 0.1.1 carry no promise.
+//! carry no promise.
 
 mod catalog;
 mod cost;
