@@ -20,6 +20,7 @@ const INBOX_LEN: usize = 64;
 /// Queues a message for one worker without blocking. If it cannot, it says why, and the session must be closed.
 pub(crate) type Outlet = Box<dyn Fn(ToWorker) -> Result<(), String> + Send>;
 
+#[expect(clippy::large_enum_variant, reason = "nearly every input is an event, so a box would save nothing")]
 pub(crate) enum Input {
     Opened(SessionId, Outlet),
     Event(Event),
