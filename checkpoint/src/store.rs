@@ -33,9 +33,16 @@ pub struct Store {
     has_vouched: bool,
     /// For each loaded table's file, the position that its last known page ends at.
     ends: BTreeMap<String, u64>,
-    /// For each table that was found damaged, where the first page begins in the file that was set aside.
-    salvageable: BTreeMap<String, u64>,
+    /// For each table that was found damaged, what was set aside.
+    salvageable: BTreeMap<String, Salvageable>,
     notes: Vec<String>,
+}
+
+struct Salvageable {
+    /// Where the first page begins in the file that was set aside.
+    offset: u64,
+    /// Where the table's doubt began. The manifest forgets that if nothing is left of the file.
+    doubted_from: Option<u64>,
 }
 
 impl Store {
@@ -185,7 +192,9 @@ impl Store {
             match loaded {
                 Err(damage @ Error::Damaged { .. }) => {
                     self.set_aside(&name, sound_size, &damage)?;
-                    self.salvageable.insert(name.clone(), pages::offset_of(0).saturating_sub(sound_size));
+                    let offset = pages::offset_of(0).saturating_sub(sound_size);
+                    let doubted_from = self.doubted_from(spec);
+                    self.salvageable.insert(name.clone(), Salvageable { offset, doubted_from });
                 }
                 result => result?,
             }
@@ -200,7 +209,7 @@ impl Store {
     /// table grew, and must be loaded again.
     pub fn salvage_table(&mut self, spec: &TableSpec, digests: &[(u64, Digest)]) -> Result<bool, Error> {
         let name = pages::file_name(spec);
-        let Some(offset) = self.salvageable.remove(&name) else { return Ok(false) };
+        let Some(Salvageable { offset, doubted_from }) = self.salvageable.remove(&name) else { return Ok(false) };
         let Some(aside) = self.storage.open(&format!("{name}{SET_ASIDE}"))? else { return Ok(false) };
         let table = match self.load_table(spec, digests.iter().map(|&(len, _)| len).max().unwrap_or(0)) {
             // A larger job stored more than this machine can hold.
@@ -211,10 +220,9 @@ impl Store {
         salvage::extend(&table, &*aside, offset)?;
         let confirms = |&&(len, digest): &&(u64, Digest)| len > sound && table.digest(len) == Some(digest);
         let Some(&(len, _)) = digests.iter().rev().find(confirms) else { return Ok(false) };
-        // The digest shows that these are the entries that were lost, so they are in no more doubt than those were.
-        let doubted_from = self.doubted_from(spec).unwrap_or(len);
         self.extend_table(&table, len)?;
-        self.vouch_for_table(spec, doubted_from.min(len));
+        // The digest shows that these are the entries that were lost, so they are in just as much doubt as those were.
+        self.vouch_for_table(spec, doubted_from.unwrap_or(len).min(len));
         self.commit()?;
         self.notes.push(format!("the damaged part of the {spec} was computed again, and {len} entries are kept"));
         Ok(true)

@@ -5,7 +5,7 @@ use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use mexwave_checkpoint::Memory;
+use mexwave_checkpoint::{Memory, Storage};
 use mexwave_coordinator::{
     Action, Archive, CatalogEntry, Coordinator, Driver, Ending, Error, Event, Journal, Observer, Settings,
 };
@@ -34,6 +34,8 @@ struct Story {
     /// How many inspections each worker has passed. It passes one whenever it is asked to, unless it is `faulty`.
     inspections: BTreeMap<u64, u64>,
     faulty: Option<u64>,
+    /// This worker does not answer when it is asked.
+    slow: Option<u64>,
     disk: Memory,
     journal: Journal,
 }
@@ -47,7 +49,18 @@ impl Story {
         let (coordinator, journal) = open(&disk);
         let (leases, inspections) = Default::default();
         let log = String::new();
-        Story { coordinator, now: Duration::ZERO, leases, log, ending: None, inspections, faulty: None, disk, journal }
+        Story {
+            coordinator,
+            now: Duration::ZERO,
+            leases,
+            log,
+            ending: None,
+            inspections,
+            faulty: None,
+            slow: None,
+            disk,
+            journal,
+        }
     }
 
     /// How many entries a reader of the directory is given.
@@ -90,6 +103,7 @@ impl Story {
             Action::Send(worker, ToWorker::Feed { .. }) => return Some(Event::Message(worker, FromWorker::Fed)),
             Action::Send(_, ToWorker::Refused(text)) | Action::Note(text) => self.log += &format!("{text}\n"),
             Action::Send(_, ToWorker::Banned) => self.log += "it is told that it is banned\n",
+            Action::Send(worker, ToWorker::Inspect(_)) if self.slow == Some(worker) => {}
             Action::Send(worker, ToWorker::Inspect(_)) => return Some(Event::Message(worker, self.inspect(worker))),
             Action::Send(..) => {}
             Action::Close(worker) => _ = self.leases.remove(&worker),
@@ -391,6 +405,37 @@ fn entries_in_doubt_are_kept_but_not_served_when_the_coordinator_is_killed() {
     assert_eq!((resumed.served(), resumed.frontier()), (sound, story.frontier()));
     resumed.join(2);
     resumed.finish_rightly(2);
+}
+
+#[test]
+fn entries_that_are_salvaged_stay_in_doubt() {
+    let mut story = Story::new();
+    let sound = story.spoil_a_range();
+    story.wait(6, &[1]);
+    let name = format!("{}.table", job().tables()[0].0.key());
+    let mut bytes = story.disk.read(&name).unwrap().unwrap();
+    bytes[3] ^= 1;
+    story.disk.replace(&name, &bytes).unwrap();
+    let resumed = Story::on(story.disk.clone());
+    assert_eq!((resumed.served(), resumed.frontier()), (sound, story.frontier()));
+}
+
+#[test]
+fn a_worker_that_was_wrong_is_banned_however_late_its_memory_proves_intact() {
+    let mut story = Story::new();
+    story.join(1);
+    story.slow = Some(1);
+    while !story.log.contains("cut") {
+        let wrong = story.solve(1, |bytes| bytes.fill(0));
+        story.say(1, FromWorker::Report(wrong));
+    }
+    story.happen(Event::Closed(1));
+    story.join(2);
+    story.wait(1, &[2]);
+    assert!(!story.log.contains("banned"), "{}", story.log);
+    story.join(1);
+    story.vouch(1);
+    assert!(story.log.contains("banned"), "{}", story.log);
 }
 
 #[test]

@@ -91,8 +91,8 @@ impl Coordinator {
         for (reporter, what) in std::mem::take(&mut self.inspections.suspects) {
             match self.standing(reporter) {
                 Standing::Vouched => has_banned |= self.ban(reporter.worker, &what),
-                Standing::Awaited => self.inspections.suspects.push((reporter, what)),
-                Standing::Abandoned => {}
+                // A worker that was cut off may come back, and vouch after all.
+                Standing::Awaited | Standing::Abandoned => self.inspections.suspects.push((reporter, what)),
             }
         }
         if has_banned {
@@ -138,11 +138,16 @@ impl Coordinator {
         }
     }
 
+    /// Whether any worker's ban depends on an inspection that is still expected.
+    pub(super) fn awaits_a_suspect(&self) -> bool {
+        self.inspections.suspects.iter().any(|(reporter, _)| !matches!(self.standing(*reporter), Standing::Abandoned))
+    }
+
     /// Whether any result is in doubt, or any worker under suspicion.
     pub(super) fn has_doubts(&self) -> bool {
         self.segments.iter().any(|segments| !segments.doubts.is_empty())
             || self.tally.iter().any(|tally| tally.doubts().next().is_some())
-            || !self.inspections.suspects.is_empty()
+            || self.awaits_a_suspect()
     }
 
     /// Asks each worker to vouch for its results now, and returns whether any has yet to.

@@ -292,7 +292,7 @@ impl Coordinator {
         if let Some(outcome) = self.outcome() {
             return self.finish(outcome);
         }
-        if self.has_all_results() || self.overflow.is_some() || !self.inspections.suspects.is_empty() {
+        if self.has_all_results() || self.overflow.is_some() || self.awaits_a_suspect() {
             self.hurry_inspections();
         }
         self.dispatch();
