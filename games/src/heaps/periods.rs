@@ -78,6 +78,7 @@ impl Period {
             let found = catalog::heap_game(&known.spec().moves).period_in(known);
             if let Some(found) = found {
                 let found = if measure == Measure::NimValues { found } else { of_outcomes(known.values(), found) };
+                table.inspect()?;
                 return Ok(Some((found, table)));
             }
             if known.len() == most {

@@ -1,5 +1,6 @@
 //! The entries that a range may read: those of the table before it, and its own.
 
+use std::hint::black_box;
 use std::ops::Range;
 
 use super::block::{BLOCK, Run, moves_up_to, page_of};
@@ -13,8 +14,14 @@ pub(super) struct Sources<'a> {
     /// `table` or entirely in `own`.
     own: Vec<u16>,
     own_start: usize,
+    /// The wrapping sum of `own` as it was written. It has no other checksum until it is in the table.
+    own_sum: u16,
     own_outline: Outline,
     largest: u16,
+}
+
+fn wrapping_sum(entries: &[u16]) -> u16 {
+    entries.iter().fold(0, |sum, &entry| sum.wrapping_add(entry))
 }
 
 impl<'a> Sources<'a> {
@@ -22,7 +29,8 @@ impl<'a> Sources<'a> {
         let own_start = table.len().saturating_sub(BLOCK);
         let mut own = Vec::with_capacity(BLOCK + room);
         own.extend(&table[own_start..]);
-        Self { table, table_outline, own, own_start, own_outline: Outline::default(), largest }
+        let own_sum = wrapping_sum(&own);
+        Self { table, table_outline, own, own_start, own_sum, own_outline: Outline::default(), largest }
     }
 
     /// An upper bound on the entries.
@@ -61,6 +69,7 @@ impl<'a> Sources<'a> {
     #[inline]
     pub(super) fn push(&mut self, entry: u16) {
         self.own.push(entry);
+        self.own_sum = self.own_sum.wrapping_add(entry);
         self.largest = self.largest.max(entry);
     }
 
@@ -96,8 +105,27 @@ impl<'a> Sources<'a> {
         }
     }
 
+    /// # Panics
+    /// If a bit has flipped in them. The range then fails as after any crash of a kernel, and is computed again.
     pub(super) fn into_own(mut self) -> Vec<u16> {
+        assert!(wrapping_sum(black_box(&self.own)) == self.own_sum, "a bit has flipped in the entries of a range");
         self.own.drain(..self.table.len() - self.own_start);
         self.own
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[should_panic = "a bit has flipped"]
+    fn a_range_with_a_flipped_bit_is_not_handed_over() {
+        let outline = SharedOutline::default();
+        let mut sources = Sources::new(&[0, 1], &outline, 1, 2);
+        sources.push(0);
+        sources.push(1);
+        sources.own[2] ^= 1 << 15;
+        sources.into_own();
     }
 }

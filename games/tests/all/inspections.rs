@@ -16,7 +16,7 @@ use crate::flips::{self, flip_a_bit};
 fn tables() -> Vec<(TableSpec, u64)> {
     let spec = |kind, moves| TableSpec { kind, moves };
     vec![
-        (spec(TableKind::Strip, Family::Primes.into()), 20_000),
+        (spec(TableKind::Strip, Family::Triangular.into()), 200_000),
         (spec(TableKind::Nim, MoveSet::SQUARES), 70_000),
         (spec(TableKind::Nim, MoveSet::from_runs([1..=1, 4..=u64::MAX]).unwrap()), 20_000),
         (spec(TableKind::Nim, MoveSet::from_code(".167").unwrap()), 200_000),

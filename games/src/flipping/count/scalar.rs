@@ -43,7 +43,10 @@ impl Histogram {
     /// Counts the XORs of two runs of bytes, two at a time, which is twice as fast. Their length is a multiple of 16.
     #[inline(always)]
     pub fn add_bytes(&mut self, upper: &[u8], lower: &[u8]) {
-        self.has_couples = true;
+        // They are cleared only now, since a bit could flip between two counts.
+        if !std::mem::replace(&mut self.has_couples, true) {
+            self.couples.fill(0);
+        }
         let mut buffer = [[0_u16; 8]; GROUP / 16];
         for (upper, lower) in upper.chunks(GROUP).zip(lower.chunks(GROUP)) {
             let octets = &mut buffer[..upper.len() / 16];
@@ -68,10 +71,9 @@ impl Histogram {
         if std::mem::take(&mut self.has_couples) {
             // 256 counts below 256 fit in 16 bits.
             let mut columns = [0_u16; 256];
-            for (count, row) in self.counts.iter_mut().zip(self.couples.as_chunks_mut::<256>().0) {
-                columns.iter_mut().zip(&*row).for_each(|(column, &count)| *column += u16::from(count));
+            for (count, row) in self.counts.iter_mut().zip(self.couples.as_chunks::<256>().0) {
+                columns.iter_mut().zip(row).for_each(|(column, &count)| *column += u16::from(count));
                 *count += u64::from(row.iter().map(|&count| u16::from(count)).sum::<u16>());
-                row.fill(0);
             }
             self.counts.iter_mut().zip(columns).for_each(|(count, column)| *count += u64::from(column));
         }
@@ -127,6 +129,23 @@ fn compare(changes: &[u16], always: u16, ever: u16, targets: &[u16], counts: &mu
     for (&target, count) in targets.iter().zip(counts) {
         if target & !ever == 0 && always & !target == 0 {
             *count += u64::from(changes.iter().map(|&change| u16::from(change == target)).sum::<u16>());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bit_that_flips_between_two_counts_changes_neither() {
+        let mut histogram = Histogram::default();
+        for _ in 0..2 {
+            histogram.clear(&[3]);
+            histogram.add_bytes(&[1; 16], &[2; 16]);
+            assert_eq!(histogram.take(&[3]), [16]);
+            histogram.couples[0x0303] ^= 1 << 6;
+            histogram.counts[3] ^= 1 << 6;
         }
     }
 }

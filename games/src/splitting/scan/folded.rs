@@ -27,6 +27,22 @@ fn sum(values: &[u16]) -> u32 {
     values.iter().fold(0, |sum: u32, &value| sum.wrapping_add(value.into()))
 }
 
+/// Values on their way into a [`Folded`], with their share of its checksum.
+#[derive(Default)]
+pub(super) struct Guesses {
+    pub values: Vec<u16>,
+    sum: u32,
+    summed: usize,
+}
+
+impl Guesses {
+    /// Takes the values that are new since the last call into the checksum.
+    pub fn seal(&mut self) {
+        self.sum = self.sum.wrapping_add(sum(&self.values[self.summed..]));
+        self.summed = self.values.len();
+    }
+}
+
 impl Folded {
     pub fn new(depth: usize) -> Folded {
         Folded { values: Vec::new(), depth, skipped: 0, checksum: 0 }
@@ -79,13 +95,22 @@ impl Folded {
     }
 
     pub fn push(&mut self, values: &[u16]) -> Result<(), Error> {
+        self.push_with_sum(values, sum(values))
+    }
+
+    /// A bit that has flipped in the guesses since they were sealed fails the next inspection.
+    pub fn push_guesses(&mut self, guesses: &Guesses) -> Result<(), Error> {
+        self.push_with_sum(&guesses.values, guesses.sum)
+    }
+
+    fn push_with_sum(&mut self, values: &[u16], sum: u32) -> Result<(), Error> {
         if self.values.capacity() < self.values.len() + values.len() {
             // Doubling would ask for far more than it ever holds.
             let more = values.len() + self.values.len() / 16;
             let bytes = 2 * (self.values.len() + more) as u64;
             self.values.try_reserve_exact(more).map_err(|_| Error::OutOfMemory { bytes })?;
         }
-        self.checksum = self.checksum.wrapping_add(sum(values));
+        self.checksum = self.checksum.wrapping_add(sum);
         self.values.extend_from_slice(values);
         Ok(())
     }
@@ -116,5 +141,24 @@ impl Folded {
         debug_assert!(self.is_whole() && self.values.len() == self.depth + 1 && first % 2 == 1);
         self.skipped = first - self.len();
         self.push(values)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bit_that_flips_in_a_round_s_guesses_fails_the_next_inspection() {
+        for flip in [0, 4] {
+            let (mut guesses, mut folded) = (Guesses::default(), Folded::new(64));
+            for sweep in [[1, 2], [3, 1]] {
+                guesses.values.extend(sweep);
+                guesses.seal();
+            }
+            guesses.values[1] ^= flip;
+            folded.push_guesses(&guesses).unwrap();
+            assert_eq!(folded.inspect(&mut Inspection::default()).is_ok(), flip == 0);
+        }
     }
 }

@@ -247,10 +247,10 @@ impl Scan {
         let round =
             Round { setup: self.setup, census, values, summary: &self.summary, to_prove: to_prove.clone(), guess_to };
         let outcome = round.run(host);
-        if to_prove.is_empty() && outcome.guesses.is_empty() {
+        if to_prove.is_empty() && outcome.guesses.values.is_empty() {
             return Err(Error::ValueOverflow { position: len }.into());
         }
-        self.values.push(&outcome.guesses)?;
+        self.values.push_guesses(&outcome.guesses)?;
         let before = std::mem::replace(&mut self.summary, outcome.summary?);
         // The scan ends just where a period is proved, so that its figures do not depend on the rounds.
         let kept = outcome.proved_to.min(self.period_proved_at());

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::folded::Folded;
+use super::folded::{Folded, Guesses};
 use super::host::Host;
 use super::setup::Setup;
 use super::summary::Summary;
@@ -29,7 +29,7 @@ pub(super) struct Round<'a> {
 }
 
 pub(super) struct Outcome {
-    pub guesses: Vec<u16>,
+    pub guesses: Guesses,
     /// The first heap that is not proved.
     pub proved_to: u64,
     /// The summary up to the end of the heaps to prove.
@@ -78,19 +78,23 @@ impl Round<'_> {
     }
 
     /// It ends early at a value that needs 17 bits.
-    fn guess(&self) -> Vec<u16> {
+    fn guess(&self) -> Guesses {
         let Setup { code, kernel, purpose, .. } = self.setup;
         let (census, known) = (self.census, self.values.values());
         let end = self.values.index(self.guess_to).max(known.len());
-        let mut later = Vec::with_capacity(end - known.len());
+        let mut guesses = Guesses::default();
+        guesses.values.reserve_exact(end - known.len());
         for start in (known.len()..end).step_by(census.sweep_len(code)) {
             let heaps = start..end.min(start + census.sweep_len(code));
-            let history = History { known, later: &mut later };
+            let history = History { known, later: &mut guesses.values };
             let sweep = Sweep { code, census, history, heaps: heaps.clone(), step: Step::Guess };
-            if sweep.run_with(kernel, purpose) < heaps.end {
+            let reached = sweep.run_with(kernel, purpose);
+            // A proof takes a guess for the least value that its splits leave, so it would not notice a flipped bit.
+            guesses.seal();
+            if reached < heaps.end {
                 break;
             }
         }
-        later
+        guesses
     }
 }

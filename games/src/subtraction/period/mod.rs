@@ -6,6 +6,7 @@
 mod lanes;
 mod stream;
 
+use crate::integrity::require_intact;
 use crate::period::{Proof, find, growing_prefixes};
 use crate::table::snapshot::Snapshot;
 use crate::{Error, MAX_PERIOD_MOVE, Measure, MoveSet, Period};
@@ -45,7 +46,7 @@ pub(crate) fn search_set(
     // One run of moves gives the values 0, 1, 2 and so on, each as often as its first move is long.
     let found = match moves.runs() {
         Some(&[(first, last)]) => first.checked_add(last).map(|period| Period { period, preperiod: 0 }),
-        _ if window < len => search(Stream::new(moves, measure), len, carry_on)?,
+        _ if window < len => search(moves, measure, len, carry_on)?,
         _ => None,
     };
     let needed = |found: &Period| found.preperiod.saturating_add(found.period).saturating_add(window);
@@ -78,8 +79,14 @@ fn in_entries(entries: &[u16], window: usize) -> Option<Period> {
 /// Brent's method: keep a window, look for it in a stretch of the entries that follow, and repeat with the window at the
 /// end of that stretch and a stretch twice as long. It gives up once a window past `len` entries has not come again
 /// within `len` more.
-fn search(start: Stream, len: u64, carry_on: &mut dyn FnMut(u64) -> bool) -> Result<Option<Period>, Error> {
-    let (mut stream, window) = (start.clone(), start.window().len());
+fn search(
+    moves: &MoveSet,
+    measure: Measure,
+    len: u64,
+    carry_on: &mut dyn FnMut(u64) -> bool,
+) -> Result<Option<Period>, Error> {
+    let mut stream = Stream::new(moves, measure);
+    let window = stream.window().len();
     let mut stretch = 4 * window as u64;
     stream.advance(window)?;
     let period = 'rounds: loop {
@@ -99,14 +106,30 @@ fn search(start: Stream, len: u64, carry_on: &mut dyn FnMut(u64) -> bool) -> Res
         }
         stretch = stretch.saturating_mul(2).min(len);
     };
+    let searched = stream.len();
+    drop(stream);
+    let preperiod = preperiod(moves, measure, period, searched, carry_on)?;
+    Ok(preperiod.map(|preperiod| Period { period, preperiod }))
+}
 
+/// The preperiod, given the period that the first `searched` entries have shown. It makes the entries again, and fails if
+/// they do not repeat as they did. `None` if `carry_on` ends it.
+fn preperiod(
+    moves: &MoveSet,
+    measure: Measure,
+    period: u64,
+    searched: u64,
+    carry_on: &mut dyn FnMut(u64) -> bool,
+) -> Result<Option<u64>, Error> {
     // Two streams one period apart differ for the last time at the preperiod, and then agree for a whole window.
-    let (mut behind, mut ahead, mut preperiod) = (start.clone(), start, 0);
-    while ahead.len() < period && carry_on(stream.len() + ahead.len()) {
+    let (mut behind, mut ahead) = (Stream::new(moves, measure), Stream::new(moves, measure));
+    let window = behind.window().len();
+    let mut preperiod = 0;
+    while ahead.len() < period && carry_on(searched + ahead.len()) {
         ahead.advance_at_most(period - ahead.len())?;
     }
     while behind.len() < preperiod + window as u64 {
-        if ahead.len() < period || !carry_on(stream.len() + ahead.len() + behind.len()) {
+        if ahead.len() < period || !carry_on(searched + ahead.len() + behind.len()) {
             return Ok(None);
         }
         let (first, most) = (behind.len(), window as u64 + behind.len() / 2);
@@ -115,6 +138,21 @@ fn search(start: Stream, len: u64, carry_on: &mut dyn FnMut(u64) -> bool) -> Res
             .map(|(early, late)| early != late)
             .rposition(|differs| differs)
             .map_or(preperiod, |place| first + place as u64 + 1);
+        require_intact("search for a period", preperiod <= searched)?;
     }
-    Ok(Some(Period { period, preperiod }))
+    Ok(Some(preperiod))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A flipped bit can send a search into a cycle that the game never enters.
+    #[test]
+    fn a_period_that_does_not_come_again_is_a_fault() {
+        let moves = MoveSet::from_moves([4, 9, 12]).unwrap();
+        let given = |period| preperiod(&moves, Measure::NimValues, period, 100, &mut |_| true);
+        assert_eq!(given(21), Ok(Some(18)));
+        assert_eq!(given(20), Err(Error::MemoryFault { part: "search for a period" }));
+    }
 }

@@ -15,7 +15,6 @@ pub(super) fn window_of(moves: &MoveSet) -> Option<u64> {
     Some(moves.runs()?.last().map_or(1, |run| run.1))
 }
 
-#[derive(Clone)]
 pub(crate) struct Stream {
     measure: Measure,
     window: usize,
@@ -26,7 +25,6 @@ pub(crate) struct Stream {
 }
 
 /// How the values of a heap's options are gathered.
-#[derive(Clone)]
 enum Options {
     /// By reading each: these are their places in the window.
     Listed(Vec<usize>),
