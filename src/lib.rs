@@ -52,6 +52,7 @@ mod remove;
 pub mod render;
 mod scan;
 mod scan_report;
+mod seal;
 mod solve;
 mod status;
 mod survey;

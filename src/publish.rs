@@ -22,17 +22,21 @@ pub(crate) struct Publication {
     /// In the order of [`FILES`].
     texts: [String; 3],
     answers: Vec<Answer>,
+    /// The same, under the keys that the JSON file has them at.
+    answers_as_json: Value,
 }
 
 impl Publication {
     pub fn of_job(report: &Report) -> Publication {
         let texts = [render::text(report), render::json(report) + "\n", render::html(report)];
-        Publication { texts, answers: answers::of_job(report).into_iter().flat_map(|group| group.1).collect() }
+        let answers = answers::of_job(report).into_iter().flat_map(|group| group.1).collect();
+        Publication { texts, answers, answers_as_json: answers::job_json(report) }
     }
 
     pub fn of_scan(report: &ScanReport) -> Publication {
         let texts = [render::scan_text(report), render::scan_json(report) + "\n", render::scan_html(report)];
-        Publication { texts, answers: answers::of_scan(report).into_iter().flat_map(|group| group.1).collect() }
+        let answers = answers::of_scan(report).into_iter().flat_map(|group| group.1).collect();
+        Publication { texts, answers, answers_as_json: answers::scan_json(report) }
     }
 
     /// Writes the three files. The caller holds the folder's lock.
@@ -61,9 +65,13 @@ impl Publication {
                 bytes => bytes.map_err(Error::system(format!("read {}", path.display())))?,
             };
             let text = String::from_utf8_lossy(&bytes);
-            let states = |answer: &Answer| has_words(&text, if name == TEXT { &answer.text } else { &answer.number });
-            let agrees =
-                if is_of_this_release { text.lines().eq(expected.lines()) } else { self.answers.iter().all(states) };
+            let agrees = match name {
+                _ if is_of_this_release => text.lines().eq(expected.lines()),
+                TEXT => self.answers.iter().all(|answer| has_words(&text, &answer.text)),
+                JSON => serde_json::from_str(&text).is_ok_and(|json| has_values(&json, &self.answers_as_json)),
+                // A page has so many numbers that it may have these by chance. It was published with the other two.
+                _ => differing.len() < 2 && self.answers.iter().all(|answer| has_words(&text, &answer.number)),
+            };
             if !agrees {
                 differing.push(name);
             }
@@ -78,6 +86,19 @@ fn has_words(text: &str, words: &str) -> bool {
         !text[..start].ends_with(char::is_alphanumeric)
             && !text[start + words.len()..].starts_with(char::is_alphanumeric)
     })
+}
+
+/// Whether `json` has the `expected` values, at each key that both have.
+fn has_values(json: &Value, expected: &Value) -> bool {
+    match (json, expected) {
+        (Value::Object(json), Value::Object(expected)) => {
+            expected.iter().all(|(key, expected)| json.get(key).is_none_or(|json| has_values(json, expected)))
+        }
+        (Value::Array(json), Value::Array(expected)) => {
+            json.len() == expected.len() && json.iter().zip(expected).all(|(json, expected)| has_values(json, expected))
+        }
+        _ => json == expected,
+    }
 }
 
 fn published_json(folder: &Path) -> Option<Value> {

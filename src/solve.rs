@@ -14,6 +14,7 @@ use crate::history::Recorder;
 use crate::listener::Listener;
 use crate::publish::Publication;
 use crate::render::units::{duration, percent};
+use crate::seal::Seal;
 use crate::{Error, Event, Options, Report, Result, RunDirectory, command_line, keys};
 
 impl RunDirectory {
@@ -35,14 +36,22 @@ impl RunDirectory {
             // A directory that is no longer this run's is not written to.
             if lock.confirm().is_ok() {
                 recorder.record(&match &report {
-                    Ok(report) => Notice::new("finished", format!("finished after {}", duration(report.run.seconds))),
+                    Ok((report, _)) => {
+                        Notice::new("finished", format!("finished after {}", duration(report.run.seconds)))
+                    }
                     Err(Error::Cancelled(message)) => Notice::new("stopped", message.clone()),
                     Err(error) => Notice::warning("failed", error.to_string()),
                 });
             }
             report
         });
-        report.inspect_err(|_| lock.confirm().into_iter().for_each(|()| self.unpublish_if_withdrawn()))
+        if report.is_err() && lock.confirm().is_ok() {
+            self.unpublish_if_withdrawn();
+        }
+        // A coordinator that lingers has held the report for long.
+        let (report, seal) = report?;
+        seal.inspect(&report)?;
+        Ok(report)
     }
 
     fn coordinate(
@@ -52,7 +61,7 @@ impl RunDirectory {
         (local_worker, listener): (mexwave_worker::Settings, Option<Listener>),
         lock: &DirectoryLock,
         recorder: &Recorder,
-    ) -> Result<Report> {
+    ) -> Result<(Report, Seal)> {
         let archive = Archive::in_locked_directory(self.path(), lock);
         self.store_long_sets(job)?;
         self.mark_latest_scan(None)?;
@@ -126,7 +135,7 @@ impl RunDirectory {
         DirectoryLock::holder(self.path()).map_or(Ok(()), |_| self.lock().map(drop))
     }
 
-    fn conclude(&self, archive: &Archive, job: &Job, ending: Ending, tables: &[Table]) -> Result<Report> {
+    fn conclude(&self, archive: &Archive, job: &Job, ending: Ending, tables: &[Table]) -> Result<(Report, Seal)> {
         match ending {
             Ending::Finished(outcome) => {
                 // `verify` may have found a fault in a table meanwhile.
@@ -134,8 +143,10 @@ impl RunDirectory {
                     return Err(Error::Refuted(format!("{job}: {}", self.refutation_of(job))));
                 }
                 let report = archive.finish(job, &outcome, tables, command_line::to_reproduce(job))?;
+                let seal = Seal::of(&report);
                 Publication::of_job(&report).write(self.path())?;
-                keys::mark_finished(self.path(), job).map(|()| report)
+                keys::mark_finished(self.path(), job)?;
+                Ok((report, seal))
             }
             Ending::Stopped => {
                 let saved = percent(self.archive.status(job)?.map_or(0.0, |status| status.progress));

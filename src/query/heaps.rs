@@ -17,6 +17,8 @@ pub struct HeapSolver {
     /// How many heaps have nim-values that are stored or cheap, once that has been looked up.
     nim_values_at_hand: Option<u64>,
     inspector: Inspector,
+    /// Whether an inspection has passed since the last answer.
+    is_inspected: bool,
 }
 
 impl RunDirectory {
@@ -29,6 +31,7 @@ impl RunDirectory {
             known: Vec::new(),
             nim_values_at_hand: None,
             inspector: Inspector::default(),
+            is_inspected: true,
         }
     }
 }
@@ -45,6 +48,7 @@ impl HeapSolver {
         let values = &mut self.known[index];
         let are_nim_values = values.are_nim_values();
         let solution = play.solve((values, are_nim_values), &self.take, heaps, most);
+        self.is_inspected = false;
         if self.inspector.is_due() {
             self.inspect()?;
         }
@@ -58,7 +62,14 @@ impl HeapSolver {
 
     /// Fails if a bit has flipped in the memory that the answers so far have come from.
     pub fn inspect(&mut self) -> Result<()> {
-        self.inspector.run(|inspection| self.known.iter().try_for_each(|values| values.inspect(inspection)))
+        self.inspector.run(|inspection| self.known.iter().try_for_each(|values| values.inspect(inspection)))?;
+        self.is_inspected = true;
+        Ok(())
+    }
+
+    /// Whether all answers so far have been inspected, so that they can be passed on.
+    pub fn is_inspected(&self) -> bool {
+        self.is_inspected
     }
 
     /// How many positions of `heaps` heaps of `0..=last_heap` stones are lost, order ignored, in decimal.

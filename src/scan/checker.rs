@@ -112,7 +112,7 @@ impl<'a> Checker<'a> {
                 let index = next.fetch_add(1, Ordering::Relaxed);
                 let is_wanted = index < first_wrong.load(Ordering::Relaxed);
                 let Some(stretch) = stretches.get(index).filter(|_| is_wanted) else { break };
-                match self.comes_out_the_same(stretch.clone(), threads_each) {
+                match self.twice_if_false(|| self.comes_out_the_same(stretch.clone(), threads_each)) {
                     Ok(true) => {}
                     Ok(false) => _ = first_wrong.fetch_min(index, Ordering::Relaxed),
                     Err(error) => {
@@ -146,6 +146,18 @@ impl<'a> Checker<'a> {
         Ok(Some(Refuted { good_len: confirmed.max(before), message }))
     }
 
+    /// A refutation deletes work, and a flipped bit here could cause one. So a check must fail twice, each time from the
+    /// files.
+    fn twice_if_false(&self, check: impl Fn() -> Result<bool>) -> Result<bool> {
+        if check()? {
+            return Ok(true);
+        }
+        if check()? {
+            return Err(mexwave_games::Error::MemoryFault { part: "snapshots that were being verified" }.into());
+        }
+        Ok(false)
+    }
+
     fn comes_out_the_same(&self, stretch: Range<u64>, threads: u32) -> Result<bool> {
         let expected = self.load(stretch.end)?;
         let setup = self.setup(expected.depth())?;
@@ -160,13 +172,18 @@ impl<'a> Checker<'a> {
     fn wrong_period(&self, ends: &[u64]) -> Result<Option<Refuted>> {
         let Some((&len, earlier)) = ends.split_last() else { return Ok(None) };
         let good_len = earlier.last().copied().unwrap_or(0);
+        let is_right = self.twice_if_false(|| self.repeats_as_stated(len))?;
+        let message = format!("the values of {} do not repeat as the scan says", self.game);
+        Ok((!is_right).then_some(Refuted { good_len, message }))
+    }
+
+    fn repeats_as_stated(&self, len: u64) -> Result<bool> {
         let last = self.load(len)?;
         let setup = self.setup(last.depth())?;
         let host = self.host(setup, 1);
         let outcome = scan::Scan::confirms_period(setup, &last, &host);
         host.take_failure()?;
-        let message = format!("the values of {} do not repeat as the scan says", self.game);
-        Ok((!self.verdict(outcome)?).then_some(Refuted { good_len, message }))
+        self.verdict(outcome)
     }
 
     /// A halt that the scan did not meet is a mismatch too.

@@ -21,6 +21,7 @@ use mexwave_games::{Job, Kernel, MAX_NIM_HEAP, MoveSet, TableKind, TableSpec};
 
 use crate::advice::job_up_to;
 use crate::render::units::duration;
+use crate::seal::Seal;
 use crate::{Error, Event, Options, Result, RunDirectory, ScanReport};
 use drive::{Drive, Reached};
 pub use estimate::ScanEstimate;
@@ -108,6 +109,7 @@ impl RunDirectory {
         let note = |notice: Notice| self.add_to_history(&ScanName(&scan.game), &notice);
         let was_begun = !shelf.lens()?.is_empty();
         let report = self.scan_on(&shelf, scan, options, (setup, kernel));
+        let seal = Seal::of(&report.as_ref().ok());
         if lock.confirm().is_ok() {
             note(match &report {
                 Ok(report) => Notice::new("finished", format!("finished after {}", duration(report.run.seconds))),
@@ -119,6 +121,7 @@ impl RunDirectory {
                 self.delete_scan(&scan.game)?;
             }
         }
+        seal.inspect(&report.as_ref().ok())?;
         report
     }
 

@@ -9,6 +9,7 @@ use super::shelf::Shelf;
 use super::snapshot_files::{SNAPSHOT, VALUES, name};
 use super::{Scan, ScanName};
 use crate::publish::Publication;
+use crate::seal::Seal;
 use crate::{Error, Result, RunDirectory, ScanChecking, ScanReport, ScanRun};
 
 /// The last snapshot of at most `end` heaps, without its latest values. It is an error if that is damaged, or if it has
@@ -75,7 +76,9 @@ impl RunDirectory {
     /// Writes the report's three files in the scan's folder. The caller holds its lock.
     pub(super) fn publish_scan(&self, game: &MoveSet) -> Result<ScanReport> {
         let report = self.scan_report(game)?;
+        let seal = Seal::of(&report);
         Publication::of_scan(&report).write(&self.scan_folder(game))?;
+        seal.inspect(&report)?;
         Ok(report)
     }
 

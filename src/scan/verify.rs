@@ -9,6 +9,7 @@ use super::checker::{Checker, Findings, choose};
 use super::record::{Record, Refuted, Verified};
 use super::shelf::Shelf;
 use crate::publish::{self, Publication};
+use crate::seal::Seal;
 use crate::verify::{check_share, second_kernel};
 use crate::{Confirmed, Error, Mismatch, Options, Result, RunDirectory, ScanReport, Verification};
 
@@ -27,6 +28,7 @@ impl RunDirectory {
             lock => lock,
         };
         let report = self.scan_report(game)?;
+        let seal = Seal::of(&report);
         let (mut shelf, record) = self.stored_scan(game)?;
         if let Ok(lock) = &lock {
             shelf = shelf.under(lock);
@@ -40,6 +42,7 @@ impl RunDirectory {
             error => error,
         })?;
         let Findings { refuted, heaps_checked } = checker.check(heaps, share, options.thread_count().max(1))?;
+        seal.inspect(&report)?;
 
         let mut verification = Verification {
             mismatch: refuted.as_ref().map(|found| Mismatch::of_scan(found.message.clone(), found.good_len)),

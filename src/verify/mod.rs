@@ -10,6 +10,7 @@ use mexwave_proto::Level;
 
 use crate::estimate::core_seconds;
 use crate::publish::{self, Publication};
+use crate::seal::Seal;
 use crate::{Error, Options, Report, Result, RunDirectory, ScanReport, command_line};
 pub use checks::Mismatch;
 use pool::Pool;
@@ -95,6 +96,7 @@ impl RunDirectory {
     fn check(&self, job: &Job, options: &Options, sample: Option<f64>) -> Result<Verification> {
         let outcome = self.outcome(job)?;
         let stored: Option<Report> = self.archive.report(job).map_err(self.in_job(job))?;
+        let seal = Seal::of(&(&outcome, &stored));
         let tables = self.load_tables(job)?;
         let made_with = kernels_of(&outcome);
         let kernel = second_kernel(&made_with, options)?;
@@ -115,6 +117,7 @@ impl RunDirectory {
         }
         // This also inspects the tables, so that a bit which has flipped here refutes nothing.
         let mut report = Report::new(job, &outcome, &tables, command_line::to_reproduce(job))?;
+        seal.inspect(&(&outcome, &stored))?;
         report.checking.record(kernel.name().to_owned(), mismatch.as_ref().map(|mismatch| mismatch.message.clone()));
         if mismatch.is_none() && stored.as_ref().is_some_and(|stored| !stored.agrees_with(&report)) {
             mismatch = Some(Mismatch::of_report());

@@ -240,6 +240,14 @@ fn verify_gives_the_answers_and_names_each_published_report_that_differed() {
     let path = old.path("mexwave-run/report.txt");
     std::fs::write(&path, std::fs::read_to_string(&path).unwrap().replacen("= 5456", "= 54560", 1)).unwrap();
     assert_eq!(old.json("verify")["differing_reports"], serde_json::json!(["report.txt"]));
+
+    // The right number still stands elsewhere in the file.
+    let old = Sandbox::with_fixture("format-1-finished");
+    let path = old.path("mexwave-run/report.json");
+    let mut json: serde_json::Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    json["note"] = std::mem::replace(&mut json["flip"]["winning_move_count"], "1".into());
+    std::fs::write(&path, json.to_string()).unwrap();
+    assert_eq!(old.json("verify")["differing_reports"], serde_json::json!(["report.json"]));
 }
 
 /// A table whose last entry equals one of its options, though not that of the shortest move.

@@ -59,13 +59,30 @@ impl Target {
     }
 }
 
+/// Flips a bit wherever these bytes lie within one page of a process's memory.
+fn flip_each_copy(process: &Process, bytes: &[u8]) {
+    let folder = format!("/proc/{}", process.pid().as_raw_nonzero());
+    let memory = File::options().read(true).write(true).open(format!("{folder}/mem")).unwrap();
+    let mut page = vec![0; rustix::param::page_size()];
+    for address in resident_pages(&folder) {
+        // A thread that has ended has taken its pages with it.
+        if memory.read_exact_at(&mut page, address).is_err() {
+            continue;
+        }
+        for (at, _) in (address..).zip(page.windows(bytes.len())).filter(|(_, found)| *found == bytes) {
+            memory.write_all_at(&[bytes[20] ^ 1], at + 20).unwrap();
+        }
+    }
+}
+
 /// The pages of anonymous memory that a process has written to.
 fn resident_pages(folder: &str) -> Vec<u64> {
     let page_len = rustix::param::page_size() as u64;
     let pagemap = File::open(format!("{folder}/pagemap")).unwrap();
     let mut pages = Vec::new();
     for line in fs::read_to_string(format!("{folder}/maps")).unwrap().lines() {
-        let [range, "rw-p", _, _, "0"] = line.split_whitespace().collect::<Vec<_>>()[..] else { continue };
+        let fields: Vec<_> = line.split_whitespace().collect();
+        let ([range, "rw-p", _, _, "0"] | [range, "rw-p", _, _, "0", "[heap]"]) = fields[..] else { continue };
         let [start, end] =
             <[&str; 2]>::from(range.split_once('-').unwrap()).map(|hex| u64::from_str_radix(hex, 16).unwrap());
         let mut entries = vec![0; 8 * ((end - start) / page_len) as usize];
@@ -137,9 +154,20 @@ fn a_reader_with_a_flipped_bit_gives_no_more_answers() {
     writeln!(input, "400000 7").unwrap();
     wait_until("an answer", || query.output().contains("400000 + 7"));
     Target::of_values(TableSpec { kind: TableKind::Nim, moves: MoveSet::from(Family::Cubes) }).flip_in(&query);
-    // Answers that follow each other more quickly are inspected together.
-    thread::sleep(Duration::from_millis(200));
     writeln!(input, "9000 7").unwrap();
     drop(input);
     assert_eq!(query.wait().expect(1, FLIPPED).stdout.lines().count(), 1);
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs Linux's /proc")]
+fn a_coordinator_that_lingers_prints_no_report_with_a_flipped_bit() {
+    let sandbox = Sandbox::new();
+    let coordinator = sandbox.coordinator("--board 1e4 --threads 1 --linger 1h");
+    coordinator.wait_to_say("The report is stored");
+    let report = sandbox.json("report");
+    flip_each_copy(&coordinator, report["tables"][0]["digest"].as_str().unwrap().as_bytes());
+    coordinator.signal(Signal::TERM);
+    assert!(!coordinator.wait().expect(1, FLIPPED).stdout.contains("digest"));
+    assert_eq!(sandbox.json("resume --linger 0")["tables"], report["tables"]);
 }

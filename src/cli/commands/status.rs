@@ -122,7 +122,10 @@ fn scan_lines(status: &Status, command: impl Fn(&str) -> String) -> Vec<String> 
         State::Finished => format!("`{}` prints the results", command("report")),
     };
     let (state, time) = (name(status.state), duration(status.seconds));
-    vec![format!("Job {}", status.job), format!("  {state}: {heaps} heaps{share} are on disk after {time}; {outlook}")]
+    // Of a damaged scan, nothing is known but the damage.
+    let is_known = !status.phases.is_empty();
+    let stored = if is_known { format!("{heaps} heaps{share} are on disk after {time}; ") } else { String::new() };
+    vec![format!("Job {}", status.job), format!("  {state}: {stored}{outlook}")]
 }
 
 fn job_lines(status: &Status, command: impl Fn(&str) -> String) -> Vec<String> {

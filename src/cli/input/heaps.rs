@@ -76,7 +76,7 @@ impl<'a> HeapLines<'a> {
     }
 
     /// The heaps of the next position. `before_waiting` is called before each read that could block.
-    pub fn next(&mut self, mut before_waiting: impl FnMut() -> io::Result<()>) -> Result<Option<&[u64]>> {
+    pub fn next(&mut self, mut before_waiting: impl FnMut() -> Result<()>) -> Result<Option<&[u64]>> {
         while self.waiting.len() <= usize::from(self.reader.depth() > 0) {
             if !self.read_line(&mut before_waiting)? {
                 self.reader.finish().map_err(|fault| Failure::Usage(format!("standard input: {fault}")))?;
@@ -129,7 +129,7 @@ impl<'a> HeapLines<'a> {
     }
 
     /// Reads a line into `self.line`, and says whether there was one.
-    fn read_line(&mut self, before_waiting: &mut impl FnMut() -> io::Result<()>) -> Result<bool> {
+    fn read_line(&mut self, before_waiting: &mut impl FnMut() -> Result<()>) -> Result<bool> {
         self.line.clear();
         self.line_number += 1;
         loop {

@@ -5,10 +5,14 @@ use std::io::{self, IsTerminal, Write};
 use anyhow::Result;
 use mexwave_games::Solution;
 
+use crate::HeapSolver;
 use crate::cli::args::{Common, StonesArgs};
 use crate::cli::input::{self, HeapLines, SetArg};
 use crate::cli::output;
 use crate::render::words;
+
+/// The bytes of answers at which an inspection no longer waits until it is due.
+const MOST_HELD: usize = 1 << 24;
 
 pub fn run(common: &Common, args: &StonesArgs, out: &mut dyn Write) -> Result<()> {
     let from_stdin = args.heaps == ["-"];
@@ -22,35 +26,70 @@ pub fn run(common: &Common, args: &StonesArgs, out: &mut dyn Write) -> Result<()
     if !common.json && io::stderr().is_terminal() {
         output::note(format_args!("For the game with {}", words::moves(take.game(), &label)));
     }
-    let mut solver = run.heap_solver(take);
-    let (most, mut line) =
-        (args.max_moves.map_or(usize::MAX, |most| most.try_into().unwrap_or(usize::MAX)), Vec::new());
-    let play = super::play(args.misere);
     let has_strips = matches!(args.game.given(), Some(SetArg::Treblecross(_)));
-    let mut answer_all = |heaps: &[u64], out: &mut dyn Write| -> Result<()> {
-        if args.each {
-            // One table for all of them, and no answer unless there is one for each.
-            solver.solve(&[heaps.iter().copied().max().unwrap_or(0)], play, 0)?;
-        }
-        for heaps in heaps.chunks(if args.each { 1 } else { heaps.len().max(1) }) {
-            let (answer, push) = (solver.solve(heaps, play, most)?, if common.json { push_json } else { push_text });
-            line.clear();
-            push(&mut line, heaps, has_strips, &answer);
-            line.extend_from_slice(line_end.as_bytes());
-            out.write_all(&line)?;
-        }
-        Ok(())
-    };
-    if from_stdin {
+    let push = if common.json { push_json } else { push_text };
+    let solver = run.heap_solver(take);
+    let mut answers = Answers { args, solver, has_strips, push, line_end, held: Vec::new(), out };
+    let answered = if from_stdin { answers.add_each_line() } else { answers.add(&heaps) };
+    // The answers before a bad line stand.
+    answers.release()?;
+    answered
+}
+
+/// Prints answers, each once the memory that it came from has been inspected.
+struct Answers<'a> {
+    args: &'a StonesArgs,
+    solver: HeapSolver,
+    has_strips: bool,
+    push: fn(&mut Vec<u8>, &[u64], bool, &Solution),
+    line_end: String,
+    /// The lines that wait for an inspection.
+    held: Vec<u8>,
+    out: &'a mut dyn Write,
+}
+
+impl Answers<'_> {
+    fn add_each_line(&mut self) -> Result<()> {
         let mut lines = HeapLines::new(io::stdin(), output::note);
         // Whoever types or pipes one line at a time must see each answer before sending the next.
-        while let Some(heaps) = lines.next(|| out.flush())? {
-            answer_all(heaps, out)?;
+        while let Some(heaps) = lines.next(|| self.flush())? {
+            self.add(heaps)?;
         }
-    } else {
-        answer_all(&heaps, out)?;
+        Ok(())
     }
-    Ok(solver.inspect()?)
+
+    /// Answers one position, or with `--each` every heap of it.
+    fn add(&mut self, heaps: &[u64]) -> Result<()> {
+        let play = super::play(self.args.misere);
+        let most = self.args.max_moves.map_or(usize::MAX, |most| most.try_into().unwrap_or(usize::MAX));
+        if self.args.each {
+            // One table for all of them, and no answer unless there is one for each.
+            self.solver.solve(&[heaps.iter().copied().max().unwrap_or(0)], play, 0)?;
+        }
+        for heaps in heaps.chunks(if self.args.each { 1 } else { heaps.len().max(1) }) {
+            let answer = self.solver.solve(heaps, play, most)?;
+            (self.push)(&mut self.held, heaps, self.has_strips, &answer);
+            self.held.extend_from_slice(self.line_end.as_bytes());
+            if self.solver.is_inspected() || self.held.len() >= MOST_HELD {
+                self.release()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn release(&mut self) -> Result<()> {
+        if !self.solver.is_inspected() {
+            self.solver.inspect()?;
+        }
+        let written = self.out.write_all(&self.held);
+        self.held.clear();
+        Ok(written?)
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.release()?;
+        Ok(self.out.flush()?)
+    }
 }
 
 // A million answers are written by hand, since the formatting machinery would take longer than finding them.
