@@ -17,8 +17,6 @@ pub struct HeapSolver {
     /// How many heaps have nim-values that are stored or cheap, once that has been looked up.
     nim_values_at_hand: Option<u64>,
     inspector: Inspector,
-    /// Whether an inspection has passed since the last answer.
-    is_inspected: bool,
 }
 
 impl RunDirectory {
@@ -31,7 +29,6 @@ impl RunDirectory {
             known: Vec::new(),
             nim_values_at_hand: None,
             inspector: Inspector::default(),
-            is_inspected: true,
         }
     }
 }
@@ -42,16 +39,21 @@ impl HeapSolver {
     /// The answer is held back until the memory that it came from has been inspected. In a quick series that would take
     /// too long, so only some are: end such a series with [`HeapSolver::inspect`].
     pub fn solve(&mut self, heaps: &[u64], play: Play, most: usize) -> Result<Solution> {
+        let solution = self.solve_in_doubt(heaps, play, most);
+        if self.inspector.is_due() {
+            self.inspect()?;
+        }
+        solution
+    }
+
+    /// The same for a caller that holds the answer back until its own call of [`HeapSolver::inspect`].
+    pub(crate) fn solve_in_doubt(&mut self, heaps: &[u64], play: Play, most: usize) -> Result<Solution> {
         play.moves_for(&self.take).map_err(Error::invalid)?;
         let is_sum = heaps.iter().filter(|&&heap| heap > 0).count() > 1;
         let index = self.prepare(heaps.iter().copied().max().unwrap_or(0), is_sum)?;
         let values = &mut self.known[index];
         let are_nim_values = values.are_nim_values();
         let solution = play.solve((values, are_nim_values), &self.take, heaps, most);
-        self.is_inspected = false;
-        if self.inspector.is_due() {
-            self.inspect()?;
-        }
         solution.map_err(|error| match error {
             Error::Games(too_many @ mexwave_games::Error::InvalidJob(_)) => {
                 Error::Invalid(format!("{too_many} with --max-moves"))
@@ -62,14 +64,7 @@ impl HeapSolver {
 
     /// Fails if a bit has flipped in the memory that the answers so far have come from.
     pub fn inspect(&mut self) -> Result<()> {
-        self.inspector.run(|inspection| self.known.iter().try_for_each(|values| values.inspect(inspection)))?;
-        self.is_inspected = true;
-        Ok(())
-    }
-
-    /// Whether all answers so far have been inspected, so that they can be passed on.
-    pub fn is_inspected(&self) -> bool {
-        self.is_inspected
+        self.inspector.run(|inspection| self.known.iter().try_for_each(|values| values.inspect(inspection)))
     }
 
     /// How many positions of `heaps` heaps of `0..=last_heap` stones are lost, order ignored, in decimal.

@@ -93,8 +93,8 @@ fn carry(counts: &mut [u64; 1 << 16], couple: u16) {
     couple.to_le_bytes().into_iter().for_each(|change| counts[usize::from(change)] += 256);
 }
 
-/// The portable kernel: the count of each target, and the number of pairs visited. The compiler turns its loops into
-/// the baseline vector instructions.
+/// The portable kernel: the count of each target, of which the first is 0, and the number of pairs visited. The
+/// compiler turns its loops into the baseline vector instructions.
 pub(super) fn count(Pairs { values, positions, moves }: Pairs, targets: &[u16]) -> (Vec<u64>, u64) {
     let mut histogram = (targets.len() > MAX_COMPARED).then(Histogram::default);
     let (mut counts, mut visited) = (vec![0; targets.len()], 0);
@@ -106,15 +106,19 @@ pub(super) fn count(Pairs { values, positions, moves }: Pairs, targets: &[u16]) 
             for (upper, lower) in values[start..end].chunks(GROUP).zip(values[start - length..].chunks(GROUP)) {
                 let octets = &mut buffer[..upper.len().div_ceil(8)];
                 octets[octets.len() - 1] = [0; 8];
-                let (mut ever, mut always) = (0, u16::MAX);
+                let (mut ever, mut always, mut zeros) = (0, u16::MAX, 0_u16);
                 for (change, (a, b)) in octets.as_flattened_mut().iter_mut().zip(upper.iter().zip(lower)) {
                     *change = a ^ b;
                     ever |= *change;
                     always &= *change;
+                    zeros += u16::from(*change == 0);
                 }
                 match &mut histogram {
                     Some(histogram) => histogram.add(octets, upper.len()),
-                    None => compare(&octets.as_flattened()[..upper.len()], always, ever, targets, &mut counts),
+                    None => {
+                        counts[0] += u64::from(zeros);
+                        compare(&octets.as_flattened()[..upper.len()], always, ever, &targets[1..], &mut counts[1..]);
+                    }
                 }
                 visited += upper.len() as u64;
             }

@@ -11,7 +11,7 @@ use crate::cli::input::{self, HeapLines, SetArg};
 use crate::cli::output;
 use crate::render::words;
 
-/// The bytes of answers at which an inspection no longer waits until it is due.
+/// The most bytes of answers that wait for an inspection. Fewer would make inspections a larger share of the time.
 const MOST_HELD: usize = 1 << 24;
 
 pub fn run(common: &Common, args: &StonesArgs, out: &mut dyn Write) -> Result<()> {
@@ -64,13 +64,13 @@ impl Answers<'_> {
         let most = self.args.max_moves.map_or(usize::MAX, |most| most.try_into().unwrap_or(usize::MAX));
         if self.args.each {
             // One table for all of them, and no answer unless there is one for each.
-            self.solver.solve(&[heaps.iter().copied().max().unwrap_or(0)], play, 0)?;
+            self.solver.solve_in_doubt(&[heaps.iter().copied().max().unwrap_or(0)], play, 0)?;
         }
         for heaps in heaps.chunks(if self.args.each { 1 } else { heaps.len().max(1) }) {
-            let answer = self.solver.solve(heaps, play, most)?;
+            let answer = self.solver.solve_in_doubt(heaps, play, most)?;
             (self.push)(&mut self.held, heaps, self.has_strips, &answer);
             self.held.extend_from_slice(self.line_end.as_bytes());
-            if self.solver.is_inspected() || self.held.len() >= MOST_HELD {
+            if self.held.len() >= MOST_HELD {
                 self.release()?;
             }
         }
@@ -78,9 +78,7 @@ impl Answers<'_> {
     }
 
     fn release(&mut self) -> Result<()> {
-        if !self.solver.is_inspected() {
-            self.solver.inspect()?;
-        }
+        self.solver.inspect()?;
         let written = self.out.write_all(&self.held);
         self.held.clear();
         Ok(written?)
