@@ -92,9 +92,10 @@ def nim_values(
     >>> nim_values(6, take=[1, 2]).tolist()
     [0, 1, 2, 0, 1, 2, 0]
     """
-    job = Job(nim_values=(whole("n", n), heap_game(take, code, whole("n", n))))
+    last = whole("n", n)
+    job = Job(nim_values=(last, heap_game(take, code, last)))
     with opened(dir, threads, progress) as directory:
-        return export(directory, "nim-values", job, computes=True)
+        return export(directory, "nim-values", job, last, computes=True)
 
 
 def cold_heaps(
@@ -112,9 +113,10 @@ def cold_heaps(
     >>> cold_heaps(20).tolist()
     [0, 2, 5, 7, 10, 12, 15, 17, 20]
     """
-    job = Job(stones=(whole("n", n), heap_game(take, code, whole("n", n))))
+    last = whole("n", n)
+    job = Job(stones=(last, heap_game(take, code, last)))
     with opened(dir, threads, progress) as directory:
-        return export(directory, "cold", job, misere=bool(misere), computes=True)
+        return export(directory, "cold", job, last, misere=bool(misere), computes=True)
 
 
 def first_player_wins(

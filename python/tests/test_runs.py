@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import os
 import pickle
+import re
 import signal
 import subprocess
 import sys
@@ -31,7 +32,9 @@ def test_ctrl_c_stops_a_call_while_other_threads_run_and_the_same_call_resumes(t
         mexwave.nim_values(2**24, code=".06", dir=tmp_path)
     run = mexwave.Run(tmp_path)
     assert run.status()["state"] == "stopped" and "has not finished" in run._repr_html_()
-    kept = run.nim_values()
+    with pytest.raises(mexwave.NeedsRunError, match="has not finished") as refused:
+        run.nim_values()
+    kept = run.nim_values(int(re.findall(r"--to (\d+)", str(refused.value))[0]))
     assert len(kept) > 20_000 and (kept[:20_000] == mexwave.nim_values(19_999, code=".06")).all()
 
     def stop(share):

@@ -102,11 +102,14 @@ impl Export<'_> {
     /// Fails if the job was launched here and has neither finished, nor stored its tables up to `last`.
     fn refuse_if_unfinished(&self, last: u64) -> Result<()> {
         let (run, job) = (self.run, self.job);
+        if !run.jobs()?.contains(job) || run.archive.outcome(job).map_err(run.in_job(job))?.is_some() {
+            return Ok(());
+        }
         let mut stored = u64::MAX;
         for spec in self.table.specs_in(job) {
             stored = stored.min(Source::open(run, &spec, last.saturating_add(1))?.len());
         }
-        if stored > last || !run.jobs()?.contains(job) || run.archive.outcome(job).map_err(run.in_job(job))?.is_some() {
+        if stored > last {
             return Ok(());
         }
         let mut message = format!(
