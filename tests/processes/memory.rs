@@ -59,17 +59,16 @@ impl Target {
     }
 }
 
-/// Flips a bit wherever these bytes lie within one page of a process's memory.
+/// Flips a bit wherever these bytes lie in a process's memory.
 fn flip_each_copy(process: &Process, bytes: &[u8]) {
     let folder = format!("/proc/{}", process.pid().as_raw_nonzero());
     let memory = File::options().read(true).write(true).open(format!("{folder}/mem")).unwrap();
-    let mut page = vec![0; rustix::param::page_size()];
+    // A copy may reach into the next page.
+    let mut buffer = vec![0; rustix::param::page_size() + bytes.len() - 1];
     for address in resident_pages(&folder) {
         // A thread that has ended has taken its pages with it.
-        if memory.read_exact_at(&mut page, address).is_err() {
-            continue;
-        }
-        for (at, _) in (address..).zip(page.windows(bytes.len())).filter(|(_, found)| *found == bytes) {
+        let Ok(len) = memory.read_at(&mut buffer, address) else { continue };
+        for (at, _) in (address..).zip(buffer[..len].windows(bytes.len())).filter(|(_, found)| *found == bytes) {
             memory.write_all_at(&[bytes[20] ^ 1], at + 20).unwrap();
         }
     }
@@ -166,7 +165,10 @@ fn a_coordinator_that_lingers_prints_no_report_with_a_flipped_bit() {
     let coordinator = sandbox.coordinator("--board 1e4 --threads 1 --linger 1h");
     coordinator.wait_to_say("The report is stored");
     let report = sandbox.json("report");
-    flip_each_copy(&coordinator, report["tables"][0]["digest"].as_str().unwrap().as_bytes());
+    // One flip is enough, but a search can miss a page while the process's threads end and its mappings change.
+    for table in report["tables"].as_array().unwrap() {
+        flip_each_copy(&coordinator, table["digest"].as_str().unwrap().as_bytes());
+    }
     coordinator.signal(Signal::TERM);
     assert!(!coordinator.wait().expect(1, FLIPPED).stdout.contains("digest"));
     assert_eq!(sandbox.json("resume --linger 0")["tables"], report["tables"]);
