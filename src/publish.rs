@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::{fs, thread};
 
-use mexwave_checkpoint::write_file;
+use mexwave_checkpoint::{Disk, write_file};
 use mexwave_coordinator::Validity;
 use mexwave_games::Job;
 use serde_json::Value;
@@ -107,12 +107,8 @@ fn published_json(folder: &Path) -> Option<Value> {
 
 /// Keeps files that are about to be replaced, as `NAME.damaged`.
 pub(crate) fn set_aside(folder: &Path, names: &[&str]) -> Result<()> {
-    for name in names {
-        let path = folder.join(name);
-        let renamed = fs::rename(&path, folder.join(format!("{name}.damaged")));
-        renamed.map_err(Error::system(format!("set {} aside", path.display())))?;
-    }
-    Ok(())
+    let disk = Disk::new(folder);
+    Ok(names.iter().try_for_each(|name| disk.rename(name, &format!("{name}.damaged")))?)
 }
 
 /// Deletes the files, as far as it can.

@@ -104,6 +104,11 @@ pub(crate) fn checksum(value: &impl Hash) -> u32 {
     crc.finalize()
 }
 
+/// A checksum that changes with any one bit, and that can be kept in step as words are added to or added up.
+pub(crate) fn wrapping_sum(words: &[u64]) -> u64 {
+    words.iter().fold(0, |sum, &word| sum.wrapping_add(word))
+}
+
 /// The CRC-32 of an array that only grows. Extending it costs only the new items.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct RunningChecksum(u32);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::contradiction::Contradiction;
 use super::position::changes_at;
-use crate::integrity::{Inspection, Sealed, require_intact};
+use crate::integrity::{Inspection, Sealed, require_intact, wrapping_sum};
 use crate::{Error, Nimber, Table, TableKind};
 
 /// The cache of factor pairs is cleared when it holds more than this many in all.
@@ -68,8 +68,7 @@ impl WinningMoveCounts {
         self.tables.iter().try_for_each(|table| table.inspect_in(inspection))?;
         for (histogram, pairs) in self.histograms.iter().zip(self.pairs) {
             let part = "histogram of changes";
-            let sum = inspection.read(part, histogram).iter().fold(0, |sum: u64, &count| sum.wrapping_add(count));
-            require_intact(part, sum == pairs)?;
+            require_intact(part, wrapping_sum(inspection.read(part, histogram)) == pairs)?;
         }
         self.inverses.inspect(FACTORS, inspection)?;
         self.inspect_factors(inspection)?;

@@ -1,7 +1,7 @@
 //! Counts on their way from the kernel to the merge.
 
 use crate::Error;
-use crate::integrity::{Inspection, require_intact};
+use crate::integrity::{Inspection, require_intact, wrapping_sum};
 
 /// Some counts, with a checksum that is taken as the kernel gives them and travels with them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -18,7 +18,7 @@ impl Subtotals {
 
     /// The checksum of any counts.
     pub fn checksum_of(counts: &[u64]) -> u64 {
-        counts.iter().fold(0, |sum, &count| sum.wrapping_add(count))
+        wrapping_sum(counts)
     }
 
     /// Counts that have just been made or read.

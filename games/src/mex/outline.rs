@@ -9,7 +9,7 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 
 use super::block::{BLOCK, differing_bits, page_of};
 use crate::Error;
-use crate::integrity::{Inspection, require_intact};
+use crate::integrity::{Inspection, require_intact, wrapping_sum};
 
 /// The blocks in a stretch. One query of the outline returns a word with a bit for each.
 pub(super) const STRETCH: usize = 64;
@@ -56,7 +56,7 @@ impl Outline {
         let part = "outline of a table";
         let mut sum = self.cells as u64;
         for words in self.pages.iter().chain(&self.high_bytes) {
-            sum = inspection.read(part, words).iter().fold(sum, |sum, &word| sum.wrapping_add(word));
+            sum = sum.wrapping_add(wrapping_sum(inspection.read(part, words)));
         }
         sum = inspection.read(part, &self.firsts).iter().fold(sum, |sum, &cell| sum.wrapping_add(cell as u64));
         require_intact(part, sum == self.checksum)
