@@ -2,10 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use mexwave_games::{Heaps, MAX_COUNTED_HEAPS, MoveSet, Play, PositionCounts, Solution, TableKind, count_positions};
+use mexwave_games::{
+    Heaps, Inspection, MAX_COUNTED_HEAPS, MoveSet, Play, PositionCounts, Solution, TableKind, count_positions,
+};
 
 use crate::advice::job_up_to;
-use crate::values::{Inspector, Need, Request, Values};
+use crate::values::{Need, Request, Values};
 use crate::{Error, Result, RunDirectory};
 
 /// Solves positions of one heap game, and reuses its tables between queries.
@@ -16,38 +18,29 @@ pub struct HeapSolver {
     known: Vec<Values>,
     /// How many heaps have nim-values that are stored or cheap, once that has been looked up.
     nim_values_at_hand: Option<u64>,
-    inspector: Inspector,
 }
 
 impl RunDirectory {
     /// A solver for the game with these moves. It reads the stored tables, and computes what takes only seconds: a
     /// table, or a period.
     pub fn heap_solver(&self, take: MoveSet) -> HeapSolver {
-        HeapSolver {
-            run: self.clone(),
-            take,
-            known: Vec::new(),
-            nim_values_at_hand: None,
-            inspector: Inspector::default(),
-        }
+        HeapSolver { run: self.clone(), take, known: Vec::new(), nim_values_at_hand: None }
     }
 }
 
 impl HeapSolver {
     /// Solves a position in which a move takes from any one heap, and lists its first `most` winning moves.
     ///
-    /// The answer is held back until the memory that it came from has been inspected. In a quick series that would take
-    /// too long, so only some are: end such a series with [`HeapSolver::inspect`].
+    /// It then inspects the memory that the answer came from, which means reading the tables that it holds. A long
+    /// series is faster with [`HeapSolver::solve_in_doubt`].
     pub fn solve(&mut self, heaps: &[u64], play: Play, most: usize) -> Result<Solution> {
         let solution = self.solve_in_doubt(heaps, play, most);
-        if self.inspector.is_due() {
-            self.inspect()?;
-        }
+        self.inspect()?;
         solution
     }
 
-    /// The same for a caller that holds the answer back until its own call of [`HeapSolver::inspect`].
-    pub(crate) fn solve_in_doubt(&mut self, heaps: &[u64], play: Play, most: usize) -> Result<Solution> {
+    /// The same without the inspection. Trust the answer only once a later [`HeapSolver::inspect`] has passed.
+    pub fn solve_in_doubt(&mut self, heaps: &[u64], play: Play, most: usize) -> Result<Solution> {
         play.moves_for(&self.take).map_err(Error::invalid)?;
         let is_sum = heaps.iter().filter(|&&heap| heap > 0).count() > 1;
         let index = self.prepare(heaps.iter().copied().max().unwrap_or(0), is_sum)?;
@@ -63,8 +56,8 @@ impl HeapSolver {
     }
 
     /// Fails if a bit has flipped in the memory that the answers so far have come from.
-    pub fn inspect(&mut self) -> Result<()> {
-        self.inspector.run(|inspection| self.known.iter().try_for_each(|values| values.inspect(inspection)))
+    pub fn inspect(&self) -> Result<()> {
+        self.known.iter().try_for_each(|values| values.inspect(&mut Inspection::default()))
     }
 
     /// How many positions of `heaps` heaps of `0..=last_heap` stones are lost, order ignored, in decimal.
@@ -118,9 +111,8 @@ impl HeapSolver {
         let spec = Heaps { max_heap: heap, take: self.take.clone() }.table(kind);
         let job = job_up_to(&spec, heap);
         let earlier = self.known.len();
-        // Some of these entries are about to be dropped, and the first answer from the new ones is inspected.
+        // Some of these entries are about to be dropped, and answers in doubt may have come from them.
         self.inspect()?;
-        self.inspector = Inspector::default();
         self.known.retain(|values| values.are_nim_values() != spec.kind.holds_values());
         let request = Request {
             tables: vec![(spec, heap.saturating_add(1))],

@@ -10,7 +10,6 @@
 //! 5. a run, if the budget allows one. Otherwise the error names the run.
 
 mod blocks;
-mod inspector;
 mod known;
 mod period;
 mod reader;
@@ -22,7 +21,6 @@ use mexwave_proto::Level;
 use crate::budget::{Budget, Runs};
 use crate::{Options, Result, RunDirectory};
 pub(crate) use blocks::{Blocks, skipping};
-pub(crate) use inspector::Inspector;
 pub(crate) use known::Values;
 pub(crate) use source::Source;
 

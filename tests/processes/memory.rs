@@ -1,4 +1,4 @@
-//! Bits that flip in the memory of real processes. The tests write to their own children through Linux's `/proc`.
+//! Bits that flip in the memory of real processes. The tests write to their own children, or themselves, through Linux's `/proc`.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -7,7 +7,8 @@ use std::process::Stdio;
 use std::thread;
 use std::time::Duration;
 
-use mexwave_games::{Axis, Board, Family, Heaps, Kernel, MoveSet, TableKind, TableSpec, solve_table};
+use mexwave::RunDirectory;
+use mexwave_games::{Axis, Board, Family, Heaps, Kernel, MoveSet, Play, TableKind, TableSpec, solve_table};
 use rustix::process::Signal;
 
 use crate::support::{BINARY, Process, Sandbox, W_4E6, w, wait_until};
@@ -41,7 +42,10 @@ impl Target {
 
     /// Waits until the process has this much of the table, and flips the bit. A table begins a page of memory.
     fn flip_in(&self, process: &Process) {
-        let folder = format!("/proc/{}", process.pid().as_raw_nonzero());
+        self.flip_through(&format!("/proc/{}", process.pid().as_raw_nonzero()));
+    }
+
+    fn flip_through(&self, folder: &str) {
         let mut is_flipped = false;
         wait_until("the table", || {
             let memory = File::options().read(true).write(true).open(format!("{folder}/mem")).unwrap();
@@ -50,7 +54,7 @@ impl Target {
                 memory.read_exact_at(&mut bytes, address).is_ok() && bytes == expected
             };
             let is_table = |&page: &u64| has_at(page, &self.start_of_table[..64]) && has_at(page, &self.start_of_table);
-            if let Some(table) = resident_pages(&folder).into_iter().find(is_table) {
+            if let Some(table) = resident_pages(folder).into_iter().find(is_table) {
                 memory.write_all_at(&[self.start_of_table[self.offset] ^ 1], table + self.offset as u64).unwrap();
                 is_flipped = true;
             }
@@ -172,4 +176,21 @@ fn a_coordinator_that_lingers_prints_no_report_with_a_flipped_bit() {
     coordinator.signal(Signal::TERM);
     assert!(!coordinator.wait().expect(1, FLIPPED).stdout.contains("digest"));
     assert_eq!(sandbox.json("resume --linger 0")["tables"], report["tables"]);
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs Linux's /proc")]
+fn the_library_gives_no_answer_from_a_flipped_bit_however_soon_it_is_asked() {
+    // No other test of this process has this table.
+    let take = MoveSet::from(Family::Pentagonal);
+    let target = Target::of_values(TableSpec { kind: TableKind::Nim, moves: take.clone() });
+    let sandbox = Sandbox::new();
+    let mut solver = RunDirectory::new(sandbox.path("unused")).heap_solver(take);
+    solver.solve(&[400_000, 7], Play::Normal, 0).unwrap();
+    target.flip_through("/proc/self");
+    for _ in 0..2 {
+        assert!(solver.solve(&[9000, 7], Play::Normal, 0).unwrap_err().to_string().contains(FLIPPED));
+    }
+    solver.solve_in_doubt(&[9000, 7], Play::Normal, 0).unwrap();
+    assert!(solver.inspect().is_err());
 }

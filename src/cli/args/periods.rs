@@ -68,7 +68,7 @@ pub struct SurveyArgs {
     pub figures: bool,
     #[command(flatten)]
     pub measure: MeasureArgs,
-    /// Write only the first game with the longest period
+    /// Write only the first game with the longest period, and whether that is only a lower bound
     #[arg(long)]
     pub longest: bool,
     /// Leave a game unsettled unless the heaps up to N prove its period [default: 1e7; for codes, 2^16]
