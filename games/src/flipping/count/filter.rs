@@ -1,6 +1,6 @@
 //! The general way to count: a bitmap filters the pairs, and a histogram counts the changes of those that pass.
 //!
-//! The bitmap may have fewer pages than its window. Changes then share bits, and some pass that are no targets. That
+//! A wide window has more pages than the bitmap. Changes then share bits, and some pass that are no targets. That
 //! costs only time, since each change has a counter of its own.
 //!
 //! ```text

@@ -38,9 +38,7 @@ impl Plan {
         let plan = |index| {
             let pages = Window::pages_at(index);
             let places = Some(below(pages.start)..below(pages.end)).filter(|places| !places.is_empty())?;
-            let sizes = (0..=pages.len().min(MOST_PAGES).ilog2()).map(|doublings| 1 << doublings);
-            let filters = sizes.map(|size| Filter::new(&targets[places.clone()], size));
-            let filter = filters.min_by(|a, b| a.cost().total_cmp(&b.cost()))?;
+            let filter = Filter::new(&targets[places.clone()], pages.len().min(MOST_PAGES));
 
             let batches = Batch::plan(targets, places, pages.len());
             let compare = (batches.iter().map(Batch::cost).sum::<f32>(), Shortcut::Compare(batches));
