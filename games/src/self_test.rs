@@ -20,8 +20,8 @@ const COMPUTED: u64 = 134;
 const VERIFIED: u64 = 40;
 
 /// Tables of values, each with the bound on its entries and on the XOR of two neighbours. They are chosen to reach each
-/// of the kernels' routines: each pass over rows, rows from bytes and from whole entries, marking one to eight pages
-/// with shuffles or bit matrices, and flags.
+/// of the kernels' routines: each pass over byte rows, from bytes and from whole entries, wide rows, marking one to eight
+/// pages with shuffles or bit matrices, and flags.
 const VALUES: [(TableKind, u16, u16); 10] = [
     (TableKind::Strip, 256, 16),
     (TableKind::Strip, 512, 16),
@@ -69,9 +69,14 @@ pub fn first_failure(kernel: Kernel) -> Result<Option<&'static str>, Error> {
         let (spec, prefix) = (TableSpec { kind, moves: moves.clone() }, random_walk(random, PREFIX, bound, step));
         require(continues_rightly(kernel, spec, prefix)?, "a table of values");
     }
-    // Every value below 300 is an option, so each search goes on into a second span of rows.
-    let ascending = (0..PREFIX).map(|position| (position / 7 % 300) as u16).collect();
-    require(continues_rightly(kernel, TableSpec { kind: TableKind::Nim, moves }, ascending)?, "large nim-values");
+    // Every value below the bound is an option, so each search goes past the values that a byte tells apart: in byte
+    // rows for the first, and in wide rows for the others.
+    for (kind, bound) in [(TableKind::Nim, 260), (TableKind::Nim, 512), (TableKind::Strip, 512)] {
+        // The factor has no divisor in common with a bound, and puts neighbours far apart by XOR.
+        let prefix = (0..PREFIX).map(|position| (position * 149 % bound) as u16).collect();
+        let spec = TableSpec { kind, moves: moves.clone() };
+        require(continues_rightly(kernel, spec, prefix)?, "long searches");
+    }
     // Only the longest moves lead to entries other than 0. They are listed in a second batch of runs, and some become
     // legal in the middle of a block.
     let mut prefix = random_walk(random, 700, 64, 64);

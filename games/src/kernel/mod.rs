@@ -93,6 +93,15 @@ impl Kernel {
         }
     }
 
+    /// Whether its vectors have 64 bytes.
+    pub(crate) fn has_avx512(self) -> bool {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 { .. } => true,
+            _ => false,
+        }
+    }
+
     /// The available kernels, and also `avx512` as a processor without GFNI runs it.
     #[cfg(test)]
     pub(crate) fn with_variants() -> Vec<Kernel> {

@@ -1,11 +1,12 @@
 //! Marking a range's seen-sets ahead of time, from the part of the table that is known.
 //!
-//! A pair costs more here than in resolving: that tests 32 or 64 values of one page, while this must mark all 128 of
-//! each likely page. That bounds the gain from a second worker.
+//! A pair costs several times as much here as in resolving: that reads only the runs near a search's origin, while this
+//! must mark every value of each likely band. That bounds the gain from a second worker.
 
 use std::ops::{ControlFlow, Range};
 
-use super::block::{BLOCK, NOTHING_SEEN, PAGE, SeenPage, band_width, moves_up_to, page_of};
+use super::block::{BLOCK, NOTHING_SEEN, PAGE, SeenPage, moves_up_to, page_of};
+use super::marking::band_width;
 use super::outline::STRETCH;
 use super::sources::Sources;
 use super::sweep::Sweep;
@@ -14,8 +15,8 @@ use crate::Kernel;
 use crate::table::bits;
 use crate::table::snapshot::Snapshot;
 
-/// The most moves marked for one block between two checks for an interruption, which is at most about 100 µs of work.
-const MOVES_AT_ONCE: usize = 2048;
+/// About how many runs are marked for one block between two checks for an interruption, which is 100 µs of work at most.
+const RUNS_AT_ONCE: usize = 2048;
 
 /// A block is skipped until it has this many new moves to mark, since a visit's overhead is about the cost of that
 /// many.
@@ -25,7 +26,7 @@ const FEWEST_MOVES: usize = 8;
 const SAMPLES: usize = 64;
 
 /// The percentage of runs that should stay within one band. Here no run is skipped, so wide bands cost little.
-const WITHIN_BAND: usize = 80;
+const WITHIN_BAND: usize = 95;
 
 /// For a strip table, a band is marked ahead of time only if it occurs near the end of the known entries: within this
 /// many times the distance from there to the range's end. A larger factor marks more bands that are never searched; a
@@ -166,9 +167,11 @@ impl Pass<'_> {
             .filter(|(_, left, _)| left.len() >= FEWEST_MOVES)
             .collect();
         let mut seen = vec![NOTHING_SEEN; band.len()];
+        // The more bands there are, the more runs each of them skips.
+        let moves_at_once = RUNS_AT_ONCE * self.sources.pages().div_ceil(band.len());
 
         while let Some(end) = backlog.iter().map(|(_, left, _)| left.end).max() {
-            let first_move = backlog[0].1.start.max(end.saturating_sub(MOVES_AT_ONCE));
+            let first_move = backlog[0].1.start.max(end.saturating_sub(moves_at_once));
             self.sweep.begin_stretch(start, first_move);
             for (start, left, block) in backlog.iter_mut().filter(|(_, left, _)| left.end > first_move) {
                 let batch = left.start.max(first_move)..left.end;

@@ -1,13 +1,10 @@
-//! A copy of a table with a byte for each entry.
+//! A copy of a table with a byte for each entry. Each value above 254 is stored as 254.
 //!
-//! Resolving often waits for runs to arrive from the last cache, and a run of bytes is half the size. A strip's copy
-//! has the low bytes, and can stand for a run whose entries are known to have the high byte that is being searched.
-//! Neighbouring nim-values need not share a high byte, so their copy serves only the first span. It stores each value
-//! beyond that span as 254.
+//! Resolving often waits for runs to arrive from the last cache, and a run of bytes is half the size. The copy serves
+//! the byte rows of a table whose values are all below 254, and the first span of any nim-values.
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::SearchStart;
 use super::rows::LONGEST_SPAN;
 use crate::Error;
 use crate::integrity::Inspection;
@@ -28,16 +25,15 @@ pub(super) struct ByteCopy {
 }
 
 impl ByteCopy {
-    /// The bytes of a prefix of `entries`, which may be empty. The entries begin a table with this capacity and origin.
-    pub(super) fn of(&self, entries: &[u16], capacity: u64, origin: SearchStart) -> &[u8] {
+    /// The bytes of a prefix of `entries`, which may be empty. The entries begin a table with this capacity.
+    pub(super) fn of(&self, entries: &[u16], capacity: u64) -> &[u8] {
         let capacity = capacity.min(MOST_ENTRIES);
         let Some(bytes) = self.bytes.get_or_init(|| AppendBuffer::with_capacity(capacity).ok()) else { return &[] };
         let entries = &entries[..entries.len().min(capacity as usize)];
 
-        let cap = if origin == SearchStart::Zero { LONGEST_SPAN as u16 } else { u16::MAX };
         let _only_writer = self.extending.lock().unwrap_or_else(PoisonError::into_inner);
         for step in entries.get(bytes.as_slice().len()..).unwrap_or_default().chunks(STEP) {
-            let step: Vec<u8> = step.iter().map(|&entry| entry.min(cap) as u8).collect();
+            let step: Vec<u8> = step.iter().map(|&entry| entry.min(LONGEST_SPAN as u16) as u8).collect();
             bytes.extend(&step).expect("the entries were cut to the capacity");
         }
         &bytes.as_slice()[..entries.len()]

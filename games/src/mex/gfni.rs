@@ -25,10 +25,16 @@ pub(super) const MOST_PAGES: usize = 32;
 /// Grids marked in one pass over the runs. Each takes four registers.
 const MOST_GRIDS: usize = 4;
 
+/// The pages of those grids.
+pub(super) const PAGES_IN_A_PASS: usize = 2 * MOST_GRIDS;
+
 /// Groups of eight runs that are transposed before any is multiplied. More would make the loads come in longer bursts.
 const GROUPS: usize = 4;
 
 const BATCH: usize = 8 * GROUPS;
+
+/// How many runs ahead to prefetch. Half as many lose a third of the speed on long tables.
+const PREFETCH_DISTANCE: usize = 2 * BATCH;
 
 /// Two pages at eight positions. Byte `j` of a lane of `[h][l]` has the bits of values `128h + 16j + 8l` and up.
 type Grid = [[__m512i; 2]; 2];
@@ -69,7 +75,7 @@ fn mark_grids<const GRIDS: usize>(runs: Runs, first_grid: usize, first_page: usi
         for (group, octets) in octets.iter_mut().enumerate() {
             transpose(runs.group(first + 8 * group), swap_bytes, octets);
         }
-        let next = runs.group::<BATCH>(first + BATCH);
+        let next = runs.later::<BATCH>(first + PREFETCH_DISTANCE);
         for (place, grids) in grids.iter_mut().enumerate() {
             let mut sums = *grids;
             for (group, octets) in octets.iter().enumerate() {

@@ -1,27 +1,84 @@
-//! Chooses how to record the values of runs in seen-sets: by bit matrices (`gfni`), by byte `shuffles` or by `flags`.
+//! Chooses how to record the values of runs in seen-sets, and how wide a band that takes.
+//!
+//! | way | what a run costs | when it is chosen |
+//! |---|---|---|
+//! | bit matrices (`gfni`) | a little more for every two pages | whenever the kernel has them, but for the widest bands |
+//! | byte `shuffles` | the same for each page | for a page or two |
+//! | `flags` | the same for any band | for wider bands, and in the portable kernel |
+//! | one by one | most, but nothing is set up | for a few runs |
 
-use super::block::SeenPage;
+use super::block::{Run, SeenPage, mark_one, page_of, pages_held};
+#[cfg(target_arch = "x86_64")]
+use super::gfni;
 use super::runs::Runs;
 use super::{flags, shuffles};
 use crate::Kernel;
 use crate::kernel::simd::{Routine, Simd, WIDEST, dispatch};
 
-/// The cost of a run grows with the pages for shuffles, but not for flags. Past this many, flags are faster.
+/// Past this many pages, flags are faster than shuffles.
 const fn most_shuffled_pages<S: Simd>() -> usize {
-    if S::BYTES == WIDEST { 3 } else { 2 }
+    if S::BYTES == WIDEST { 2 } else { 1 }
 }
 
-/// With fewer runs, setting bits one by one is cheaper than turning vectors into seen-sets.
-const FEWEST_SHUFFLED_RUNS: usize = 12;
+/// Marking a run with flags costs about as much as marking this many pages of it with shuffles.
+const MOST_SINGLE_PAGES: f32 = 2.0;
+
+/// Below this many runs per page, setting bits one by one is cheapest.
+const FEW_RUNS: usize = 6;
+
+/// The number of pages per band: a power of two, chosen so that `percentage` percent of the sampled runs each lie within
+/// one band.
+///
+/// With wider bands, each run costs more to mark and fewer can be skipped. With narrower ones, runs are read
+/// repeatedly.
+pub(super) fn band_width<'a>(
+    kernel: Kernel,
+    samples: impl Iterator<Item = &'a Run> + Clone,
+    percentage: usize,
+) -> usize {
+    let mut widths: Vec<_> = samples.clone().map(narrowest_band).collect();
+    widths.sort_unstable();
+    let width = widths.get(widths.len() * percentage / 100).copied().unwrap_or(1);
+    #[cfg(target_arch = "x86_64")]
+    if kernel.has_gfni() && width <= gfni::MOST_PAGES {
+        // Bit matrices mark two pages at the cost of one. A band of several passes would only skip fewer runs.
+        return width.clamp(2, gfni::PAGES_IN_A_PASS);
+    }
+    if kernel == Kernel::PORTABLE || width == 1 {
+        return width;
+    }
+    // Shuffles take a pass over a run for each page of its band, even for those that it does not hold. So single pages
+    // are faster if runs leave out a quarter of their band, unless they hold so many that flags are faster still.
+    let pages_near_start = |run: &Run| pages_held(run, page_of(run[0]) & !31).count_ones();
+    let mean_pages = samples.map(pages_near_start).sum::<u32>() as f32 / widths.len() as f32;
+    if mean_pages <= (0.75 * width as f32).min(MOST_SINGLE_PAGES) { 1 } else { width }
+}
+
+/// The number of pages in the narrowest band that holds a whole run.
+fn narrowest_band(run: &Run) -> usize {
+    let differing_bits = run.iter().fold(0, |differing, entry| differing | entry ^ run[0]);
+    (page_of(differing_bits) + 1).next_power_of_two()
+}
 
 /// Marks the values of `runs`, none above `largest`, that lie in `seen`: consecutive pages from `first_page` on.
 pub(super) fn mark(kernel: Kernel, runs: Runs, first_page: usize, largest: u16, seen: &mut [SeenPage]) {
     #[cfg(target_arch = "x86_64")]
-    if kernel.has_gfni() && seen.len() <= super::gfni::MOST_PAGES {
+    if kernel.has_gfni() && seen.len() <= gfni::MOST_PAGES {
         // SAFETY: the kernel says that the CPU has the instructions.
-        return unsafe { super::gfni::mark(runs, first_page, seen) };
+        return unsafe { gfni::mark(runs, first_page, seen) };
+    }
+    if runs.len() < FEW_RUNS * seen.len() {
+        return mark_one_by_one(runs, first_page, seen);
     }
     dispatch(kernel, Marking { runs, first_page, largest, seen });
+}
+
+fn mark_one_by_one(runs: Runs, first_page: usize, seen: &mut [SeenPage]) {
+    for index in 0..runs.len() {
+        for (position, &value) in runs.get(index).iter().enumerate() {
+            mark_one(value, position, first_page, seen);
+        }
+    }
 }
 
 struct Marking<'a> {
@@ -36,17 +93,16 @@ impl Routine for Marking<'_> {
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
-        if self.seen.len() > most_shuffled_pages::<S>() || self.runs.len() < FEWEST_SHUFFLED_RUNS {
-            return self.run_portable();
+        if self.seen.len() > most_shuffled_pages::<S>() {
+            return flags::vector::mark(simd, self.runs, self.first_page, self.seen);
         }
         for (page, seen) in (self.first_page..).zip(self.seen) {
             shuffles::mark(simd, self.runs, page, self.largest, seen);
         }
     }
 
-    #[inline(always)]
     fn run_portable(self) {
-        flags::mark(self.runs, self.first_page, self.seen);
+        flags::portable::mark(self.runs, self.first_page, self.seen);
     }
 }
 
@@ -54,7 +110,7 @@ impl Routine for Marking<'_> {
 mod tests {
     use rand::prelude::*;
 
-    use super::super::block::{BLOCK, NOTHING_SEEN, PAGE, mark_one};
+    use super::super::block::{BLOCK, NOTHING_SEEN, PAGE};
     use super::super::runs::RunList;
     use super::*;
 

@@ -8,15 +8,20 @@
 //!
 //! - Positions are grouped in *blocks* of 64, and blocks in *stretches* of 64. From the positions of a block, a *long*
 //!   move (64 or more) leads to 64 adjacent entries, called a *run*. Shorter moves are handled by `recent`.
-//! - Values are grouped in *pages* of 128, and consecutive pages in *bands*. A search seldom leaves its origin's page,
-//!   so `resolve` reads the runs for a page only when a search enters it. It skips the runs that hold no value of that
-//!   page according to the `outline`, an index of which pages occur where in the table.
-//! - The vector kernels transpose those runs into `rows`, which a search tests for 32 or 64 values at a time. Where
-//!   they can, they read the runs from a `byte_copy` of the table. For long searches, for nim-values with GFNI, to
-//!   verify, and in the portable kernel, `marking` instead records a whole band in each position's *seen-set*: a bitmap
-//!   of its options.
-//! - Before the table reaches the range, `absorb` marks the runs that are already known, for the bands that searches
-//!   are likely to enter. This is only a head start: `resolve` marks whatever is missing.
+//! - Values are grouped in *pages* of 128, and consecutive pages in *bands*. A search seldom leaves its origin's band,
+//!   so `resolve` reads the runs for a band only when a search enters it. The `sweep` skips the runs that hold no value
+//!   of that band according to the `outline`, an index of which pages occur where in the table.
+//!
+//! The runs that are left are searched in one of three ways, which `resolve/method.rs` chooses for each stretch:
+//!
+//! | way | what it does with the runs | what it is for |
+//! |---|---|---|
+//! | byte `rows` | transposes them, a byte for each option, and tests a few dozen values at a time | short searches |
+//! | wide `rows` | transposes them whole, and tests 64 values at a time | long searches |
+//! | *seen-sets* | `marking` records the whole band in a bitmap of each position's options | the longest searches, most with GFNI, verifying, and the portable kernel |
+//!
+//! Before the table reaches the range, `absorb` marks the runs that are already known in seen-sets, for the bands that
+//! searches are likely to enter. This is only a head start: each way reads the runs that are not marked yet.
 
 mod absorb;
 mod block;
@@ -133,7 +138,7 @@ impl Solver for MexSolver {
 
     fn resolve(self: Box<Self>, table: Snapshot) -> Slice {
         let resolver = Resolver::new(self.kernel, table, self.origin, self.purpose, self.range.clone(), &self.absorbed);
-        // Rows are transposed one 16-byte lane at a time, which is slower with 512-bit vectors than with 256-bit ones.
+        // Byte rows are slower with 512-bit vectors than with 256-bit ones. The other ways dispatch for themselves.
         Slice::of_values(self.range.start as u64, dispatch_narrow(self.kernel, resolver))
     }
 }

@@ -1,15 +1,16 @@
 //! The outline: an index of which pages of values occur in which parts of a table.
 //!
 //! Neighbouring entries of a strip table mostly share their page. So most runs hold no value of the page that a
-//! block is searching, and the outline tells which without reading them. It also tells where all entries share a high
-//! byte, so that their low bytes can stand for them, and where each size of value first occurs.
+//! block is searching, and the outline tells which without reading them. It also tells where each size of value first
+//! occurs.
 
 use std::ops::{ControlFlow, Range};
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 
-use super::block::{BLOCK, differing_bits, page_of};
+use super::block::{BLOCK, page_of, pages_held};
 use crate::Error;
 use crate::integrity::{Inspection, require_intact, wrapping_sum};
+use crate::table::bits;
 
 /// The blocks in a stretch. One query of the outline returns a word with a bit for each.
 pub(super) const STRETCH: usize = 64;
@@ -19,8 +20,6 @@ pub(super) const STRETCH: usize = 64;
 pub(super) struct Outline {
     /// For each page, the cells that hold a value of it.
     pages: Vec<Vec<u64>>,
-    /// For each high byte, the cells in which every value has it.
-    high_bytes: Vec<Vec<u64>>,
     /// For each value up to the largest, the first cell that holds it or a larger one.
     firsts: Vec<usize>,
     cells: usize,
@@ -32,18 +31,19 @@ impl Outline {
     /// Extends the outline over the whole cells of `entries`, which begin with those already covered.
     pub(super) fn cover(&mut self, entries: &[u16]) {
         for cell in entries.as_chunks::<BLOCK>().0.iter().skip(self.cells) {
-            let differing = differing_bits(cell);
-            if differing >> 8 == 0 {
-                set(&mut self.high_bytes, usize::from(cell[0] >> 8), self.cells, &mut self.checksum);
-                set(&mut self.pages, page_of(cell[0]), self.cells, &mut self.checksum);
-                set(&mut self.pages, page_of(cell[0] ^ differing), self.cells, &mut self.checksum);
+            let largest = cell.iter().fold(0, |largest, &entry| entry.max(largest));
+            let smallest = cell.iter().fold(u16::MAX, |smallest, &entry| entry.min(smallest));
+            let pages = page_of(smallest)..page_of(largest) + 1;
+            if pages.len() <= 2 {
+                pages.for_each(|page| self.set(page));
             } else {
-                for same in cell.chunk_by(|&a, &b| page_of(a) == page_of(b)) {
-                    set(&mut self.pages, page_of(same[0]), self.cells, &mut self.checksum);
+                for first_page in pages.step_by(u32::BITS as usize) {
+                    for page in bits::ones_in_word(pages_held(cell, first_page).into()) {
+                        self.set(first_page + page);
+                    }
                 }
             }
-            let largest = usize::from(cell.iter().fold(0, |largest, &entry| entry.max(largest)));
-            while self.firsts.len() <= largest {
+            while self.firsts.len() <= usize::from(largest) {
                 self.firsts.push(self.cells);
                 self.checksum = self.checksum.wrapping_add(self.cells as u64);
             }
@@ -52,10 +52,22 @@ impl Outline {
         }
     }
 
+    /// Sets the bit of the next cell in a page's bitmap.
+    fn set(&mut self, page: usize) {
+        if self.pages.len() <= page {
+            self.pages.resize(page + 1, Vec::new());
+        }
+        let words = &mut self.pages[page];
+        words.resize(self.cells / 64 + 1, 0);
+        let bit = 1 << (self.cells % 64);
+        words[self.cells / 64] |= bit;
+        self.checksum = self.checksum.wrapping_add(bit);
+    }
+
     pub(super) fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
         let part = "outline of a table";
         let mut sum = self.cells as u64;
-        for words in self.pages.iter().chain(&self.high_bytes) {
+        for words in &self.pages {
             sum = sum.wrapping_add(wrapping_sum(inspection.read(part, words)));
         }
         sum = inspection.read(part, &self.firsts).iter().fold(sum, |sum, &cell| sum.wrapping_add(cell as u64));
@@ -77,28 +89,6 @@ impl Outline {
         let known = self.pages.len();
         Band { pages: &self.pages[pages.start.min(known)..pages.end.min(known)], cells: self.cells }
     }
-
-    /// Bit `b` is set if every entry of the run that starts at `start + b * BLOCK` is known to have this high byte.
-    #[inline(always)]
-    pub(super) fn runs_within(&self, high_byte: usize, start: usize) -> u64 {
-        let cells = self.high_bytes.get(high_byte).map_or(0, |bitmap| cells_from(bitmap, start / BLOCK));
-        (cells & cells >> 1) as u64
-    }
-}
-
-/// Sets a cell's bit in the bitmap with this index, and adds it to the checksum if it is new.
-fn set(bitmaps: &mut Vec<Vec<u64>>, index: usize, cell: usize, checksum: &mut u64) {
-    if bitmaps.len() <= index {
-        bitmaps.resize(index + 1, Vec::new());
-    }
-    let words = &mut bitmaps[index];
-    if words.len() <= cell / 64 {
-        words.resize(cell / 64 + 1, 0);
-    }
-    let word = &mut words[cell / 64];
-    let new_bit = 1 << (cell % 64) & !*word;
-    *word |= new_bit;
-    *checksum = checksum.wrapping_add(new_bit);
 }
 
 /// The bits of at least 65 cells, from `cell` on.
@@ -176,6 +166,17 @@ mod tests {
     }
 
     #[test]
+    fn a_cell_has_just_the_pages_of_its_entries_however_far_apart() {
+        for pages in [&[5][..], &[5, 6], &[0, 2], &[1, 32, 33, 34, 300, 511]] {
+            let cell: Vec<u16> = pages.iter().cycle().take(BLOCK).map(|page| page * 128 + 127).collect();
+            let mut outline = Outline::default();
+            outline.cover(&cell);
+            let occurring: Vec<u16> = (0..512).filter(|&page| outline.occurs_from(page.into(), 0)).collect();
+            assert_eq!(occurring, pages);
+        }
+    }
+
+    #[test]
     fn a_value_is_first_reached_in_the_cell_that_holds_it_or_past_those_covered() {
         let mut entries = vec![3; 10 * BLOCK + 5];
         (entries[2 * BLOCK - 1], entries[5 * BLOCK], entries[10 * BLOCK + 1]) = (7, 9, 20);
@@ -185,19 +186,5 @@ mod tests {
             [0, 3, 4, 7, 8, 9, 10, 20].map(|value| outline.first_reaching(value) / BLOCK),
             [0, 0, 1, 1, 5, 5, 10, 10]
         );
-    }
-
-    #[test]
-    fn a_run_is_within_a_high_byte_just_when_both_its_cells_are_known_to_be() {
-        let has_stray = |cell: usize| cell % 7 == 3;
-        let entry =
-            |at: usize| if has_stray(at / BLOCK) && at % BLOCK == 63 { 0x8134 } else { 0x100 + at as u16 % 256 };
-        let mut outline = Outline::default();
-        outline.cover(&(0..150 * BLOCK + 9).map(entry).collect::<Vec<u16>>());
-        for (cell, block) in (0..160).flat_map(|cell| (0..STRETCH).map(move |block| (cell, block))) {
-            let expected = (cell + block..cell + block + 2).all(|cell| cell < 150 && !has_stray(cell));
-            assert_eq!(outline.runs_within(1, cell * BLOCK + 1) >> block & 1 == 1, expected, "{cell} + {block}");
-            assert_eq!(outline.runs_within(0, cell * BLOCK) | outline.runs_within(0x81, cell * BLOCK), 0);
-        }
     }
 }

@@ -1,9 +1,6 @@
 //! A list of runs, kept as offsets into the slice of entries that holds them.
 
-use std::ops::Range;
-
 use super::block::{BLOCK, Run};
-use crate::kernel::simd::{WIDEST, prefetch};
 
 /// How many copies of the last run pad a list. It is the size of the largest [`RunGroup`] read from the list's end.
 const REPEATS: usize = 32;
@@ -11,25 +8,18 @@ const REPEATS: usize = 32;
 /// Offsets are written this many at a time, so that few branches depend on how many there are.
 const UNROLLED: usize = 8;
 
-/// Runs whose following entries are prefetched together, for the same reason.
-const PREFETCHED_AT_ONCE: usize = 8;
-
 /// Builds lists of runs, one after another, in the same memory.
 pub(super) struct RunList {
     offsets: Vec<usize>,
     len: usize,
     /// The largest offset in the list, or 0.
     largest: usize,
-    /// The indices, in the list last taken, of the runs that `prefetch_following` has yet to handle.
-    ahead: Range<usize>,
-    /// The address of that list's entries, and the size of one.
-    ahead_entries: (usize, usize),
 }
 
 impl RunList {
     /// An empty list. Moves can be added while it has at most `limit` runs.
     pub(super) fn new(limit: usize) -> RunList {
-        RunList { offsets: vec![0; limit + 64 + REPEATS], len: 0, largest: 0, ahead: 0..0, ahead_entries: (0, 0) }
+        RunList { offsets: vec![0; limit + 64 + REPEATS], len: 0, largest: 0 }
     }
 
     #[inline(always)]
@@ -67,39 +57,16 @@ impl RunList {
     #[inline(always)]
     pub(super) fn take<'a, T>(&'a mut self, entries: &'a [T]) -> Option<Runs<'a, T>> {
         let (len, largest) = (std::mem::take(&mut self.len), std::mem::take(&mut self.largest));
-        (self.ahead, self.ahead_entries) = (0..len, (entries.as_ptr().addr(), size_of::<T>()));
         let last = self.offsets[len.checked_sub(1)?];
         assert!(largest + BLOCK <= entries.len(), "a run ends past the entries");
         let offsets = &mut self.offsets[..len + REPEATS];
         offsets[len..].fill(last);
         Some(Runs { entries, offsets })
     }
-
-    /// Prefetches the entries that follow the runs last taken, since the next block will read most of them. Each call
-    /// handles another `1 / shares` of the runs, which spreads the loads over the current block's searches.
-    #[inline(always)]
-    pub(super) fn prefetch_following(&mut self, shares: usize) {
-        let (entries, size) = self.ahead_entries;
-        let following = std::ptr::without_provenance::<u8>(entries + size * (2 * BLOCK - 1));
-        let end = self.ahead.end.min(self.ahead.start + self.ahead.end / shares + 1);
-        while self.ahead.start < end {
-            // The list is padded, so it can be read past its end.
-            let offsets = &self.offsets[self.ahead.start..][..PREFETCHED_AT_ONCE];
-            if size == 1 {
-                offsets.iter().for_each(|&offset| prefetch(following.wrapping_add(offset), false));
-            } else {
-                for last in offsets.iter().map(|&offset| following.wrapping_add(2 * offset)) {
-                    prefetch(last.wrapping_sub(WIDEST), false);
-                    prefetch(last, false);
-                }
-            }
-            self.ahead.start += PREFETCHED_AT_ONCE;
-        }
-    }
 }
 
-/// A non-empty list of runs. It is padded with copies of the last, so that kernels can read whole groups and prefetch a
-/// group ahead. The copies are harmless, since marking a run twice changes nothing.
+/// A non-empty list of runs. It is padded with copies of the last, so that kernels can read whole groups.
+/// The copies are harmless, since marking a run twice changes nothing.
 #[derive(Clone, Copy)]
 pub(super) struct Runs<'a, T = u16> {
     entries: &'a [T],
@@ -117,6 +84,12 @@ impl<'a, T> Runs<'a, T> {
     #[inline(always)]
     pub(super) fn get(&self, index: usize) -> &'a Run<T> {
         self.group::<1>(index).get(0)
+    }
+
+    /// The runs to prefetch: those from number `first` on, or the repeats if the list ends before it.
+    #[inline(always)]
+    pub(super) fn later<const N: usize>(&self, first: usize) -> RunGroup<'a, N, T> {
+        self.group(first.min(self.len()))
     }
 
     /// The `N` runs from number `first` on.

@@ -94,17 +94,6 @@ impl<'a> Sources<'a> {
         }
     }
 
-    /// Sets `blocks[i]` to a mask of the blocks of that stretch for which the run of `moves[i]`, if it lies in the
-    /// table, is known to have only this high byte.
-    #[inline(always)]
-    pub(super) fn blocks_within(&self, high_byte: usize, stretch_start: usize, moves: &[u64], blocks: &mut [u64]) {
-        let outline = self.table_outline.read();
-        for (blocks, &length) in blocks.iter_mut().zip(moves) {
-            let start = stretch_start.checked_sub(length as usize);
-            *blocks = start.map_or(0, |start| outline.runs_within(high_byte, start));
-        }
-    }
-
     /// # Panics
     /// If a bit has flipped in them. The range then fails as after any crash of a kernel, and is computed again.
     pub(super) fn into_own(mut self) -> Vec<u16> {

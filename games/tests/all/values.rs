@@ -194,8 +194,8 @@ fn nim_values_far_above_most_entries() {
     }
 }
 
-/// Long stretches of one high byte, whose runs the vector kernels read as bytes. The low bytes of the other stretches,
-/// and of single strays, would pass for options.
+/// Long stretches of one high byte, so that the outline skips most runs. The low bytes of the other stretches, and of
+/// single strays, would pass for options.
 #[test]
 fn strips_whose_high_byte_seldom_changes() {
     for seed in 0..24 {

@@ -50,6 +50,12 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
+    fn load_lanes(self, lanes: &[&[u16; LANE / 2]]) -> __m256i {
+        // SAFETY: `self` proves that the CPU has the instructions, and each array is one lane long.
+        unsafe { _mm256_loadu2_m128i(lanes[1].as_ptr().cast(), lanes[0].as_ptr().cast()) }
+    }
+
+    #[inline(always)]
     unsafe fn store_lanes(self, vector: __m256i, first: *mut u8, stride: usize) {
         // SAFETY: `self` proves that the CPU has the instructions, and the caller guarantees that both places are
         // writable.
@@ -63,6 +69,17 @@ impl Simd for Avx2 {
             let (a, b) = (_mm256_loadu_si256(a[..16].as_ptr().cast()), _mm256_loadu_si256(b[..16].as_ptr().cast()));
             let minus_base = _mm256_set1_epi16(base.wrapping_neg() as i16);
             _mm256_packus_epi16(_mm256_add_epi16(minus_base, a), _mm256_add_epi16(minus_base, b))
+        }
+    }
+
+    #[inline(always)]
+    fn distances(self, values: &[u16], origin: u16) -> __m256i {
+        let bytes: &[u8] = bytemuck::cast_slice(&values[..32]);
+        let (a, b) = (self.load(bytes), self.load(&bytes[32..]));
+        // SAFETY: `self` proves that the CPU has the instructions.
+        unsafe {
+            let origin = _mm256_set1_epi16(origin as i16);
+            _mm256_packus_epi16(_mm256_xor_si256(a, origin), _mm256_xor_si256(b, origin))
         }
     }
 

@@ -50,6 +50,17 @@ impl<const GFNI: bool> Simd for Avx512<GFNI> {
     }
 
     #[inline(always)]
+    fn load_lanes(self, lanes: &[&[u16; LANE / 2]]) -> __m512i {
+        // SAFETY: `self` proves that the CPU has the instructions.
+        unsafe {
+            let vector = _mm512_castsi128_si512(bytemuck::cast(*lanes[0]));
+            let vector = _mm512_inserti32x4::<1>(vector, bytemuck::cast(*lanes[1]));
+            let vector = _mm512_inserti32x4::<2>(vector, bytemuck::cast(*lanes[2]));
+            _mm512_inserti32x4::<3>(vector, bytemuck::cast(*lanes[3]))
+        }
+    }
+
+    #[inline(always)]
     unsafe fn store_lanes(self, vector: __m512i, first: *mut u8, stride: usize) {
         // SAFETY: `self` proves that the CPU has the instructions, and the caller guarantees that all four places are
         // writable.
@@ -68,6 +79,17 @@ impl<const GFNI: bool> Simd for Avx512<GFNI> {
             let (a, b) = (_mm512_loadu_si512(a[..32].as_ptr().cast()), _mm512_loadu_si512(b[..32].as_ptr().cast()));
             let minus_base = _mm512_set1_epi16(base.wrapping_neg() as i16);
             _mm512_packus_epi16(_mm512_add_epi16(minus_base, a), _mm512_add_epi16(minus_base, b))
+        }
+    }
+
+    #[inline(always)]
+    fn distances(self, values: &[u16], origin: u16) -> __m512i {
+        let bytes: &[u8] = bytemuck::cast_slice(&values[..64]);
+        let (a, b) = (self.load(bytes), self.load(&bytes[64..]));
+        // SAFETY: `self` proves that the CPU has the instructions.
+        unsafe {
+            let origin = _mm512_set1_epi16(origin as i16);
+            _mm512_packus_epi16(_mm512_xor_si512(a, origin), _mm512_xor_si512(b, origin))
         }
     }
 

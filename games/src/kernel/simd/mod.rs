@@ -46,6 +46,8 @@ pub(crate) trait Simd: Copy {
     fn load(self, bytes: &[u8]) -> Self::Vector;
     /// Overwrites the first [`Simd::BYTES`] bytes. It panics if there are fewer.
     fn store(self, vector: Self::Vector, bytes: &mut [u8]);
+    /// The first lanes of `lanes`, as many as a vector has. It panics if there are fewer.
+    fn load_lanes(self, lanes: &[&[u16; LANE / 2]]) -> Self::Vector;
     /// Writes lane `l` to `first + l * stride`.
     ///
     /// # Safety
@@ -55,6 +57,9 @@ pub(crate) trait Simd: Copy {
     /// Subtracts `base` from the first `BYTES / 2` values of both slices, reads the differences as signed, and clamps
     /// them to `0..=255`. Lane `l` gets the values `8l..8l + 8` of `a`, and then those of `b`.
     fn narrow(self, a: &[u16], b: &[u16], base: u16) -> Self::Vector;
+    /// The XOR of `origin` with each of the first [`Simd::BYTES`] values, or 255 where that is more, in any order.
+    /// All must be below 2^15, since x86-64 reads them as signed.
+    fn distances(self, values: &[u16], origin: u16) -> Self::Vector;
     /// The low bytes and the high bytes of the first [`Simd::BYTES`] values, in order. It panics if there are fewer.
     fn split(self, values: &[u16]) -> [Self::Vector; 2];
     /// In each lane, alternates the `WIDTH`-byte items of `a` and `b`: first those of the low halves, then the high.

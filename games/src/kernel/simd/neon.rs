@@ -47,6 +47,11 @@ impl Simd for Neon {
     }
 
     #[inline(always)]
+    fn load_lanes(self, lanes: &[&[u16; LANE / 2]]) -> uint8x16_t {
+        bytemuck::cast(*lanes[0])
+    }
+
+    #[inline(always)]
     unsafe fn store_lanes(self, vector: uint8x16_t, first: *mut u8, _stride: usize) {
         // SAFETY: `self` proves that the CPU has the instructions, and the caller guarantees that the place is
         // writable.
@@ -60,6 +65,16 @@ impl Simd for Neon {
             let a = vreinterpretq_s16_u16(vsubq_u16(vld1q_u16(a[..8].as_ptr()), vdupq_n_u16(base)));
             let b = vreinterpretq_s16_u16(vsubq_u16(vld1q_u16(b[..8].as_ptr()), vdupq_n_u16(base)));
             vqmovun_high_s16(vqmovun_s16(a), b)
+        }
+    }
+
+    #[inline(always)]
+    fn distances(self, values: &[u16], origin: u16) -> uint8x16_t {
+        // SAFETY: `self` proves that the CPU has the instructions, and each slice is one vector long.
+        unsafe {
+            let a = veorq_u16(vld1q_u16(values[..8].as_ptr()), vdupq_n_u16(origin));
+            let b = veorq_u16(vld1q_u16(values[8..16].as_ptr()), vdupq_n_u16(origin));
+            vqmovn_high_u16(vqmovn_u16(a), b)
         }
     }
 

@@ -1,14 +1,12 @@
 //! Resolves a block by marking whole bands in seen-sets, and searching those word by word.
 
+use super::nearest::nearest_bit;
 use super::{Block, Resolver};
 use crate::mex::SearchStart;
-use crate::mex::block::{BLOCK, NOTHING_SEEN, PAGE, mark_one};
+use crate::mex::block::{BLOCK, NOTHING_SEEN, PAGE, WORD, mark_one};
 
 /// A block whose searches enter more bands than this has all its pages marked in one go.
 const MOST_BANDS: usize = 8;
-
-/// The values that one word of a seen-set stands for.
-const WORD: usize = 64;
 
 impl Resolver<'_> {
     /// Appends the block's entries from position `first` on. `None` means that one outgrew 16 bits.
@@ -65,7 +63,7 @@ impl Resolver<'_> {
 
         let seen = &mut self.seen[band.clone()];
         block.absorbed.load(band.start, seen);
-        let left = block.whole.start..block.whole.end - block.absorbed.moves(band.clone());
+        let left = block.moves_left(band.clone());
         self.sweep.mark(&self.sources, block.start, left, band.start, seen);
         for &length in &self.moves[block.partial.clone()] {
             for (source, position) in (length as usize - block.start..BLOCK).enumerate() {
@@ -73,26 +71,4 @@ impl Resolver<'_> {
             }
         }
     }
-}
-
-/// The index of the set bit that is nearest to `origin` by XOR. The origin is below 64.
-#[inline(always)]
-fn nearest_bit(mut bits: u64, origin: usize) -> u32 {
-    /// For each origin and each bit of an index, from the top: the indices that agree with the origin in that bit.
-    static AGREEING: [[u64; 6]; WORD] = {
-        let mut masks = [[0; 6]; WORD];
-        let mut cell = 0;
-        while cell < 6 * WORD {
-            let (origin, step) = (cell / 6, cell % 6);
-            let weight = 32 >> step;
-            let clear = u64::MAX / ((1 << weight) + 1);
-            masks[origin][step] = if origin & weight == 0 { clear } else { !clear };
-            cell += 1;
-        }
-        masks
-    };
-    for agreeing in &AGREEING[origin] {
-        bits = std::hint::select_unpredictable(bits & agreeing != 0, bits & agreeing, bits);
-    }
-    bits.trailing_zeros()
 }

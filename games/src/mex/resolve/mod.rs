@@ -1,17 +1,23 @@
 //! Computes a range's entries in order, once the table has reached it. The parent module and `rows` define the terms
 //! used here.
 
-mod by_rows;
+mod by_byte_rows;
 mod by_seen_sets;
+mod by_wide_rows;
+mod method;
+mod nearest;
 
 use std::ops::Range;
 
-use self::by_rows::MOST_SPANS;
+use self::by_byte_rows::MOST_SPANS;
+use self::by_wide_rows::WideScratch;
+use self::method::Method;
 use super::absorb::{Absorbed, AbsorbedBlock};
-use super::block::{BLOCK, SeenPage, band_width, moves_up_to, page_of};
+use super::block::{BLOCK, SeenPage, moves_up_to, page_of};
+use super::marking::band_width;
 use super::outline::STRETCH;
 use super::recent::RecentEntries;
-use super::rows::Rows;
+use super::rows::ByteRows;
 use super::sources::Sources;
 use super::sweep::Sweep;
 use super::{SearchStart, Shared};
@@ -20,25 +26,19 @@ use crate::kernel::simd::{Routine, Simd};
 use crate::recurrence::Purpose;
 use crate::table::snapshot::Snapshot;
 
-/// Runs before a stretch that are sampled to choose the width of its bands, and whether it uses rows.
+/// Runs before a stretch that are sampled to choose the width of its bands, and its method.
 const SAMPLES: usize = 16;
 
 /// The percentage of runs that should stay within one band. Fewer runs are skipped as bands get wider.
 const WITHIN_BAND: usize = 40;
 
-/// Rows are used while the mean XOR distance from origin to entry is at most this. Beyond it, seen-sets are faster.
-const FARTHEST_IN_ROWS: usize = 240;
-
 /// With fewer long moves, setting their bits one by one is faster than transposing.
 const FEWEST_MOVES_IN_ROWS: usize = 6;
-
-/// With GFNI, seen-sets are so fast that rows are used only for strips, and for searches this short.
-const FARTHEST_IN_ROWS_WITH_GFNI: usize = 20;
 
 /// A search in rows tries each partial move in turn. A dense move set has dozens, so it uses seen-sets.
 const MOST_PARTIAL_MOVES_IN_ROWS: usize = 16;
 
-/// Rows take a byte for each move and position, so with more long moves than this they would take too much memory.
+/// Rows take up to two bytes for each move and position, so with more long moves than this they would take too much memory.
 const MOST_MOVES_IN_ROWS: usize = 1 << 17;
 
 pub(super) struct Resolver<'a> {
@@ -52,12 +52,14 @@ pub(super) struct Resolver<'a> {
     sources: Sources<'a>,
     sweep: Sweep<'a>,
     recent: RecentEntries,
-    /// Whether the searches of this stretch are expected to be short enough for rows.
-    rows_are_faster: bool,
-    /// The copy of the entries before the range, once rows have needed it.
+    /// That of the current stretch.
+    method: Method,
+    /// The copy of the entries before the range, once byte rows have needed it.
     bytes: Option<&'a [u8]>,
     /// The current block's rows come first. The others are stale, and kept for their memory.
-    rows: [Rows; MOST_SPANS],
+    byte_rows: [ByteRows; MOST_SPANS],
+    wide: WideScratch,
+    /// The pages in a band of seen-sets.
     band_width: usize,
     /// The current block's seen-sets, for each page that an earlier entry may lie in.
     seen: Vec<SeenPage>,
@@ -77,6 +79,20 @@ struct Block<'a> {
     spans_in_rows: usize,
 }
 
+impl Block<'_> {
+    #[inline(always)]
+    fn suits_rows(&self) -> bool {
+        self.partial.len() <= MOST_PARTIAL_MOVES_IN_ROWS
+            && (FEWEST_MOVES_IN_ROWS..=MOST_MOVES_IN_ROWS).contains(&self.whole.len())
+    }
+
+    /// The whole moves that have not been absorbed for all of these pages.
+    #[inline(always)]
+    fn moves_left(&self, pages: Range<usize>) -> Range<usize> {
+        self.whole.start..self.whole.end - self.absorbed.moves(pages)
+    }
+}
+
 /// Its output is the range's entries, or those before the first that outgrows 16 bits.
 impl Routine for Resolver<'_> {
     type Output = Vec<u16>;
@@ -89,10 +105,12 @@ impl Routine for Resolver<'_> {
         }
         for start in self.range.clone().step_by(BLOCK) {
             let mut block = self.begin_block(start);
-            let uses_rows = self.rows_are_faster
-                && block.partial.len() <= MOST_PARTIAL_MOVES_IN_ROWS
-                && (FEWEST_MOVES_IN_ROWS..=MOST_MOVES_IN_ROWS).contains(&block.whole.len());
-            let done = if uses_rows { self.resolve_by_rows(simd, &mut block) } else { 0 };
+            // Rows may stop early, and leave the rest of the block to seen-sets.
+            let done = match self.method {
+                Method::ByteRows if block.suits_rows() => self.resolve_by_byte_rows(simd, &mut block),
+                Method::WideRows { band_width } if block.suits_rows() => self.resolve_by_wide_rows(&block, band_width),
+                _ => 0,
+            };
             if self.resolve_by_seen_sets(block, done).is_none() {
                 break;
             }
@@ -136,9 +154,10 @@ impl<'a> Resolver<'a> {
             sources: Sources::new(before, &Shared::of(table).outline, largest, range.len()),
             sweep: Sweep::new(kernel, moves),
             recent: RecentEntries::new(&moves[..moves_up_to(moves, BLOCK - 1)], before),
-            rows_are_faster: true,
+            method: Method::SeenSets,
             bytes: None,
-            rows: Default::default(),
+            byte_rows: Default::default(),
+            wide: WideScratch::default(),
             band_width: 1,
             seen: Vec::new(),
             marked: Vec::new(),
@@ -167,19 +186,26 @@ impl<'a> Resolver<'a> {
         let starts = (1..=SAMPLES).map_while(|index| start.checked_sub(index * STRETCH * BLOCK / SAMPLES));
         let samples = starts.map(|start| self.sources.run(start));
         self.band_width = band_width(self.kernel, samples.clone(), WITHIN_BAND);
-        let distance = |pair: &[u16]| usize::from(self.origin.after(pair[0]) ^ pair[1]);
-        let distances: usize = samples.flat_map(|run| run.windows(2)).map(distance).sum();
-        self.rows_are_faster = match (self.kernel.has_gfni(), self.origin) {
-            (false, _) => distances <= FARTHEST_IN_ROWS * SAMPLES * BLOCK,
-            (true, SearchStart::Previous) => distances <= FARTHEST_IN_ROWS_WITH_GFNI * SAMPLES * BLOCK,
-            (true, SearchStart::Zero) => false,
-        };
+        self.method = Method::choose(self.kernel, self.origin, samples);
     }
 
     /// Where the search for the entry at a position of the table starts.
     #[inline(always)]
     fn origin_of(&self, position: usize) -> u16 {
         position.checked_sub(1).map_or(0, |previous| self.origin.after(self.sources.entry(previous)))
+    }
+
+    /// Whether a short or a partial move leads to a value. Rows have neither.
+    #[inline(always)]
+    fn reaches_without_rows(&self, block: &Block, position: usize, value: u16) -> bool {
+        self.recent.reaches(value) || !block.partial.is_empty() && self.partial_move_reaches(block, position, value)
+    }
+
+    #[cold]
+    fn partial_move_reaches(&self, block: &Block, position: usize, value: u16) -> bool {
+        let lengths = self.moves[block.partial.clone()].iter();
+        let mut sources = lengths.map_while(|&length| (block.start + position).checked_sub(length as usize));
+        sources.any(|source| self.sources.entry(source) == value)
     }
 
     /// Appends an entry, and returns the origin of the next.

@@ -1,9 +1,10 @@
-//! Turns 16 runs into 16 bytes of each position's row.
-//!
-//! Its speed is bound by the caches, so 512-bit vectors do not improve it.
+//! Turns a few runs into a part of each position's row. Loads and the caches bound its speed.
 
-use crate::kernel::simd::{LANE, Simd};
+use crate::kernel::simd::{LANE, Simd, WIDEST};
 use crate::mex::runs::RunGroup;
+
+/// The entries in a lane. Whole entries are transposed in squares with this side.
+pub(super) const SIDE: usize = LANE / 2;
 
 /// What runs consist of: the entries themselves, or the bytes of a copy.
 pub(in crate::mex) trait Entry: Copy {
@@ -36,7 +37,7 @@ impl Entry for u16 {
 /// Writes the runs' bytes for the vector of positions from `first` on. Those of position `first + p` go to the lane at
 /// `rows[p * S::BYTES]`.
 #[inline(always)]
-pub(super) fn transpose<S: Simd, T: Entry>(
+pub(super) fn transpose_to_bytes<S: Simd, T: Entry>(
     simd: S,
     runs: RunGroup<LANE, T>,
     first: usize,
@@ -59,6 +60,24 @@ pub(super) fn transpose<S: Simd, T: Entry>(
             unsafe { simd.store_lanes(vector, rows.add(position * S::BYTES), T::ADJACENT * S::BYTES) };
         }
     }
+}
+
+/// For each of the [`SIDE`] positions from `square * SIDE` on, a vector of its entries in the runs from `first_run` on.
+#[inline(always)]
+pub(super) fn transpose_to_entries<S: Simd, const N: usize>(
+    simd: S,
+    runs: RunGroup<N>,
+    first_run: usize,
+    square: usize,
+) -> [S::Vector; SIDE] {
+    let mut vectors = [simd.splat(0); SIDE];
+    for (run, vector) in (first_run..).zip(&mut vectors) {
+        // Narrower vectors leave out the later lanes, which may then lie past the group.
+        let lanes: [_; WIDEST / LANE] =
+            std::array::from_fn(|lane| &runs.get((run + lane * SIDE) % N).as_chunks().0[square]);
+        *vector = simd.load_lanes(&lanes);
+    }
+    transpose_pairs(simd, vectors)
 }
 
 /// In each lane, transposes a square of 8 by 8 pairs of bytes.

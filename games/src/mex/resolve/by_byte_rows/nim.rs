@@ -1,4 +1,4 @@
-//! Searches rows for nim-values.
+//! Searches byte rows for nim-values.
 //!
 //! These searches all start at 0, so they depend on one another only through the short moves. A group of positions
 //! therefore first finds its *candidates*: for each position, the least value that is in neither its row nor its
@@ -25,9 +25,6 @@ const GROUP: usize = 32;
 
 /// While all values are below this, a cheap pass would overlook too many. Steps then take exact passes of 32 values.
 const MERGING_FROM: usize = 64;
-
-/// How many calls spread the prefetching for the next block: about the passes that a block of a long table takes.
-const PREFETCHES: usize = 3 * BLOCK / 2;
 
 impl Resolver<'_> {
     /// Appends up to `len` entries, and returns how many.
@@ -74,12 +71,11 @@ impl Resolver<'_> {
             let span = span_start..span_start + LONGEST_SPAN;
             let step_len = (span.end - from).min(if is_exact { 32 } else { 64 });
             let index = self.rows_for(simd, block, positions.start, span)?;
-            let (rows, absorbed) = (self.rows[index].tiles(simd), block.absorbed.words_from(from));
+            let (rows, absorbed) = (&self.byte_rows[index], block.absorbed.words_from(from));
 
             let mut checking = 0;
             for position in bits::ones_in_word(searching) {
-                self.sweep.prefetch_following(PREFETCHES);
-                let (row, first) = (rows.row(position), from as u8);
+                let (row, first) = (rows.row(simd, position), from as u8);
                 let seen = match largest {
                     ..16 => u64::from(row.smallest()) >> from,
                     16..MERGING_FROM => row.all_of(first).into(),
@@ -94,7 +90,7 @@ impl Resolver<'_> {
                     let unseen = &mut unseen[position];
                     candidates[position] = from as u16 + unseen.trailing_zeros() as u16;
                     *unseen &= *unseen - 1;
-                    let was_overlooked = !is_exact && rows.row(position).holds(candidates[position] as u8);
+                    let was_overlooked = !is_exact && rows.row(simd, position).holds(candidates[position] as u8);
                     checking |= u64::from(was_overlooked & (*unseen != 0)) << position;
                     searching ^= u64::from(!was_overlooked) << position;
                 }

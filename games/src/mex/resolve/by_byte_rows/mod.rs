@@ -1,4 +1,4 @@
-//! Resolves a block by searching its [`Rows`].
+//! Resolves a block by searching its [`ByteRows`].
 
 mod nim;
 mod strip;
@@ -8,17 +8,17 @@ use std::ops::Range;
 use super::{Block, Resolver};
 use crate::kernel::simd::{Simd, Subroutine};
 use crate::mex::block::{BLOCK, PAGE};
-use crate::mex::rows::Rows;
+use crate::mex::rows::{ByteRows, LONGEST_SPAN};
 use crate::mex::sweep::BATCH;
 use crate::mex::{SearchStart, Shared};
 
 /// The most spans per block. Searches that need more use seen-sets.
-pub(super) const MOST_SPANS: usize = 8;
+pub(super) const MOST_SPANS: usize = 4;
 
 impl Resolver<'_> {
     /// Appends the block's entries, but may stop early once it has [`MOST_SPANS`] spans. Returns how many it appended.
     #[inline(always)]
-    pub(super) fn resolve_by_rows<S: Simd>(&mut self, simd: S, block: &mut Block) -> usize {
+    pub(super) fn resolve_by_byte_rows<S: Simd>(&mut self, simd: S, block: &mut Block) -> usize {
         let len = BLOCK.min(self.range.end - block.start);
         match self.origin {
             SearchStart::Previous => self.resolve_strip(simd, block, len),
@@ -26,24 +26,11 @@ impl Resolver<'_> {
         }
     }
 
-    /// Whether a short or a partial move leads to a value.
-    #[inline(always)]
-    fn reaches_without_rows(&self, block: &Block, position: usize, value: u16) -> bool {
-        self.recent.reaches(value) || !block.partial.is_empty() && self.partial_move_reaches(block, position, value)
-    }
-
-    #[cold]
-    fn partial_move_reaches(&self, block: &Block, position: usize, value: u16) -> bool {
-        let lengths = self.moves[block.partial.clone()].iter();
-        let mut sources = lengths.map_while(|&length| (block.start + position).checked_sub(length as usize));
-        sources.any(|source| self.sources.entry(source) == value)
-    }
-
     /// The index of the block's rows for a span, which are built if they are new. `None` if it has too many spans.
     #[inline(always)]
     fn rows_for<S: Simd>(&mut self, simd: S, block: &mut Block, position: usize, span: Range<usize>) -> Option<usize> {
-        let is_for_span = |rows: &Rows| rows.span().start == span.start;
-        if let Some(index) = self.rows[..block.spans_in_rows].iter().position(is_for_span) {
+        let is_for_span = |rows: &ByteRows| rows.span().start == span.start;
+        if let Some(index) = self.byte_rows[..block.spans_in_rows].iter().position(is_for_span) {
             return Some(index);
         }
         if block.spans_in_rows == MOST_SPANS {
@@ -67,29 +54,32 @@ impl Subroutine for Building<'_, '_, '_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
         let Building { resolver, block, position, span } = self;
-        let Resolver { table, range, origin, sources, sweep, bytes, rows, moves, .. } = resolver;
-        let rows = &mut rows[block.spans_in_rows];
+        let Resolver { table, range, origin, sources, sweep, bytes, byte_rows, moves, .. } = resolver;
+        let rows = &mut byte_rows[block.spans_in_rows];
         let pages = span.start / PAGE..span.end.div_ceil(PAGE).min(sources.pages());
-        let is_strip = *origin == SearchStart::Previous;
-        let mut left = block.whole.start..block.whole.end - block.absorbed.moves(pages.clone());
-        if !is_strip {
-            // Large nim-values first occur late in a table, so the longest moves cannot lead to them.
+        let mut left = block.moves_left(pages.clone());
+        let mut band = pages;
+        let is_nim = *origin == SearchStart::Zero;
+        if is_nim {
+            // Nearly every run of nim-values reaches every page. But large values first occur late in a table, so the
+            // longest moves cannot lead to them.
+            band = 0..sources.pages();
             left.end = left.start + sources.moves_reaching(span.start, block.start, &moves[left.clone()]);
         }
-        // Room for 4 more batches: `own`, `mixed`, `beyond_copy` and `copied` below may each end in a short one.
-        rows.reset::<S>(span.clone(), left.len(), left.len() / BATCH + 4);
+        // `own`, `beyond_copy` and `copied` below may each end in a short batch.
+        rows.reset::<S>(span.clone(), left.len(), left.len() / BATCH + 3);
         if span.start > usize::from(sources.largest()) {
             return;
         }
 
-        let copy = || Shared::of(*table).bytes.of(&table.values()[..range.start], table.capacity(), *origin);
-        let has_copy = is_strip || span.start == 0;
-        let bytes = if has_copy { *bytes.get_or_insert_with(copy) } else { &[] };
-        let band = (is_strip && sources.pages() > 1).then_some(pages);
-        let high_byte = (is_strip && sources.largest() >> 8 > 0).then_some(span.start >> 8);
+        let mut copy: &[u8] = &[];
+        if usize::from(sources.largest()) < LONGEST_SPAN || is_nim && span.start == 0 {
+            let before = &table.values()[..range.start];
+            copy = bytes.get_or_insert_with(|| Shared::of(*table).bytes.of(before, table.capacity()));
+        }
         let [own, in_table] = sweep.unlisted(sources, block.start, left, band);
-        let ([beyond_copy, mixed], mut copied) = sweep.divide(sources, in_table, bytes, high_byte);
-        for mut unlisted in [own, mixed, beyond_copy] {
+        let (beyond_copy, mut copied) = sweep.divide(in_table, copy);
+        for mut unlisted in [own, beyond_copy] {
             while let Some(runs) = sweep.next_batch(&mut unlisted) {
                 rows.append(simd, runs, position);
             }

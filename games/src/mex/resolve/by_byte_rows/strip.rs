@@ -1,8 +1,9 @@
-//! Searches rows for the entries of a strip. Each search starts at the result of the one before, and is short, so it
+//! Searches byte rows for the entries of a strip. Each search starts at the result of the one before, and is short, so it
 //! takes exact passes.
 
 use crate::kernel::simd::Simd;
 use crate::mex::block::{BLOCK, PAGE};
+use crate::mex::resolve::nearest::by_distance;
 use crate::mex::resolve::{Block, Resolver};
 
 /// A search goes in *steps*: aligned ranges of this many values, each of which one pass tests.
@@ -21,18 +22,17 @@ impl Resolver<'_> {
         while position < len {
             let page = first / PAGE;
             let Some(index) = self.rows_for(simd, block, position, page * PAGE..(page + 1) * PAGE) else { break };
-            let (rows, absorbed) = (self.rows[index].tiles(simd), block.absorbed.seen(page));
+            let (rows, absorbed) = (&self.byte_rows[index], block.absorbed.seen(page));
             // Most searches, and most runs of searches, stay in one page.
             'steps: while position < len && first / PAGE == page {
                 let known = absorbed[position % BLOCK][first % PAGE / 64] >> (first % 64);
-                let seen = rows.row(position).all_of(first as u8) | known as u32;
+                let seen = rows.row(simd, position).all_of(first as u8) | known as u32;
                 let mut unseen = !by_distance(seen, origin);
                 while unseen != 0 {
                     let value = (first + origin % STEP) as u16 ^ unseen.trailing_zeros() as u16;
                     if !self.reaches_without_rows(block, position, value) {
                         self.sources.push(value);
                         self.recent.push(value);
-                        self.sweep.prefetch_following(BLOCK);
                         (position, origin, distance) = (position + 1, value.into(), 0);
                         continue 'steps;
                     }
@@ -44,25 +44,4 @@ impl Resolver<'_> {
         }
         position
     }
-}
-
-/// Reorders the bits of a step, so that bit `d` is that of the value in it that ends like `nearest ^ d`.
-#[inline(always)]
-fn by_distance(bits: u32, nearest: usize) -> u32 {
-    /// The same for the bits of a byte, for each `nearest` below 8.
-    static REORDERED: [[u8; 256]; 8] = {
-        let mut table = [[0; 256]; 8];
-        let mut cell = 0;
-        while cell < 8 * 256 * 8 {
-            let (nearest, byte, distance) = (cell / (256 * 8), cell / 8 % 256, cell % 8);
-            table[nearest][byte] |= (byte as u8 >> (nearest ^ distance) & 1) << distance;
-            cell += 1;
-        }
-        table
-    };
-    let bytes = bits.to_le_bytes().map(|byte| REORDERED[nearest % 8][usize::from(byte)]);
-    let bits = u32::from_le_bytes(bytes);
-    // The next bit of `nearest` swaps the bytes within each half, and the one above it swaps the halves.
-    let bits = std::hint::select_unpredictable(nearest & 8 == 0, bits, bits.swap_bytes().rotate_left(16));
-    bits.rotate_left(nearest as u32 & 16)
 }
