@@ -69,15 +69,16 @@ pub fn first_failure(kernel: Kernel) -> Result<Option<&'static str>, Error> {
         let (spec, prefix) = (TableSpec { kind, moves: moves.clone() }, random_walk(random, PREFIX, bound, step));
         require(continues_rightly(kernel, spec, prefix)?, "a table of values");
     }
-    // Every value below the bound is an option, so each search goes past the values that a byte tells apart: in byte
-    // rows for the first, and in wide rows for the others.
-    for (kind, bound) in [(TableKind::Nim, 260), (TableKind::Nim, 512), (TableKind::Strip, 512)] {
+    // Long searches. Every value below the bound is an option, but for the multiples of a gap. The nim-values go into a
+    // second span of byte rows, or through wide rows. The strip leaps from one missing value to another, in wide rows.
+    for (kind, bound, gap) in [(TableKind::Nim, 260, 260), (TableKind::Nim, 512, 512), (TableKind::Strip, 512, 85)] {
         // The factor has no divisor in common with a bound, and puts neighbours far apart by XOR.
-        let prefix = (0..PREFIX).map(|position| (position * 149 % bound) as u16).collect();
+        let values = (0..PREFIX).map(|position| (position * 149 % bound) as u16);
+        let prefix = values.map(|value| if value > 0 && value % gap == 0 { value ^ 1 } else { value }).collect();
         let spec = TableSpec { kind, moves: moves.clone() };
         require(continues_rightly(kernel, spec, prefix)?, "long searches");
     }
-    // Only the longest moves lead to entries other than 0. They are listed in a second batch of runs, and some become
+    // Only the longest moves lead to entries other than 0. They are listed in a later batch of runs, and some become
     // legal in the middle of a block.
     let mut prefix = random_walk(random, 700, 64, 64);
     prefix.resize(30_000, 0);

@@ -49,7 +49,7 @@ impl Cost {
     /// The cost of [`count_pairs`](crate::count_pairs) over the first `len` positions of one axis of a board.
     pub fn of_counting(moves: &MoveSet, len: u64) -> Cost {
         // More moves make larger values, and with them more changes to count.
-        let position = |_, moves: f64| 0.2 + (0.035 + 3e-6 * moves).min(0.5) * moves;
+        let position = |_, moves: f64| 0.2 + (0.02 + 4e-6 * moves).min(0.12) * moves;
         Cost::sample(moves, len, mex::COST_PARAMETERS, position).with_range_limits(200_000, u64::MAX)
     }
 }

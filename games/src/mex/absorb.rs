@@ -12,11 +12,16 @@ use super::sources::Sources;
 use super::sweep::Sweep;
 use super::{SearchStart, Shared};
 use crate::Kernel;
+use crate::recurrence::Purpose;
 use crate::table::bits;
 use crate::table::snapshot::Snapshot;
 
-/// About how many runs are marked for one block between two checks for an interruption, which is 100 µs of work at most.
+/// About how many runs are marked for one block between two checks for an interruption: some 50 µs of work.
 const RUNS_AT_ONCE: usize = 2048;
+
+/// The more bands there are, the more runs each skips, so the more moves it takes at once. But one band may hold nearly
+/// all entries, so it takes at most this many moves for each of [`RUNS_AT_ONCE`].
+const MOST_MOVES_FOR_A_RUN: usize = 8;
 
 /// A block is skipped until it has this many new moves to mark, since a visit's overhead is about the cost of that
 /// many.
@@ -127,7 +132,7 @@ impl Absorbed {
             sources: Sources::new(known, &Shared::of(table).outline, largest, 0),
             known: known.len(),
             moves: table.moves(),
-            sweep: Sweep::new(kernel, table.moves()),
+            sweep: Sweep::new(kernel, Purpose::Compute, table.moves()),
             interrupted,
         };
         let blocks = range.len().div_ceil(BLOCK);
@@ -167,8 +172,8 @@ impl Pass<'_> {
             .filter(|(_, left, _)| left.len() >= FEWEST_MOVES)
             .collect();
         let mut seen = vec![NOTHING_SEEN; band.len()];
-        // The more bands there are, the more runs each of them skips.
-        let moves_at_once = RUNS_AT_ONCE * self.sources.pages().div_ceil(band.len());
+        let bands = self.sources.pages().div_ceil(band.len());
+        let moves_at_once = RUNS_AT_ONCE * bands.min(MOST_MOVES_FOR_A_RUN);
 
         while let Some(end) = backlog.iter().map(|(_, left, _)| left.end).max() {
             let first_move = backlog[0].1.start.max(end.saturating_sub(moves_at_once));

@@ -14,6 +14,7 @@ use super::runs::Runs;
 use super::{flags, shuffles};
 use crate::Kernel;
 use crate::kernel::simd::{Routine, Simd, WIDEST, dispatch};
+use crate::recurrence::Purpose;
 
 /// Past this many pages, flags are faster than shuffles.
 const fn most_shuffled_pages<S: Simd>() -> usize {
@@ -26,8 +27,8 @@ const MOST_SINGLE_PAGES: f32 = 2.0;
 /// Below this many runs per page, setting bits one by one is cheapest.
 const FEW_RUNS: usize = 6;
 
-/// The number of pages per band: a power of two, chosen so that `percentage` percent of the sampled runs each lie within
-/// one band.
+/// The number of pages per band: the least power of two for which `percentage` percent of the sampled runs each lie
+/// within one band, unless the kernel marks another width faster.
 ///
 /// With wider bands, each run costs more to mark and fewer can be skipped. With narrower ones, runs are read
 /// repeatedly.
@@ -61,7 +62,14 @@ fn narrowest_band(run: &Run) -> usize {
 }
 
 /// Marks the values of `runs`, none above `largest`, that lie in `seen`: consecutive pages from `first_page` on.
-pub(super) fn mark(kernel: Kernel, runs: Runs, first_page: usize, largest: u16, seen: &mut [SeenPage]) {
+pub(super) fn mark(
+    kernel: Kernel,
+    purpose: Purpose,
+    runs: Runs,
+    first_page: usize,
+    largest: u16,
+    seen: &mut [SeenPage],
+) {
     #[cfg(target_arch = "x86_64")]
     if kernel.has_gfni() && seen.len() <= gfni::MOST_PAGES {
         // SAFETY: the kernel says that the CPU has the instructions.
@@ -70,7 +78,7 @@ pub(super) fn mark(kernel: Kernel, runs: Runs, first_page: usize, largest: u16, 
     if runs.len() < FEW_RUNS * seen.len() {
         return mark_one_by_one(runs, first_page, seen);
     }
-    dispatch(kernel, Marking { runs, first_page, largest, seen });
+    dispatch(kernel, Marking { purpose, runs, first_page, largest, seen });
 }
 
 fn mark_one_by_one(runs: Runs, first_page: usize, seen: &mut [SeenPage]) {
@@ -82,6 +90,7 @@ fn mark_one_by_one(runs: Runs, first_page: usize, seen: &mut [SeenPage]) {
 }
 
 struct Marking<'a> {
+    purpose: Purpose,
     runs: Runs<'a>,
     first_page: usize,
     largest: u16,
@@ -94,7 +103,10 @@ impl Routine for Marking<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
         if self.seen.len() > most_shuffled_pages::<S>() {
-            return flags::vector::mark(simd, self.runs, self.first_page, self.seen);
+            return match self.purpose {
+                Purpose::Compute => flags::transposed::mark(simd, self.runs, self.first_page, self.seen),
+                Purpose::Verify => flags::direct::mark(self.runs, self.first_page, self.seen),
+            };
         }
         for (page, seen) in (self.first_page..).zip(self.seen) {
             shuffles::mark(simd, self.runs, page, self.largest, seen);
@@ -102,7 +114,7 @@ impl Routine for Marking<'_> {
     }
 
     fn run_portable(self) {
-        flags::portable::mark(self.runs, self.first_page, self.seen);
+        flags::direct::mark(self.runs, self.first_page, self.seen);
     }
 }
 
@@ -140,9 +152,11 @@ mod tests {
                 mark_one(value, index % BLOCK, first_page, &mut expected);
             }
             for kernel in Kernel::with_variants() {
-                let mut seen = before.clone();
-                mark(kernel, runs, first_page, *entries.iter().max().unwrap(), &mut seen);
-                assert!(seen == expected, "seed {seed}, {kernel:?}");
+                for purpose in [Purpose::Compute, Purpose::Verify] {
+                    let mut seen = before.clone();
+                    mark(kernel, purpose, runs, first_page, *entries.iter().max().unwrap(), &mut seen);
+                    assert!(seen == expected, "seed {seed}, {kernel:?}");
+                }
             }
         }
     }

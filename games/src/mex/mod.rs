@@ -18,7 +18,7 @@
 //! |---|---|---|
 //! | byte `rows` | transposes them, a byte for each option, and tests a few dozen values at a time | short searches |
 //! | wide `rows` | transposes them whole, and tests 64 values at a time | long searches |
-//! | *seen-sets* | `marking` records the whole band in a bitmap of each position's options | the longest searches, most with GFNI, verifying, and the portable kernel |
+//! | *seen-sets* | `marking` records the whole band in a bitmap of each position's options | verifying, the portable kernel, very large nim-values, and most searches where GFNI makes marking fast |
 //!
 //! Before the table reaches the range, `absorb` marks the runs that are already known in seen-sets, for the bands that
 //! searches are likely to enter. This is only a head start: each way reads the runs that are not marked yet.

@@ -8,6 +8,7 @@ use super::outline::STRETCH;
 use super::runs::{RunList, Runs};
 use super::sources::Sources;
 use crate::Kernel;
+use crate::recurrence::Purpose;
 
 /// The number of runs listed per batch. More would amortise a kernel's set-up better, but crowd the caches.
 pub(super) const BATCH: usize = 2048;
@@ -15,6 +16,7 @@ pub(super) const BATCH: usize = 2048;
 /// Lists the runs that the blocks of one stretch must read, and marks their values in seen-sets.
 pub(super) struct Sweep<'a> {
     kernel: Kernel,
+    purpose: Purpose,
     moves: &'a [u64],
     /// The index of the shortest move that blocks of the stretch may ask for. Moves are grouped in 64s from here.
     first_move: usize,
@@ -40,9 +42,9 @@ pub(super) struct Unlisted<'a, T> {
 }
 
 impl<'a> Sweep<'a> {
-    pub(super) fn new(kernel: Kernel, moves: &'a [u64]) -> Self {
+    pub(super) fn new(kernel: Kernel, purpose: Purpose, moves: &'a [u64]) -> Self {
         let list = RunList::new(moves.len().min(BATCH));
-        Self { kernel, moves, first_move: 0, stretch_start: 0, reaching: Vec::new(), list }
+        Self { kernel, purpose, moves, first_move: 0, stretch_start: 0, reaching: Vec::new(), list }
     }
 
     pub(super) fn begin_stretch(&mut self, start: usize, first_move: usize) {
@@ -60,10 +62,10 @@ impl<'a> Sweep<'a> {
         first_page: usize,
         seen: &mut [SeenPage],
     ) {
-        let kernel = self.kernel;
+        let Sweep { kernel, purpose, .. } = *self;
         for mut unlisted in self.unlisted(sources, start, moves, first_page..first_page + seen.len()) {
             while let Some(runs) = self.next_batch(&mut unlisted) {
-                mark(kernel, runs, first_page, sources.largest(), seen);
+                mark(kernel, purpose, runs, first_page, sources.largest(), seen);
             }
         }
     }

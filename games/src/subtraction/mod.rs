@@ -77,7 +77,7 @@ impl Recurrence for NimValues {
 
     fn cost(&self, moves: &MoveSet, len: u64) -> Cost {
         // More moves give larger values, and the search for a mex must step over every smaller value.
-        Cost::sample(moves, len, mex::COST_PARAMETERS, |_, moves| 20.0 + (moves / 17e3).clamp(0.06, 0.28) * moves)
+        Cost::sample(moves, len, mex::COST_PARAMETERS, |_, moves| 20.0 + (0.04 + moves / 55e3).min(0.28) * moves)
     }
 }
 

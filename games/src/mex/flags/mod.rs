@@ -7,14 +7,15 @@
 //!     pack the flags of the wanted pages into bits
 //! ```
 //!
-//! The stores bound the speed, provided that the flags stay in the L1 cache. So the `vector` kernels transpose the runs
-//! and take one position at a time. The `portable` kernel cannot transpose cheaply, and takes 16.
+//! The stores bound the speed, provided that the flags stay in the L1 cache. So the vector kernels take one position
+//! at a time, from `transposed` runs. The `direct` way takes 16 positions straight from the runs. It serves the
+//! portable kernel, and verifying, which must not repeat a fault of the transposing that wide rows also use.
 //!
 //! There are flags for all 65,536 values, so the inner loops test nothing: values of other pages leave flags that
 //! nobody reads.
 
-pub(super) mod portable;
-pub(super) mod vector;
+pub(super) mod direct;
+pub(super) mod transposed;
 
 use std::sync::atomic::{Ordering, compiler_fence};
 

@@ -1,7 +1,7 @@
 //! Resolves a block by searching its [`WideRows`]. One search serves strips and nim-values.
 //!
 //! Rows are made for each band that a search enters, from the runs that may reach it. They keep the options whole, so
-//! a search that goes far, or starts at a new origin, needs no new rows.
+//! they serve every search within the band, however far it goes and whatever its origin.
 //!
 //! ```text
 //! for each 256 values, nearest to the origin first:
@@ -228,9 +228,9 @@ mod tests {
         (resolver.sources.into_own(), by_wide_rows)
     }
 
-    /// Holds each vector kernel against the reference, with and without absorbing first. Returns the fewest entries that
-    /// wide rows found.
-    fn check(spec: TableSpec, prefix: &[u16], len: usize, band_width: usize, rng: &mut StdRng) -> usize {
+    /// Holds each vector kernel against the reference, with and without absorbing first. Returns how many entries wide
+    /// rows found each time.
+    fn check(spec: TableSpec, prefix: &[u16], len: usize, band_width: usize, rng: &mut StdRng) -> Vec<usize> {
         let range = prefix.len()..prefix.len() + len;
         let origin = spec.kind.into();
         let moves: Vec<u64> = spec.moves.up_to(range.end as u64).collect();
@@ -238,7 +238,7 @@ mod tests {
         for _ in 0..len {
             expected.push(next_value(origin, &expected, &moves).unwrap());
         }
-        let mut fewest = len;
+        let mut counts = Vec::new();
         for kernel in Kernel::with_variants().into_iter().filter(|&kernel| kernel != Kernel::PORTABLE) {
             let table = Table::new(spec.clone(), range.end as u64).unwrap();
             let (early, late) = prefix.split_at(rng.random_range(1..prefix.len()));
@@ -249,10 +249,13 @@ mod tests {
             for absorbed in [&Absorbed::default(), &absorbed] {
                 let (found, by_wide_rows) = resolve(kernel, &table, absorbed, len, band_width);
                 assert_eq!(found, expected[range.clone()], "{kernel:?}, {range:?}, bands of {band_width}");
-                fewest = fewest.min(by_wide_rows);
+                counts.push(by_wide_rows);
             }
         }
-        fewest
+        if counts.is_empty() {
+            println!("not tested: this CPU has no vector kernel");
+        }
+        counts
     }
 
     /// Values that fill `bound` of them from `first` on, with about 5.5 moves for each, so that searches go far.
@@ -275,9 +278,13 @@ mod tests {
             let moves = MoveSet::from_moves((0..count).map(|_| rng.random_range(1..20_300))).unwrap();
             let len = rng.random_range(65..300);
             let band_width = *[2, 4, 8, 512].choose(rng).unwrap();
-            let by_wide_rows = check(TableSpec { kind, moves }, &prefix, len, band_width, rng);
-            // Only a search past the last band, into a fifth, is left to seen-sets.
-            assert!(by_wide_rows == len || bound == 1024 && band_width == 2, "seed {seed}: {by_wide_rows} of {len}");
+            for by_wide_rows in check(TableSpec { kind, moves }, &prefix, len, band_width, rng) {
+                // Only a search past the last band, into a fifth, is left to seen-sets.
+                assert!(
+                    by_wide_rows == len || bound == 1024 && band_width == 2,
+                    "seed {seed}: {by_wide_rows} of {len}"
+                );
+            }
         }
     }
 
@@ -295,19 +302,35 @@ mod tests {
             (32_767, 512, true),
             (32_768, 512, false),
         ] {
-            // The last move leads to a larger value, so the distance 255 is among the bytes.
-            let prefix: Vec<u16> = [(bound + 300).min(32_767)].into_iter().chain(0..bound).chain([0; 64]).collect();
+            // A larger value, where one fits, puts the distance 255 among the bytes.
+            let larger = if bound < 32_000 { bound + 300 } else { 0 };
+            let prefix: Vec<u16> = (0..bound).chain([larger]).chain([0; 64]).collect();
             let moves = MoveSet::from_runs([65..=prefix.len() as u64]).unwrap();
-            let prefix = if bound == 32_767 { &prefix[1..] } else { &prefix };
-            let by_wide_rows = check(TableSpec { kind: TableKind::Nim, moves }, prefix, 1, band_width, rng);
-            assert_eq!(by_wide_rows, usize::from(is_found), "{bound}");
+            for by_wide_rows in check(TableSpec { kind: TableKind::Nim, moves }, &prefix, 1, band_width, rng) {
+                assert_eq!(by_wide_rows, usize::from(is_found), "{bound}");
+            }
+        }
+    }
+
+    /// Each position lacks a larger value than the one before, so the block runs out of bands on its way.
+    #[test]
+    fn seen_sets_take_over_in_the_middle_of_a_block() {
+        let rng = &mut StdRng::seed_from_u64(0);
+        // The moves from 2000 on lead to 1500 neighbouring entries, and so to all values below 1501 but one.
+        let prefix: Vec<u16> = (0..3499 + 1010).map(|position| position % 1501).collect();
+        let spec = TableSpec { kind: TableKind::Nim, moves: MoveSet::from_runs([2000..=3499]).unwrap() };
+        for by_wide_rows in check(spec, &prefix, 64, 2, rng) {
+            // Position `p` lacks the value 1009 + p, and the fifth band starts at 1024.
+            assert_eq!(by_wide_rows, 15);
         }
     }
 
     #[test]
     fn a_table_with_a_value_of_sixteen_bits_is_left_to_seen_sets() {
-        let prefix: Vec<u16> = (0..1000).map(|position| position % 100 | 1 << 15).collect();
+        let prefix: Vec<u16> = (0..1000).map(|position| (1 << 15) + position % 100).collect();
         let spec = TableSpec { kind: TableKind::Nim, moves: MoveSet::from_runs([64..=900]).unwrap() };
-        assert_eq!(check(spec, &prefix, 64, 512, &mut StdRng::seed_from_u64(0)), 0);
+        for by_wide_rows in check(spec, &prefix, 64, 512, &mut StdRng::seed_from_u64(0)) {
+            assert_eq!(by_wide_rows, 0);
+        }
     }
 }

@@ -55,7 +55,7 @@ impl Method {
             Method::SeenSets
         } else {
             let values = (DISTANCES_IN_A_BAND * distance as f32) as usize;
-            Method::WideRows { band_width: values.div_ceil(PAGE).next_power_of_two().max(2) }
+            Method::WideRows { band_width: values.div_ceil(PAGE).next_power_of_two().clamp(2, ALL_PAGES) }
         }
     }
 

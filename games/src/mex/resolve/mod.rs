@@ -38,7 +38,7 @@ const FEWEST_MOVES_IN_ROWS: usize = 6;
 /// A search in rows tries each partial move in turn. A dense move set has dozens, so it uses seen-sets.
 const MOST_PARTIAL_MOVES_IN_ROWS: usize = 16;
 
-/// Rows take up to two bytes for each move and position, so with more long moves than this they would take too much memory.
+/// The rows of one span or band take up to two bytes for each long move and position, which is 16 MB at this limit.
 const MOST_MOVES_IN_ROWS: usize = 1 << 17;
 
 pub(super) struct Resolver<'a> {
@@ -152,7 +152,7 @@ impl<'a> Resolver<'a> {
             moves,
             absorbed,
             sources: Sources::new(before, &Shared::of(table).outline, largest, range.len()),
-            sweep: Sweep::new(kernel, moves),
+            sweep: Sweep::new(kernel, purpose, moves),
             recent: RecentEntries::new(&moves[..moves_up_to(moves, BLOCK - 1)], before),
             method: Method::SeenSets,
             bytes: None,

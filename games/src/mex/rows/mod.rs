@@ -4,7 +4,7 @@
 //! can test a vector of them at a time. So the runs are transposed, into one of two forms:
 //!
 //! - [`ByteRows`] have a byte for each option, and serve one span of at most 254 values. They suit short searches.
-//! - [`WideRows`] keep the options whole, and serve any values. Long searches and the vector kernels' `flags` read them.
+//! - [`WideRows`] keep the options whole, and serve any values. Long searches and `flags::transposed` read them.
 //!
 //! The `passes` tell which bytes a row holds.
 

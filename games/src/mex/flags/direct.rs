@@ -24,6 +24,7 @@ thread_local! {
 }
 
 /// Marks the values of `runs` that lie in `seen`: consecutive pages from `first_page` on.
+#[inline(always)]
 pub(in crate::mex) fn mark(runs: Runs, first_page: usize, seen: &mut [SeenPage]) {
     let mut memory = FLAGS.take();
     if memory.is_empty() {
