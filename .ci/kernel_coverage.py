@@ -36,8 +36,7 @@ NEEDS = [
         "GFNI",
         AVX512 | {"gfni", "avx512vbmi", "avx512_vbmi2", "avx512_bitalg"},
         re.compile(
-            r"gfni|Avx512::<true>|(hashed|slots|tally)(\.rs|::)|return (counted|clear);|listed \+=|width\.max\(2\)"
-            r"|\(true, SearchStart"
+            r"gfni|Avx512::<true>|(hashed|slots|tally)(\.rs|::)|return (counted|clear);|listed \+=|^mex/resolve/method.*SeenSets"
         ),
     ),
 ]

@@ -1,15 +1,24 @@
 //! What a pair costs each kernel on one thread, beside the cost of merely reading its bytes.
 //!
-//! `cargo bench --bench kernels` takes about a minute. `-- 1e7 1e8` adds a size whose tables take five minutes to
-//! compute, unless `--dir` names a run that has them. The rates in `benches/scaling/` come from here.
+//! `cargo bench --bench kernels` takes about a minute. `-- 1e7 1e8` adds a size whose tables take some minutes to
+//! compute, unless `--dir` names a run that has them. `-- --made-up` times strips of up to 7.5·10^8 entries in half a
+//! minute and 2 GB. The rates in `benches/scaling/` come from here.
+//!
+//! To compare with another commit, build this benchmark in its tree, and run that with `--made-up --save FILE`. Then run
+//! this one with `--made-up --baseline FILE`.
 
 #[path = "../common/mod.rs"]
 mod common;
+mod made_up;
+#[path = "../common/median.rs"]
+mod median;
 mod probe;
+mod timing;
 
+use std::fs;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Parser;
 use mexwave_coordinator::Archive;
 use mexwave_games::{Axis, Board, Kernel, MoveSet, TableKind, TableSpec, solve_table};
@@ -44,6 +53,15 @@ struct Options {
     /// The positions in a range of values; one of cold heaps has 1024 times as many, up to its limit
     #[arg(long, default_value_t = 1 << 14, value_parser = clap::value_parser!(u64).range(1..=1 << 20))]
     range: u64,
+    /// Time made-up strips of the sizes of W(3e8) and W(1e9), in place of real tables
+    #[arg(long, conflicts_with_all = ["sizes", "dir", "only", "range"])]
+    made_up: bool,
+    /// Write the figures of the made-up strips to this file
+    #[arg(long, value_name = "FILE", requires = "made_up")]
+    save: Option<PathBuf>,
+    /// Compare them with the figures in this file
+    #[arg(long, value_name = "FILE", requires = "made_up")]
+    baseline: Option<PathBuf>,
 }
 
 fn length(text: &str) -> Result<u64, &'static str> {
@@ -71,13 +89,30 @@ impl Options {
 
 fn main() -> Result<()> {
     let Some(options) = common::options::<Options>() else { return Ok(()) };
+    println!("Processor time of one thread, with the {} kernel.\n", options.kernel);
+    if options.made_up { time_made_up_strips(&options) } else { time_real_tables(&options) }
+}
+
+fn time_made_up_strips(options: &Options) -> Result<()> {
+    let mut baseline = made_up::Figures::new();
+    if let Some(path) = &options.baseline {
+        let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        baseline = serde_json::from_slice(&bytes).with_context(|| format!("{} has no figures", path.display()))?;
+    }
+    let figures = made_up::measure(options.kernel, &baseline)?;
+    if let Some(path) = &options.save {
+        fs::write(path, serde_json::to_vec(&figures)?).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}
+
+fn time_real_tables(options: &Options) -> Result<()> {
     let specs = [
         (TableKind::Strip, MoveSet::SQUARES),
         (TableKind::Strip, MoveSet::TRIANGULAR),
         (TableKind::Nim, MoveSet::SQUARES),
         (TableKind::Cold, MoveSet::SQUARES),
     ];
-    println!("Processor time of one thread, with the {} kernel.\n", options.kernel);
     for spec in
         specs.map(|(kind, moves)| TableSpec { kind, moves }).iter().filter(|spec| spec.key().contains(&options.only))
     {
@@ -133,7 +168,7 @@ fn lines(probe: &Probe, streams: Option<[f64; 2]>) -> Result<Vec<Line>> {
     for ahead in AHEAD {
         let (absorbing, left) = probe.wavefront(ahead)?;
         let ratio = absorbing / resolving;
-        let note = Some(format!("{} times resolving ({})", figure(ratio), verdict("at most 2", ratio <= 2.0)));
+        let note = Some(format!("{} times resolving", figure(ratio)));
         lines.push(Line { note, ..line(format!("absorb it, {ahead} ahead of the frontier"), absorbing, false) });
         lines.push(line("resolve what that leaves".to_owned(), left, false));
     }

@@ -1,31 +1,18 @@
 //! Timing each kind of work in the upper half of a real table.
 
-use std::hint::black_box;
 use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use mexwave_games::{Kernel, RangeSolver, Table, TableKind, Targets, count_pairs};
 
+use crate::timing::{Lease, timed};
+
 /// Each figure is a mean over this many places, since the values wander, and the costs with them.
 const PLACES: u64 = 16;
-/// As in a worker, another pass of absorbing begins once the gap has shrunk to this share.
-const GAP_WORTH_A_PASS: f64 = 0.6;
 /// The positions in a count shard, or in a stream.
 const COUNTED: u64 = 1 << 17;
 /// The moves in a block of a count shard.
 const MOVES_IN_A_BLOCK: usize = 64;
-
-/// The processor time of this thread, which a busy machine does not stretch as it does the wall's.
-fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
-    let now = || {
-        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-        // SAFETY: the pointer is to a live `timespec`.
-        unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
-        1e9 * time.tv_sec as f64 + time.tv_nsec as f64
-    };
-    let started = now();
-    (black_box(work()), now() - started)
-}
 
 /// All its results are in nanoseconds for each position.
 pub struct Probe {
@@ -61,21 +48,13 @@ impl Probe {
             catch_up(first)?;
             // An untimed range brings the kernel's indexes up to date, as a worker's last range would have.
             growing.append(&RangeSolver::new(self.kernel, &growing, first..first + self.step).resolve())?;
-            let start = growing.len() + ahead * self.step;
-            let mut solver = RangeSolver::new(self.kernel, &growing, start..start + self.step);
-            let mut absorbed_at = f64::INFINITY;
-            while solver.gap() > 0 {
-                if solver.gap() as f64 <= GAP_WORTH_A_PASS * absorbed_at {
-                    absorbed_at = solver.gap() as f64;
-                    absorbing += timed(|| solver.absorb(&|| false)).1;
-                }
-                catch_up(growing.len() + self.step)?;
-            }
-            let (slice, nanoseconds) = timed(|| solver.resolve());
-            ensure!(slice == self.table.slice(start..start + self.step), "a range from {start} came out differently");
-            resolving += nanoseconds;
+            let lease = Lease::time(self.kernel, &growing, self.step, ahead, catch_up)?;
+            let range = lease.slice.range();
+            ensure!(lease.slice == self.table.slice(range.clone()), "the range {range:?} came out differently");
+            absorbing += lease.absorbing;
+            resolving += lease.resolving;
         }
-        Ok((absorbing / (PLACES * self.step) as f64, resolving / (PLACES * self.step) as f64))
+        Ok((absorbing / PLACES as f64, resolving / PLACES as f64))
     }
 
     /// Counting, if this table is ever counted. At most an eighth of the values are targets, as on the largest boards.

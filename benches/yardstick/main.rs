@@ -6,9 +6,12 @@
 mod cluster;
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/median.rs"]
+mod median;
 mod meter;
 mod process;
 mod rows;
+mod stand_ins;
 mod trial;
 
 use std::collections::HashMap;
@@ -17,9 +20,10 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use mexwave_games::{Axis, Kernel};
+use mexwave_games::Kernel;
 
 use common::{figure, print_table, verdict};
+use median::median;
 use rows::{Goal, Row};
 use trial::{Bench, Sample, Trial, Way};
 
@@ -38,7 +42,7 @@ struct Options {
     /// Time this binary instead of the one just built
     #[arg(long, value_name = "FILE", default_value = env!("CARGO_BIN_EXE_mexwave"))]
     binary: PathBuf,
-    /// A build of commit 400ef3f, for the rows that compare with it
+    /// A build of commit 5850e51, for the rows that compare with it
     #[arg(long, value_name = "FILE")]
     release: Option<PathBuf>,
     /// Where the run directories go, for a while
@@ -66,15 +70,12 @@ fn main() -> Result<()> {
     }
     rows.retain(|row| options.filters.is_empty() || options.filters.iter().any(|filter| row.name.contains(filter)));
     if options.list {
-        rows.iter().for_each(|Row { name, trial: (case, way), .. }| println!("{name:16}{case}, {way}"));
+        rows.iter().for_each(|Row { name, trial: (case, way), .. }| println!("{name:24}{case}, {way}"));
         return Ok(());
     }
     std::fs::create_dir_all(&options.scratch)?;
     let scratch = tempfile::tempdir_in(&options.scratch)?;
-    for axis in Axis::BOTH {
-        let moves = trial::stand_in().table(axis).moves.to_string().replace(',', "\n");
-        std::fs::write(scratch.path().join(format!("{}.txt", axis.name())), moves)?;
-    }
+    stand_ins::write_moves(scratch.path())?;
     let bench = Bench {
         binary: std::path::absolute(options.binary)?,
         release: options.release.map(std::path::absolute).transpose()?,
@@ -225,11 +226,4 @@ fn cells(row: &Row, results: &Results) -> [String; 8] {
         target,
         format!("{:.0} MB{}", peak / 1e6, bound.unwrap_or_default()),
     ]
-}
-
-/// The median of one or more values.
-fn median(values: impl IntoIterator<Item = f64>) -> f64 {
-    let mut values: Vec<f64> = values.into_iter().collect();
-    values.sort_by(f64::total_cmp);
-    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
 }

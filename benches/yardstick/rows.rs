@@ -57,6 +57,8 @@ pub fn all(quick: bool) -> Result<Vec<Row>> {
     let two_workers =
         |name, case, targets| row(name, case, Way::Workers(2), Goal::Faster((case, Way::Workers(1)), targets));
 
+    let second_thread = |case| row("second-thread", case, run(2), Goal::NoSlower(vec![(case, run(1))], 1.0));
+
     let (small, middle, large) =
         (Case::Board(side(1_000_000)), Case::Board(side(4_000_000)), Case::Board(side(10_000_000)));
     let (dense, neighbours) = board_with_many_targets(1_000_000)?;
@@ -99,6 +101,9 @@ pub fn all(quick: bool) -> Result<Vec<Row>> {
         two_workers("workers-stones", Case::Stones(heaps(1 << 31)), &[1.7]),
         two_workers("workers-row", Case::Row(side(10_000_000)), &[1.2]),
         two_workers("workers-board", large, &[1.7]),
+        // One table, so the second thread can only absorb until it is full.
+        second_thread(Case::Column(side(20_000_000))),
+        second_thread(nim_values),
         row("remote", large, Way::Workers(1), Goal::NoSlower(vec![(large, run(1))], 1.1)),
         row("traffic-alone", small, Way::Metered(1), Goal::BytesBothWays(2.5e6)),
         row("traffic-four", large, Way::Metered(4), Goal::BytesToEach(14e6)),
@@ -112,46 +117,43 @@ pub fn all(quick: bool) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-/// Boards on one thread against commit 400ef3f, with each x86-64 kernel that this processor has.
+/// Jobs on one thread against commit 5850e51, with each kernel that this processor has.
 pub fn against_the_release() -> Vec<Row> {
-    let row = |name, case, kernel, target: Option<&'static [f64]>| {
-        let released = (case, Way::Released { kernel });
-        // Two runs of one program differ by a few percent.
-        let goal = target.map_or_else(|| Goal::NoSlower(vec![released], 1.05), |target| Goal::Faster(released, target));
+    /// Two runs of one program differ by a few percent.
+    const LEVEL: &[f64] = &[0.95];
+    let row = |name, case, kernel, target| {
+        let goal = Goal::Faster((case, Way::Released { kernel }), target);
         Row { name, trial: (case, Way::Run { threads: 1, kernel }), goal, memory: Some(memory_bound(case)) }
     };
-    let mut rows = vec![
-        row("release-stand-in", Case::StandIn, "avx512", Some(&[2.2])),
-        row("release-stand-in", Case::StandIn, "avx2", Some(&[1.5])),
-        row("release-small-value", Case::Board(2_000_000), "avx2", Some(&[1.7])),
-        row("release-large", Case::Board(30_000_000), "avx2", Some(&[1.4])),
-    ];
-    for side in [1_000_000, 4_000_000, 10_000_000] {
-        rows.extend(["avx512", "avx2"].map(|kernel| row("release-level", Case::Board(side), kernel, None)));
-    }
     // No yardstick runs here, so no mask is needed.
     let code = |code, max_heap| Case::Code { code, mask: "", max_heap };
-    let scan = |case, target| Row {
-        name: "release-scan",
-        trial: (case, Way::Scan { kernel: "avx2" }),
-        goal: Goal::Faster((case, Way::Released { kernel: "avx2" }), target),
-        memory: Some(350e6),
-    };
-    rows.extend([
-        scan(code(".106", 1 << 27), &[6.0]),
-        scan(code(".167", 1 << 27), &[4.5]),
-        scan(code(".174", 1 << 27), &[2.7]),
-        scan(code(".36", 1 << 24), &[1.3]),
-        scan(code("grundy", 1 << 24), &[1.3]),
-        row("release-dense", code(".06", 1 << 19), "avx512", Some(&[2.5])),
-        row("release-dense", code(".06", 1 << 19), "avx2", Some(&[1.3])),
-    ]);
-    rows.retain(|row| match row.trial.1 {
-        Way::Run { kernel, .. } | Way::Scan { kernel } => {
-            kernel.parse::<Kernel>().inspect_err(|reason| eprintln!("{} is left out: {reason}", row.name)).is_ok()
+    let mut rows = Vec::new();
+    for kernel in Kernel::available().into_iter().map(Kernel::name) {
+        let with_avx2 = |target: &'static [f64]| if kernel == "avx2" { target } else { LEVEL };
+        rows.push(row("release-strip-stand-in", Case::StripStandIn, kernel, with_avx2(&[2.0])));
+        rows.push(row("release-nim-stand-in", Case::NimStandIn, kernel, with_avx2(&[1.3])));
+        for case in [1_000_000, 2_000_000, 4_000_000].map(Case::Board).into_iter().chain([Case::NimValues(1 << 22)]) {
+            rows.push(row("release-level", case, kernel, LEVEL));
         }
-        _ => true,
-    });
+        // The rest would take the portable kernel many minutes.
+        if kernel != Kernel::PORTABLE.name() {
+            rows.push(row("release-level", Case::Board(10_000_000), kernel, LEVEL));
+            rows.push(row("release-column", Case::Column(60_000_000), kernel, with_avx2(&[1.3])));
+            rows.push(row("release-board-stand-in", Case::BoardStandIn, kernel, LEVEL));
+            rows.push(row("release-large", Case::Board(30_000_000), kernel, LEVEL));
+            rows.push(row("release-dense", code(".06", 1 << 19), kernel, LEVEL));
+        }
+    }
+    let long_scans = [".106", ".167", ".174"].map(|digits| code(digits, 1 << 27));
+    for case in long_scans.into_iter().chain([code(".36", 1 << 24), code("grundy", 1 << 24)]) {
+        let goal = Goal::Faster((case, Way::Scan { is_released: true }), LEVEL);
+        rows.push(Row {
+            name: "release-scan",
+            trial: (case, Way::Scan { is_released: false }),
+            goal,
+            memory: Some(350e6),
+        });
+    }
     rows
 }
 

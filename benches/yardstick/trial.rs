@@ -17,6 +17,7 @@ use crate::cluster::Cluster;
 use crate::common::size;
 use crate::meter::{Meter, Traffic};
 use crate::process::{Process, Usage};
+use crate::stand_ins;
 
 /// What is computed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,8 +25,12 @@ pub enum Case {
     /// A board and as many heaps.
     Both(u64),
     Board(u64),
-    /// A board with as many targets as that of W(10^9), which takes only a minute. See [`stand_in`].
-    StandIn,
+    /// See [`stand_ins`].
+    BoardStandIn,
+    StripStandIn,
+    NimStandIn,
+    /// A board of one column, which needs only a height table.
+    Column(u64),
     /// A board of one row, which needs only a width table.
     Row(u64),
     Stones(u64),
@@ -57,9 +62,9 @@ pub enum Way {
     Released {
         kernel: &'static str,
     },
-    /// A scan of a code, on one thread.
+    /// A scan of a code on one thread, by this build or by the release.
     Scan {
-        kernel: &'static str,
+        is_released: bool,
     },
     /// A coordinator, and this many worker processes of one thread.
     Workers(u32),
@@ -85,25 +90,6 @@ pub struct Sample {
     pub traffic: Vec<Traffic>,
 }
 
-/// The 1,500,000 × 1,500,000 board with the widths ⌊k^(7/5)⌋ and the heights ⌊k^(4/3)⌋. It has 1,032 targets.
-pub fn stand_in() -> Board {
-    const SIDE: u64 = 1_500_000;
-    let moves = |power: u32, root: u32| {
-        let (mut length, mut lengths) = (0_u128, Vec::new());
-        for base in 1_u128.. {
-            while (length + 1).pow(root) <= base.pow(power) {
-                length += 1;
-            }
-            if length > SIDE.into() {
-                break;
-            }
-            lengths.push(length as u64);
-        }
-        MoveSet::from_moves(lengths).expect("no length is 0")
-    };
-    Board { widths: moves(7, 5), heights: moves(4, 3), ..Board::square(SIDE) }
-}
-
 /// The digests of a report's tables, which every release gives.
 fn digests(report: &Value) -> String {
     report["tables"].as_array().into_iter().flatten().map(|table| table["digest"].to_string()).collect()
@@ -114,7 +100,10 @@ impl Case {
         let (board, stones, nim_values) = match self {
             Case::Both(size) => (Some(Board::square(size)), Some(Heaps::squares(size)), None),
             Case::Board(side) => (Some(Board::square(side)), None, None),
-            Case::StandIn => (Some(stand_in()), None, None),
+            Case::BoardStandIn => (Some(stand_ins::board()), None, None),
+            Case::StripStandIn => (Some(stand_ins::strip()), None, None),
+            Case::NimStandIn => (None, None, Some(stand_ins::nim_values())),
+            Case::Column(height) => (Some(Board::new(1, height)), None, None),
             Case::Row(width) => (Some(Board::new(width, 1)), None, None),
             Case::Stones(heap) => (None, Some(Heaps::squares(heap)), None),
             Case::NimValues(heap) => (None, None, Some(Heaps::squares(heap))),
@@ -137,7 +126,10 @@ impl fmt::Display for Case {
         match *self {
             Case::Both(both) => write!(f, "{}", size(both)),
             Case::Board(side) => write!(f, "--board {}", size(side)),
-            Case::StandIn => f.write_str("--board 1.5e6 --widths @width.txt --heights @height.txt"),
+            Case::StripStandIn => f.write_str("--board 1x2e6 --heights @strip.txt"),
+            Case::NimStandIn => f.write_str("--nim-values 2e6 --take @nim.txt"),
+            Case::Column(height) => write!(f, "--board 1x{}", size(height)),
+            Case::BoardStandIn => f.write_str("--board 1.5e6 --widths @width.txt --heights @height.txt"),
             Case::Row(width) => write!(f, "--board {}x1", size(width)),
             Case::Stones(heap) => write!(f, "--stones {}", size(heap)),
             Case::NimValues(heap) => write!(f, "--nim-values {}", size(heap)),
@@ -158,7 +150,8 @@ impl fmt::Display for Way {
             Way::Run { threads, kernel: "auto" } => write!(f, "{threads} thread{}", plural(threads)),
             Way::Run { threads, kernel } => write!(f, "{threads} thread{}, {kernel}", plural(threads)),
             Way::Released { kernel } => write!(f, "the release, {kernel}"),
-            Way::Scan { kernel } => write!(f, "a scan, {kernel}"),
+            Way::Scan { is_released: false } => write!(f, "a scan"),
+            Way::Scan { is_released: true } => write!(f, "the release's scan"),
             Way::Workers(workers) | Way::Metered(workers) => write!(f, "{workers} worker{}", plural(workers)),
             Way::Frozen => write!(f, "standstill after a SIGSTOP"),
             Way::Queries(count) => write!(f, "{} queries", size(count)),
@@ -181,7 +174,7 @@ impl Bench {
         self.command(&self.binary, words, run)
     }
 
-    /// It runs in the scratch directory, which has the files of the stand-in's moves.
+    /// It runs in the scratch directory, which has the files of the stand-ins' moves.
     fn command(&self, binary: &Path, words: &[&str], run: &Path) -> Command {
         let mut command = Command::new(binary);
         command.args(words).arg("--dir").arg(run).env_remove("MEXWAVE_JOIN").current_dir(&self.scratch);
@@ -191,16 +184,21 @@ impl Bench {
     pub fn measure(&self, (case, way): Trial) -> Result<Sample> {
         let temporary = tempfile::tempdir_in(&self.scratch)?;
         let (directory, run) = (temporary.path(), temporary.path().join("run"));
-        let release = self.release.as_ref().filter(|_| matches!(way, Way::Released { .. }));
+        let binary = match way {
+            Way::Released { .. } | Way::Scan { is_released: true } => {
+                self.release.as_ref().context("give --release")?
+            }
+            _ => &self.binary,
+        };
         let solve = |options: &[&str]| {
-            let mut command = self.command(release.unwrap_or(&self.binary), &["run", "--json"], &run);
+            let mut command = self.command(binary, &["run", "--json"], &run);
             Process::start(command.args(case.arguments()).args(options), directory, "run")?.wait()
         };
         let mut meters = Vec::new();
         let usage = match way {
             Way::Yardstick => return self.yardstick(case, directory),
             Way::Alone => return self.alone(case, directory),
-            Way::Scan { kernel } => return self.scan(case, kernel, directory),
+            Way::Scan { .. } => return self.scan(binary, case, directory),
             Way::Run { threads, kernel } => solve(&["--threads", &threads.to_string(), "--kernel", kernel])?,
             Way::Released { kernel } => solve(&["--threads", "1", "--kernel", kernel])?,
             Way::Workers(workers) | Way::Metered(workers) => {
@@ -222,11 +220,14 @@ impl Bench {
         };
         let report: Value = serde_json::from_slice(&fs::read(run.join("report.json"))?)?;
         let answer = match case {
-            Case::Both(_) | Case::Board(_) | Case::StandIn | Case::Row(_) => {
-                report["flip"]["winning_move_count"].to_string()
-            }
+            Case::Both(_)
+            | Case::Board(_)
+            | Case::BoardStandIn
+            | Case::StripStandIn
+            | Case::Column(_)
+            | Case::Row(_) => report["flip"]["winning_move_count"].to_string(),
             Case::Stones(_) => report["stones"]["cold_count"].to_string(),
-            Case::NimValues(_) | Case::Fibonacci(_) | Case::Code { .. } => {
+            Case::NimValues(_) | Case::NimStandIn | Case::Fibonacci(_) | Case::Code { .. } => {
                 format!("{} {}", report["nim_values"]["largest"], sum(case, &run)?)
             }
             Case::Survey(_) | Case::Command(_) => anyhow::bail!("{case} is no job"),
@@ -235,11 +236,11 @@ impl Bench {
         Ok(Sample { usage, traffic, answer: answer.replace('"', ""), digests: Some(digests(&report)) })
     }
 
-    fn scan(&self, case: Case, kernel: &str, directory: &Path) -> Result<Sample> {
+    fn scan(&self, binary: &Path, case: Case, directory: &Path) -> Result<Sample> {
         let Case::Code { code, max_heap, .. } = case else { anyhow::bail!("{case} cannot be scanned") };
         let to = max_heap.to_string();
-        let words = ["scan", "--json", "--code", code, "--to", &to, "--threads", "1", "--kernel", kernel];
-        let mut process = Process::start(&mut self.mexwave(&words, &directory.join("run")), directory, "scan")?;
+        let words = ["scan", "--json", "--code", code, "--to", &to, "--threads", "1"];
+        let mut process = Process::start(&mut self.command(binary, &words, &directory.join("run")), directory, "scan")?;
         let usage = process.wait()?;
         let report: Value = serde_json::from_slice(&fs::read(&process.output)?)?;
         let histogram: Vec<u64> = serde_json::from_value(report["histogram"].clone())?;
@@ -269,7 +270,13 @@ impl Bench {
             Case::NimValues(heap) => ("nim", heap),
             Case::Survey(largest) => ("survey", largest),
             Case::Code { code, max_heap, .. } => (code, max_heap),
-            Case::StandIn | Case::Row(_) | Case::Fibonacci(_) | Case::Command(_) => {
+            Case::BoardStandIn
+            | Case::StripStandIn
+            | Case::NimStandIn
+            | Case::Column(_)
+            | Case::Row(_)
+            | Case::Fibonacci(_)
+            | Case::Command(_) => {
                 anyhow::bail!("the yardstick cannot solve {case}")
             }
         };
