@@ -268,3 +268,28 @@ fn the_counts_of_one_axis_do_not_wait_behind_those_of_the_other() {
     assert_eq!(scheduler.poll(Duration::ZERO).len(), 8 * 4);
     assert!(scheduler.needs(WorkerId(0), 0) != scheduler.needs(WorkerId(0), 1));
 }
+
+/// Absorbing a pair costs several times as much as resolving it, so it is a thread's last resort.
+#[test]
+fn a_thread_absorbs_only_if_it_can_neither_fill_another_table_nor_count() {
+    let (frontier, len) = (1 << 27, 1 << 28);
+    let heights = TableSpec { moves: MoveSet::TRIANGULAR, ..STRIP };
+    let mut scheduler = Scheduler::new(&[(STRIP, len), (heights, len)]);
+    for table in 0..2 {
+        scheduler.advance(Duration::ZERO, table, frontier);
+    }
+    scheduler.add_chore(Chore { table: 0, needs: 1000, work: 0.2, avoid: None, is_urgent: false });
+    let mut work_of_a_new_thread = |worker| {
+        scheduler.join(Duration::ZERO, worker, 1, false);
+        for table in 0..2 {
+            scheduler.set_replica(worker, table, frontier);
+        }
+        match &scheduler.poll(Duration::ZERO)[..] {
+            [Order { shard: Some(Shard::Range { range, .. }), .. }] if range.start == frontier => "resolve",
+            [Order { shard: Some(Shard::Range { .. }), .. }] => "absorb",
+            [Order { shard: Some(Shard::Chore(_)), .. }] => "count",
+            other => panic!("{other:?}"),
+        }
+    };
+    assert_eq!([0, 1, 2, 3].map(WorkerId).map(&mut work_of_a_new_thread), ["resolve", "resolve", "count", "absorb"]);
+}

@@ -183,7 +183,7 @@ pub fn largest_value(largest: u16, first_at: u64) -> String {
 pub fn made_and_checked(made_with: &[String], checked_with: &str) -> String {
     let makers =
         if made_with.is_empty() { "a kernel that is not on record".to_owned() } else { made_with.join(" and ") };
-    let same = if made_with.iter().any(|name| name == checked_with) { " too, by another method" } else { "" };
+    let same = if made_with.iter().any(|name| name == checked_with) { " too" } else { "" };
     format!("The values were made with {makers}, and checked with {checked_with}{same}.")
 }
 

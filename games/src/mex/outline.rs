@@ -15,11 +15,16 @@ use crate::table::bits;
 /// The blocks in a stretch. One query of the outline returns a word with a bit for each.
 pub(super) const STRETCH: usize = 64;
 
+/// The pages in a group.
+const GROUP: usize = 8;
+
 /// Bitmaps with a bit for each *cell* of [`BLOCK`] entries. Trailing zero words are not stored.
 #[derive(Debug, Default)]
 pub(super) struct Outline {
     /// For each page, the cells that hold a value of it.
     pages: Vec<Vec<u64>>,
+    /// The same for each [`GROUP`] of pages. A long table's bitmaps are not in the caches, so a wide band reads these.
+    groups: Vec<Vec<u64>>,
     /// For each value up to the largest, the first cell that holds it or a larger one.
     firsts: Vec<usize>,
     cells: usize,
@@ -52,22 +57,25 @@ impl Outline {
         }
     }
 
-    /// Sets the bit of the next cell in a page's bitmap.
+    /// Records that the next cell holds a value of this page.
     fn set(&mut self, page: usize) {
-        if self.pages.len() <= page {
-            self.pages.resize(page + 1, Vec::new());
+        for (bitmaps, index) in [(&mut self.pages, page), (&mut self.groups, page / GROUP)] {
+            if bitmaps.len() <= index {
+                bitmaps.resize(index + 1, Vec::new());
+            }
+            let words = &mut bitmaps[index];
+            words.resize(self.cells / 64 + 1, 0);
+            let word = &mut words[self.cells / 64];
+            let new_bit = 1 << (self.cells % 64) & !*word;
+            *word |= new_bit;
+            self.checksum = self.checksum.wrapping_add(new_bit);
         }
-        let words = &mut self.pages[page];
-        words.resize(self.cells / 64 + 1, 0);
-        let bit = 1 << (self.cells % 64);
-        words[self.cells / 64] |= bit;
-        self.checksum = self.checksum.wrapping_add(bit);
     }
 
     pub(super) fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
         let part = "outline of a table";
         let mut sum = self.cells as u64;
-        for words in &self.pages {
+        for words in self.pages.iter().chain(&self.groups) {
             sum = sum.wrapping_add(wrapping_sum(inspection.read(part, words)));
         }
         sum = inspection.read(part, &self.firsts).iter().fold(sum, |sum, &cell| sum.wrapping_add(cell as u64));
@@ -84,10 +92,15 @@ impl Outline {
         self.pages.get(page).is_some_and(|words| words.len() > position / BLOCK / 64)
     }
 
-    /// The part of the outline that is about these pages.
+    /// The part of the outline that is about these pages, and perhaps a few next to them.
     pub(super) fn band(&self, pages: Range<usize>) -> Band<'_> {
-        let known = self.pages.len();
-        Band { pages: &self.pages[pages.start.min(known)..pages.end.min(known)], cells: self.cells }
+        let (bitmaps, indices) = if pages.len() > GROUP / 2 {
+            (&self.groups, pages.start / GROUP..pages.end.div_ceil(GROUP))
+        } else {
+            (&self.pages, pages)
+        };
+        let known = bitmaps.len();
+        Band { bitmaps: &bitmaps[indices.start.min(known)..indices.end.min(known)], cells: self.cells }
     }
 }
 
@@ -104,7 +117,7 @@ fn cells_from(bitmap: &[u64], cell: usize) -> u128 {
 
 /// Where some consecutive pages occur.
 pub(super) struct Band<'a> {
-    pages: &'a [Vec<u64>],
+    bitmaps: &'a [Vec<u64>],
     cells: usize,
 }
 
@@ -113,7 +126,7 @@ impl Band<'_> {
     #[inline(always)]
     pub(super) fn runs_with(&self, start: usize) -> u64 {
         let cell = start / BLOCK;
-        let mut cells = self.pages.iter().fold(0, |cells, page| cells | cells_from(page, cell));
+        let mut cells = self.bitmaps.iter().fold(0, |cells, bitmap| cells | cells_from(bitmap, cell));
         if self.cells <= cell + STRETCH {
             cells |= !0 << self.cells.saturating_sub(cell);
         }
@@ -173,6 +186,12 @@ mod tests {
             outline.cover(&cell);
             let occurring: Vec<u16> = (0..512).filter(|&page| outline.occurs_from(page.into(), 0)).collect();
             assert_eq!(occurring, pages);
+            outline.cover(&[cell, vec![pages[0] * 128; 2 * BLOCK]].concat());
+            for first in (0..512).step_by(GROUP) {
+                let band = first..first + GROUP;
+                let expected = pages.iter().any(|&page| band.contains(&page.into()));
+                assert_eq!(outline.band(band).runs_with(0) & 1 == 1, expected, "{pages:?}, {first}");
+            }
         }
     }
 

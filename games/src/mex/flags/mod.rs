@@ -8,7 +8,7 @@
 //! ```
 //!
 //! The stores bound the speed, provided that the flags stay in the L1 cache. So the vector kernels take one position
-//! at a time, from `transposed` runs. The `direct` way takes 16 positions straight from the runs. It serves the
+//! at a time, from `transposed` runs. The `direct` way takes 16 or 32 straight from the runs. It serves the
 //! portable kernel, and verifying, which must not repeat a fault of the transposing that wide rows also use.
 //!
 //! There are flags for all 65,536 values, so the inner loops test nothing: values of other pages leave flags that

@@ -8,8 +8,12 @@ use crate::mex::block::{BLOCK, PAGE, Run};
 
 /// A search in byte rows needs new rows for each span that it enters. Strips have shorter spans, and leave them at both
 /// ends.
-const FARTHEST_STRIP_IN_BYTE_ROWS: usize = 38;
+const FARTHEST_STRIP_IN_BYTE_ROWS: usize = 36;
 const FARTHEST_NIM_VALUE_IN_BYTE_ROWS: usize = 150;
+
+/// With few moves the rows are short, and the fixed cost of a search in wide rows counts for more.
+const FEW_MOVES: usize = 4000;
+const FARTHEST_STRIP_IN_BYTE_ROWS_WITH_FEW_MOVES: usize = 50;
 
 /// A search in wide rows takes a pass for every 64 values, but flags cost the same however far it goes.
 const FARTHEST_NIM_VALUE_IN_WIDE_ROWS: usize = 320;
@@ -37,18 +41,28 @@ pub(super) enum Method {
 }
 
 impl Method {
-    /// The fastest method with a vector kernel, given some runs that were computed lately.
-    pub(super) fn choose<'a>(kernel: Kernel, origin: SearchStart, samples: impl Iterator<Item = &'a Run>) -> Method {
+    /// The fastest method with a vector kernel, given the number of legal moves and some runs that were computed lately.
+    pub(super) fn choose<'a>(
+        kernel: Kernel,
+        origin: SearchStart,
+        moves: usize,
+        samples: impl Iterator<Item = &'a Run>,
+    ) -> Method {
         let distance = mean_distance(origin, samples);
         match origin {
-            SearchStart::Previous => Method::for_strip(kernel, distance),
+            SearchStart::Previous => Method::for_strip(kernel, moves, distance),
             SearchStart::Zero => Method::for_nim_values(kernel, distance),
         }
     }
 
-    fn for_strip(kernel: Kernel, distance: usize) -> Method {
-        let farthest_in_byte_rows =
-            if kernel.has_gfni() { FARTHEST_STRIP_IN_BYTE_ROWS_WITH_GFNI } else { FARTHEST_STRIP_IN_BYTE_ROWS };
+    fn for_strip(kernel: Kernel, moves: usize, distance: usize) -> Method {
+        let farthest_in_byte_rows = if kernel.has_gfni() {
+            FARTHEST_STRIP_IN_BYTE_ROWS_WITH_GFNI
+        } else if moves < FEW_MOVES {
+            FARTHEST_STRIP_IN_BYTE_ROWS_WITH_FEW_MOVES
+        } else {
+            FARTHEST_STRIP_IN_BYTE_ROWS
+        };
         if distance <= farthest_in_byte_rows {
             Method::ByteRows
         } else if kernel.has_gfni() && distance <= FARTHEST_STRIP_IN_SEEN_SETS_WITH_GFNI {
@@ -95,7 +109,7 @@ mod tests {
     fn longer_searches_get_wider_rows_with_every_kernel() {
         let strip = |distance: u16| std::array::from_fn(|position| 0x4000 ^ (position as u16 % 2 * distance));
         for kernel in Kernel::with_variants() {
-            let choose = |origin, run: Run| Method::choose(kernel, origin, [&run].into_iter());
+            let choose = |origin, run: Run| Method::choose(kernel, origin, 10_000, [&run].into_iter());
             assert_eq!(choose(SearchStart::Previous, strip(10)), Method::ByteRows);
             assert_eq!(choose(SearchStart::Previous, strip(220)), Method::WideRows { band_width: 8 });
             assert_eq!(choose(SearchStart::Previous, strip(300)), Method::WideRows { band_width: 16 });

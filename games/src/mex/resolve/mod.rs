@@ -186,7 +186,7 @@ impl<'a> Resolver<'a> {
         let starts = (1..=SAMPLES).map_while(|index| start.checked_sub(index * STRETCH * BLOCK / SAMPLES));
         let samples = starts.map(|start| self.sources.run(start));
         self.band_width = band_width(self.kernel, samples.clone(), WITHIN_BAND);
-        self.method = Method::choose(self.kernel, self.origin, samples);
+        self.method = Method::choose(self.kernel, self.origin, moves_up_to(self.moves, start), samples);
     }
 
     /// Where the search for the entry at a position of the table starts.
