@@ -1,5 +1,5 @@
-//! How long work really takes on one core, as `cargo bench --bench kernels -- 1e7 1e8 3e8` measured it: for strips on a
-//! Zen 3 with AVX2, and for the sieve on a Zen 5.
+//! How long work really takes on one core of a Zen 5 with AVX-512, as `cargo bench --bench kernels` measured it: on real
+//! tables of 10^7 and 10^8 entries, and beyond those on made-up strips.
 //!
 //! The scheduler does not see these figures: it has its own cost model, and learns each worker's rate.
 
@@ -8,32 +8,32 @@ use std::ops::Range;
 use mexwave_games::{Axis, Board, MoveSet, TableSpec};
 
 /// The middle of what was measured for each size. Only the first fits in the caches.
-const MEASURED_AT: [f64; 3] = [0.75e7, 0.75e8, 2.25e8];
-/// The usual number of targets at each of those sizes, and that of W(10^9), which was timed on the longest tables.
-const TARGETS: [f64; 4] = [16.0, 128.0, 512.0, 1024.0];
+const MEASURED_AT: [f64; 4] = [0.75e7, 0.75e8, 2.25e8, 7.5e8];
+/// The usual number of targets of boards of 10^7, 10^8 and 10^9.
+const TARGETS: [f64; 3] = [16.0, 128.0, 1024.0];
 
 /// Nanoseconds a pair, at each size. Beyond the last a pair is taken to cost the same.
 struct Strip {
-    resolve: [f64; 3],
+    resolve: [f64; 4],
     /// For a range that is leased 1 and 16 ranges ahead of the frontier.
-    absorb: [[f64; 3]; 2],
+    absorb: [[f64; 4]; 2],
     /// For each number of [`TARGETS`].
-    count: [f64; 4],
+    count: [f64; 3],
     /// Nanoseconds a position that no absorbing takes over.
     fixed: f64,
 }
 
 const WIDTHS: Strip = Strip {
-    resolve: [0.055, 0.108, 0.254],
-    absorb: [[0.194, 0.314, 0.755], [0.326, 0.386, 1.04]],
-    count: [0.054, 0.205, 0.294, 0.310],
-    fixed: 50.0,
+    resolve: [0.027, 0.027, 0.016, 0.011],
+    absorb: [[0.044, 0.059, 0.039, 0.038], [0.079, 0.076, 0.071, 0.046]],
+    count: [0.046, 0.077, 0.117],
+    fixed: 35.0,
 };
 const HEIGHTS: Strip = Strip {
-    resolve: [0.145, 0.151, 0.589],
-    absorb: [[0.457, 0.400, 0.804], [0.599, 0.503, 1.05]],
-    count: [0.094, 0.173, 0.345, 0.373],
-    fixed: 100.0,
+    resolve: [0.043, 0.028, 0.071, 0.031],
+    absorb: [[0.093, 0.065, 0.255, 0.058], [0.125, 0.086, 0.272, 0.128]],
+    count: [0.049, 0.067, 0.116],
+    fixed: 65.0,
 };
 
 fn strip_of(moves: &MoveSet) -> Strip {

@@ -56,8 +56,8 @@ impl Pace {
 
         let Some((board, axis)) = side else { return Ok(pace) };
         let strip = Strip::new(board, axis);
-        let (growth, counting) = (strip.resolving_growth(&table), strip.counting(kernel, &table));
-        Ok(Pace { resolving: growth * resolving, absorbing: growth * pace.absorbing, counting })
+        let absorbing = strip.absorbing_growth(&table) * pace.absorbing;
+        Ok(Pace { resolving, absorbing, counting: strip.counting(kernel, &table) })
     }
 }
 

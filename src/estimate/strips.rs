@@ -59,10 +59,10 @@ impl Strip<'_> {
         Strip { board, axis, position, moves: board.table(axis).moves.about_how_many(position).max(1.0) }
     }
 
-    /// How many times as much a pair costs to resolve here as at the end of `start`. Searches go further as the values
-    /// grow. The law is fitted to what `cargo bench --bench kernels` measures on real tables.
-    pub fn resolving_growth(&self, start: &Table) -> f64 {
-        let cost = |moves: f64| moves.clamp(1000.0, 45_000.0).powf(0.55);
+    /// How many times as much a pair costs to absorb here as at the end of `start`, since larger values take wider
+    /// bands. Resolving costs about the same. The law is fitted to what `cargo bench --bench kernels` measures.
+    pub fn absorbing_growth(&self, start: &Table) -> f64 {
+        let cost = |moves: f64| moves.clamp(1000.0, 45_000.0).powf(0.2);
         cost(self.moves) / cost(start.spec().moves.about_how_many(start.len()).min(self.moves))
     }
 

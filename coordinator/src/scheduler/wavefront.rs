@@ -145,7 +145,7 @@ impl Wavefront {
         let range = Some(self.next_range(state, rate, pool)).filter(|range| !range.is_empty())?;
         let serial_share = self.cost.serial_share(range.clone());
         let seconds = self.cost.work(range.clone()) / rate;
-        // The rate is mostly that of absorbing, and resolving is about twice as fast.
+        // The rate is mostly that of absorbing, and resolving is faster. A range too many costs less than an idle thread.
         let serial_seconds = 0.5 * serial_share * seconds + state.round_trip.as_secs_f64();
         (serial_share < 0.7 && self.leased.len() as f64 <= 1.5 * seconds / serial_seconds).then_some(range)
     }

@@ -3,7 +3,7 @@
 //! | way | what a run costs | when it is chosen |
 //! |---|---|---|
 //! | bit matrices (`gfni`) | a little more for every two pages | whenever the kernel has them, but for the widest bands |
-//! | byte `shuffles` | the same for each page | for a page or two |
+//! | byte `shuffles` | the same for each page | for up to three pages |
 //! | `flags` | the same for any band | for wider bands, and in the portable kernel |
 //! | one by one | most, but nothing is set up | for a few runs |
 
@@ -17,8 +17,13 @@ use crate::kernel::simd::{Routine, Simd, WIDEST, dispatch};
 use crate::recurrence::Purpose;
 
 /// Past this many pages, flags are faster than shuffles.
-const fn most_shuffled_pages<S: Simd>() -> usize {
-    if S::BYTES == WIDEST { 2 } else { 1 }
+const fn most_shuffled_pages<S: Simd>(purpose: Purpose) -> usize {
+    let when_computing = if S::BYTES == WIDEST { 2 } else { 1 };
+    match purpose {
+        Purpose::Compute => when_computing,
+        // Its flags are slower.
+        Purpose::Verify => when_computing + 1,
+    }
 }
 
 /// Marking a run with flags costs about as much as marking this many pages of it with shuffles.
@@ -102,7 +107,7 @@ impl Routine for Marking<'_> {
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
-        if self.seen.len() > most_shuffled_pages::<S>() {
+        if self.seen.len() > most_shuffled_pages::<S>(self.purpose) {
             return match self.purpose {
                 Purpose::Compute => flags::transposed::mark(simd, self.runs, self.first_page, self.seen),
                 Purpose::Verify => flags::direct::mark(self.runs, self.first_page, self.seen),
