@@ -31,12 +31,13 @@ VECTOR_OPERATION = re.compile(r"\b_mm\d*_|\bsimd\.\w+[(:]")
 AVX512 = {"avx512f", "avx512bw", "avx512dq", "avx512vl"}
 NEEDS = [
     ("AVX2", {"avx2"}, re.compile(r"avx2\.rs|Avx2")),
-    ("AVX-512", AVX512, re.compile(r"avx512\.rs|Avx512|fn avx512|narrow::<64>")),
+    ("AVX-512", AVX512, re.compile(r"avx512\.rs|Avx512|fn avx512|_WITH_AVX512|narrow::<64>")),
     (
         "GFNI",
         AVX512 | {"gfni", "avx512vbmi", "avx512_vbmi2", "avx512_bitalg"},
         re.compile(
-            r"gfni|Avx512::<true>|(hashed|slots|tally)(\.rs|::)|return (counted|clear);|listed \+=|^mex/resolve/method.*SeenSets"
+            r"gfni|_WITH_GFNI|Avx512::<true>|(hashed|slots|tally)(\.rs|::)|return (counted|clear);|listed \+="
+            r"|^mex/resolve/method.*SeenSets"
         ),
     ),
 ]
