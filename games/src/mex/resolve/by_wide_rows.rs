@@ -79,8 +79,9 @@ impl Routine for Searches<'_, '_, '_> {
         len
     }
 
+    /// The portable kernel has no rows, and leaves every block to seen-sets.
     fn run_portable(self) -> usize {
-        unreachable!("the portable kernel has no rows")
+        0
     }
 }
 
@@ -228,8 +229,8 @@ mod tests {
         (resolver.sources.into_own(), by_wide_rows)
     }
 
-    /// Holds each vector kernel against the reference, with and without absorbing first. Returns how many entries wide
-    /// rows found each time.
+    /// Holds each kernel against the reference, with and without absorbing first. Returns how many entries wide
+    /// rows found each time, with the vector kernels.
     fn check(spec: TableSpec, prefix: &[u16], len: usize, band_width: usize, rng: &mut StdRng) -> Vec<usize> {
         let range = prefix.len()..prefix.len() + len;
         let origin = spec.kind.into();
@@ -239,7 +240,7 @@ mod tests {
             expected.push(next_value(origin, &expected, &moves).unwrap());
         }
         let mut counts = Vec::new();
-        for kernel in Kernel::with_variants().into_iter().filter(|&kernel| kernel != Kernel::PORTABLE) {
+        for kernel in Kernel::with_variants() {
             let table = Table::new(spec.clone(), range.end as u64).unwrap();
             let (early, late) = prefix.split_at(rng.random_range(1..prefix.len()));
             table.append(&Slice::of_values(0, early.to_vec())).unwrap();
@@ -249,7 +250,9 @@ mod tests {
             for absorbed in [&Absorbed::default(), &absorbed] {
                 let (found, by_wide_rows) = resolve(kernel, &table, absorbed, len, band_width);
                 assert_eq!(found, expected[range.clone()], "{kernel:?}, {range:?}, bands of {band_width}");
-                counts.push(by_wide_rows);
+                if kernel != Kernel::PORTABLE {
+                    counts.push(by_wide_rows);
+                }
             }
         }
         if counts.is_empty() {
