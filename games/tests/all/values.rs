@@ -296,3 +296,11 @@ fn the_first_large_nim_value_is_an_option_of_every_position_that_reaches_it() {
         assert_eq!(found.iter().position(|&value| value != 254), Some(reached_at));
     }
 }
+
+/// The last entries are small, so the searches begin in byte rows. They then need more spans than a block may have.
+#[test]
+fn nim_values_that_are_far_larger_than_the_last_ones() {
+    let prefix: Vec<u16> = (0..3000).map(|position| position % 1100).chain([0; 5000]).collect();
+    let moves = MoveSet::from_runs([6000..=7099]).unwrap();
+    assert_eq!(check_continuation(&spec(TableKind::Nim, &moves), &prefix, 100, 0), [1100; 100]);
+}
