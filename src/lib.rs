@@ -3,6 +3,14 @@
 //!
 //! A [`RunDirectory`] does all that the `mexwave` command does with one. Nothing here prints.
 //!
+//! | to | call |
+//! |---|---|
+//! | compute and keep | [`solve`](RunDirectory::solve) a [`Job`](games::Job), or [`scan`](RunDirectory::scan) a sparse game |
+//! | look after either | [`status`](RunDirectory::status), [`report_of`](RunDirectory::report_of), [`verify`](RunDirectory::verify), [`history`](RunDirectory::history), [`remove`](RunDirectory::remove) |
+//! | ask | [`heap_solver`](RunDirectory::heap_solver), [`solve_board`](RunDirectory::solve_board), [`period`](RunDirectory::period), [`survey`](RunDirectory::survey), [`export`](RunDirectory::export) |
+//! | show a report | [`render`] |
+//! | compute with no directory | [`games`] |
+//!
 //! ```
 //! use mexwave::games::{Board, Heaps, Job, MoveSet, Play};
 //! use mexwave::{ExportTable, Extent, Options, RunDirectory};
@@ -24,61 +32,47 @@
 //! ```
 //!
 //! The feature `cli`, which is on by default, builds the command. A library can do without it.
-//!
-//! Items that these pages hide are plumbing for the command and the Python package, and carry no promise.
 
 // The tests of the parsers count their allocations, which takes an unsafe allocator.
 #![cfg_attr(not(test), forbid(unsafe_code))]
 #![cfg_attr(not(feature = "cli"), allow(dead_code, reason = "some helpers serve only the command"))]
 
-mod address;
-mod advice;
-mod budget;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-mod command_line;
-mod directory;
 mod error;
-mod estimate;
-mod export;
-mod history;
-mod keys;
-mod listener;
-mod options;
-mod publish;
-mod query;
-mod remove;
+pub mod games;
+#[doc(hidden)]
+pub mod input;
+mod job;
+#[doc(hidden)]
+pub mod remedy;
 pub mod render;
+pub mod report;
+mod run;
 mod scan;
-mod scan_report;
-mod seal;
-mod solve;
-mod status;
 mod survey;
 mod values;
-mod verify;
-mod watch;
 
-pub use directory::{Event, RunDirectory};
-pub use error::Error;
-pub use estimate::{Estimate, Space};
-pub use export::{ExportTable, Extent, Form, Selection, Sequence};
-pub use history::HistoryEntry;
-pub use mexwave_coordinator::report::{self, Report};
-pub use mexwave_games as games;
+pub use error::{Error, ErrorKind};
+pub use job::Estimate;
 pub use mexwave_proto::{State, Status};
-pub use options::Options;
-pub use query::HeapSolver;
+pub use mexwave_text::{Note, NoteLevel};
+#[doc(inline)]
+pub use remedy::{Reason, Remedy};
+pub use report::scan::{ScanChecking, ScanReport, ScanRun};
+pub use report::{AnyReport, Report};
+pub use run::{
+    Event, HistoryEntry, Mismatch, MismatchKind, Options, RunDirectory, Scope, Space, Subject, Verification,
+};
 pub use scan::{Scan, ScanEstimate};
-pub use scan_report::{ScanChecking, ScanReport, ScanRun};
 pub use survey::{SetFamily, Survey, SurveyEstimate, SurveySummary};
-pub use verify::{Confirmed, Mismatch, Verification};
+pub use values::{ExportTable, Extent, Form, HeapSolver, Selection, Sequence};
 #[doc(hidden)]
 pub use {
-    budget::Budget,
-    mexwave_proto::Level,
+    run::Budget,
     survey::{RowFigures, SurveyRow},
+    values::Provider,
 };
 
 /// The README's example in Rust is a test.

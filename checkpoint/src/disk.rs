@@ -1,14 +1,15 @@
 //! Storage in a real directory.
 
 use std::collections::HashMap;
-use std::ffi::OsStr;
-use std::fs::{self, File, OpenOptions, Permissions};
-use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{FileExt, PermissionsExt};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use mexwave_platform::{sync_directory, sync_file};
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use mexwave_platform::{Owner, directory_of, replace_file, sync_directory, sync_file};
+use parking_lot::Mutex;
 
 use crate::claim::Claim;
 use crate::{DirectoryLock, Error, ReadAt, Storage};
@@ -51,7 +52,7 @@ impl Disk {
     fn prepare_change(&self) -> Result<(), Error> {
         self.confirm_claims()?;
         if !self.directory.is_dir() {
-            let made = fs::create_dir_all(&self.directory).and_then(|()| sync_directory(parent_of(&self.directory)));
+            let made = fs::create_dir_all(&self.directory).and_then(|()| sync_directory(directory_of(&self.directory)));
             made.map_err(Error::io("create", self.directory.display()))?;
         }
         if self.lock.is_some() && self.folder.get().is_none() {
@@ -62,7 +63,7 @@ impl Disk {
     }
 
     fn take_unsynced(&self, name: &str) -> Option<File> {
-        self.unsynced.lock().unwrap_or_else(PoisonError::into_inner).remove(name)
+        self.unsynced.lock().remove(name)
     }
 
     fn change(
@@ -99,7 +100,7 @@ impl Storage for Disk {
 
     fn append(&self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         let file = self.change(name, "write", |mut file| file.write_all(bytes))?;
-        self.unsynced.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned(), file);
+        self.unsynced.lock().insert(name.to_owned(), file);
         Ok(())
     }
 
@@ -130,22 +131,8 @@ impl Storage for Disk {
 ///
 /// Readers, and whoever comes after a crash, see either the old contents or the new.
 pub fn write_file(path: &Path, bytes: &[u8], mode: u32) -> Result<(), Error> {
-    let write = || {
-        // The draft's name is fixed, so that the next write removes one that a crash left behind.
-        unless_missing(fs::remove_file([path.as_os_str(), ".new".as_ref()].join(OsStr::new(""))))?;
-        let mut draft = tempfile::Builder::new();
-        draft.prefix(path.file_name().unwrap_or_default()).rand_bytes(0).suffix(".new");
-        let draft = draft.permissions(Permissions::from_mode(mode)).tempfile_in(parent_of(path))?;
-        draft.as_file().write_all(bytes)?;
-        sync_file(draft.as_file())?;
-        draft.persist(path)?;
-        sync_directory(parent_of(path))
-    };
-    write().map_err(Error::io("write", path.display()))
-}
-
-fn parent_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    let replaced = replace_file(path, Owner::Program { mode }, |draft| draft.write_all(bytes));
+    replaced.and_then(|()| sync_directory(directory_of(path))).map_err(Error::io("write", path.display()))
 }
 
 fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {

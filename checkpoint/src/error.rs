@@ -4,7 +4,6 @@ use crate::FORMAT_VERSION;
 
 /// Why something could not be stored or read back. Each names the file.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// The system refused an operation.
     #[error("cannot {action} {path}: {cause}")]
@@ -57,7 +56,7 @@ impl Error {
         move |cause| Error::Io { action, path: path.to_string(), cause }
     }
 
-    #[doc(hidden)]
+    /// The error for a file that is not as it was written.
     pub fn damaged(path: &str, fault: &'static str) -> Error {
         Error::Damaged { path: path.to_owned(), fault }
     }

@@ -8,9 +8,6 @@
 //!
 //! A [`Store`] is the one writer of a directory, and mends what it finds damaged. Anyone may read meanwhile.
 //! All of it stands on the [`Storage`] trait: a [`Disk`], or a [`Memory`] that can be made to crash.
-//!
-//! Users need the `mexwave` crate, and of this one only what these pages show. The rest is plumbing between mexwave's
-//! crates, and carries no promise.
 
 #![forbid(unsafe_code)]
 
@@ -29,19 +26,16 @@ mod salvage;
 mod storage;
 mod store;
 
+pub use disk::{Disk, write_file};
 pub use error::Error;
-#[doc(hidden)]
-pub use {
-    disk::{Disk, write_file},
-    frame::{FromPayload, Migrated, seal, unseal},
-    lock::{DirectoryLock, Unlocking},
-    log::read_log,
-    memory::Memory,
-    pages::{StoredTable, file_name as table_file_name},
-    record::{read_record, read_twin_record, write_record},
-    storage::{ReadAt, Storage},
-    store::Store,
-};
+pub use frame::{FromPayload, Migrated, seal, unseal};
+pub use lock::{DirectoryLock, Unlocking};
+pub use log::read_log;
+pub use memory::Memory;
+pub use pages::{StoredTable, file_name as table_file_name};
+pub use record::{read_record, read_twin_record, write_record};
+pub use storage::{ReadAt, Storage};
+pub use store::Store;
 
 /// The newest format that this release reads, and the one that it writes.
 pub const FORMAT_VERSION: u32 = 2;

@@ -29,7 +29,6 @@ pub struct DirectoryLock {
 
 /// A file that is unlocked when this is dropped. Closing it would not do, if a forked child has it open too.
 #[derive(Debug)]
-#[doc(hidden)]
 pub struct Unlocking(pub File);
 
 impl Drop for Unlocking {

@@ -1,12 +1,13 @@
 //! Runs the [`Coordinator`] state machine on real threads, a real clock and a real disk.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use mexwave_games::Table;
 use mexwave_proto::{FromWorker, State, Status, ToWorker};
+use parking_lot::Mutex;
 
 use crate::{Action, Audit, Checkpoint, Coordinator, Ending, Error, Event, Journal, LOCAL_SESSION, Notice, SessionId};
 
@@ -34,48 +35,43 @@ enum DiskWork {
 
 /// Shows a run's progress to the user. It is called on the scheduler's thread, so it must be quick.
 pub trait Observer {
-    /// Receives a line for the log.
-    fn note(&mut self, text: &str);
-    /// Receives the same with its kind. By default it is passed to [`Observer::note`].
-    fn notice(&mut self, notice: &Notice) {
-        self.note(&notice.message);
-    }
+    /// Receives an event for the log and the history.
+    fn notice(&mut self, notice: &Notice);
+
     /// Receives the current status, at the start and then several times a second.
     fn show(&mut self, status: &Status, tables: &[Table]);
-    /// Whether to save and end, as [`Handle::stop`] asks. It is called at least twenty times a second.
-    fn wants_to_stop(&mut self) -> bool {
-        false
-    }
+    /// Whether to save and end. It is called at least twenty times a second.
+    fn wants_to_stop(&mut self) -> bool;
 }
 
 /// Lets other threads talk to a running coordinator.
 #[derive(Clone)]
 pub struct Handle {
     pub(crate) inbox: flume::Sender<Input>,
-    /// The latest status, and when it was made, unless the run is over.
-    status: Arc<Mutex<(Status, Option<Instant>)>>,
+    latest: Arc<Mutex<LatestStatus>>,
+}
+
+struct LatestStatus {
+    status: Status,
+    /// When it was made. `None` once the run is over.
+    made_at: Option<Instant>,
 }
 
 impl Handle {
-    /// Asks the run to save and end.
-    pub fn stop(&self) {
-        let _ = self.inbox.send(Input::Event(Event::Stop));
-    }
-
     /// The latest status, which is refreshed several times a second.
     pub fn status(&self) -> Status {
-        self.status.lock().unwrap_or_else(PoisonError::into_inner).0.clone()
+        self.latest.lock().status.clone()
     }
 
     /// Whether the run's loop has stood still for so long that workers are not being served.
     pub(crate) fn is_stuck(&self) -> bool {
-        self.status.lock().unwrap_or_else(PoisonError::into_inner).1.is_some_and(|made| made.elapsed() > STUCK_AFTER)
+        self.latest.lock().made_at.is_some_and(|made_at| made_at.elapsed() > STUCK_AFTER)
     }
 
     /// Whether the run is over, with the answer.
     pub(crate) fn has_finished(&self) -> bool {
-        let (status, made) = &*self.status.lock().unwrap_or_else(PoisonError::into_inner);
-        made.is_none() && status.state == State::Finished
+        let latest = self.latest.lock();
+        latest.made_at.is_none() && latest.status.state == State::Finished
     }
 
     /// Opens the session of the worker in this process. `deliver` passes a message to that worker, and must not block.
@@ -103,8 +99,8 @@ impl Driver {
     /// A driver that has not started.
     pub fn new(mut coordinator: Coordinator, journal: Journal) -> Driver {
         let (sender, inbox) = flume::bounded(INBOX_LEN);
-        let handle =
-            Handle { inbox: sender, status: Arc::new(Mutex::new((coordinator.status(), Some(Instant::now())))) };
+        let latest = LatestStatus { status: coordinator.status(), made_at: Some(Instant::now()) };
+        let handle = Handle { inbox: sender, latest: Arc::new(Mutex::new(latest)) };
         Driver { coordinator, journal, handle, inbox }
     }
 
@@ -137,9 +133,7 @@ impl Driver {
             if observer.wants_to_stop() {
                 coordinator.handle(now, Event::Stop);
             }
-            let actions = coordinator.poll(now);
-            coordinator.polled_notices().iter().for_each(|notice| observer.notice(notice));
-            for action in actions {
+            for action in coordinator.poll(now) {
                 match action {
                     Action::Send(session, message) => {
                         if let Some(Err(cause)) = outlets.get(&session).map(|outlet| outlet(message)) {
@@ -150,7 +144,7 @@ impl Driver {
                     Action::Close(session) => _ = outlets.remove(&session),
                     Action::Audit(audit) => _ = auditor.send(audit),
                     Action::Save(checkpoint) => _ = disk.send(DiskWork::Checkpoint(checkpoint)),
-                    Action::Note(_) => {}
+                    Action::Note(notice) => observer.notice(&notice),
                     Action::End(ending) => break 'run ending,
                 }
             }
@@ -162,7 +156,7 @@ impl Driver {
                     next_store = now + STORE_STATUS_EVERY;
                     let _ = disk.send(DiskWork::Status(Box::new(status.clone())));
                 }
-                *handle.status.lock().unwrap_or_else(PoisonError::into_inner) = (status, Some(Instant::now()));
+                *handle.latest.lock() = LatestStatus { status, made_at: Some(Instant::now()) };
             }
             for input in inbox.recv_timeout(TICK).into_iter().chain(inbox.try_iter().take(INBOX_LEN)) {
                 match input {
@@ -182,7 +176,7 @@ impl Driver {
         if let Ending::Failed(error) = &ending {
             (last.state, last.failure, last.eta_seconds) = (State::Failed, Some(error.to_string()), None);
         }
-        *handle.status.lock().unwrap_or_else(PoisonError::into_inner) = (last, None);
+        *handle.latest.lock() = LatestStatus { status: last, made_at: None };
         drop((disk, inbox));
         if let (Ending::Failed(Error::Storage(_) | Error::MemoryFault { .. }), Ok(journal)) = (&ending, writer.join()) {
             // Best effort: a checkpoint may just have failed, and so may this.

@@ -1,6 +1,5 @@
 /// Why a run failed.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// A checkpoint could not be written.
     #[error("{0}; the last checkpoint is intact, so mend that and resume")]
@@ -30,7 +29,7 @@ pub enum Error {
     /// The worker in the coordinator's own process computed a wrong result.
     #[error(
         "this machine computed a wrong result for {what}, so its unconfirmed work was dropped; \
-         test its memory and processor, then resume with --double-check"
+         test its memory and processor"
     )]
     LocalFault {
         /// The result, in words.
@@ -46,7 +45,7 @@ pub enum Error {
         part: String,
     },
     /// The counts fail a check that all right ones pass.
-    #[error("{fault}, so an entry or a count is wrong; resume with --double-check")]
+    #[error("{fault}, so an entry or a count is wrong")]
     Inconsistent {
         /// The check, in words.
         fault: &'static str,

@@ -12,44 +12,24 @@
 //! - A *segment* is the stretch of a table that came from one report.
 //! - A result is *in doubt* until an inspection of the memory that it came from *vouches* for it.
 //! - Work is measured in *nominal seconds*: the time that [`mexwave_games::Cost`] estimates for one core.
-//!
-//! Users need the `mexwave` crate, and of this one only what these pages show. The rest is plumbing between mexwave's
-//! crates, and carries no promise.
 
 #![forbid(unsafe_code)]
 
-mod archive;
-mod audit;
 mod driver;
 mod error;
-mod feed;
-mod gate;
-mod journal;
 mod ledger;
 mod machine;
-mod notice;
-mod outcome;
-mod refutation;
-mod removal;
-pub mod report;
-#[doc(hidden)]
 pub mod scheduler;
 mod server;
-mod validity;
+mod store;
 
+pub use driver::{Driver, Handle, Observer};
 pub use error::Error;
-#[doc(hidden)]
-pub use {
-    archive::{Archive, CatalogEntry},
-    audit::{Audit, Verdict},
-    driver::{Driver, Handle, Observer},
-    gate::{Connection, Gate},
-    journal::{Checkpoint, Journal, Restored},
-    machine::{Action, Coordinator, Ending, Event, LOCAL_SESSION, SessionId, Settings},
-    notice::Notice,
-    outcome::{CountShard, FlipOutcome, Outcome},
-    refutation::Refutation,
-    removal::FileSizes,
-    server::Server,
-    validity::{Validator, Validity},
+pub use machine::{
+    Action, Audit, Coordinator, Ending, Event, LOCAL_SESSION, Notice, NoticeKind, SessionId, Settings, Verdict,
+};
+pub use server::{Connection, LimitedListener, Server};
+pub use store::{
+    Archive, CatalogEntry, Checkpoint, CountShard, FileSizes, FlipOutcome, Journal, Outcome, Refutation, Restored,
+    Validator, Validity,
 };

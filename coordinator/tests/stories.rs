@@ -101,7 +101,8 @@ impl Story {
             Action::Send(worker, ToWorker::Lease(lease)) => _ = self.leases.insert(worker, lease),
             Action::Send(worker, ToWorker::Revoke(id)) => self.leases.retain(|&w, lease| (w, lease.id) != (worker, id)),
             Action::Send(worker, ToWorker::Feed { .. }) => return Some(Event::Message(worker, FromWorker::Fed)),
-            Action::Send(_, ToWorker::Refused(text)) | Action::Note(text) => self.log += &format!("{text}\n"),
+            Action::Send(_, ToWorker::Refused(text)) => self.log += &format!("{text}\n"),
+            Action::Note(notice) => self.log += &format!("{}\n", notice.message),
             Action::Send(_, ToWorker::Banned) => self.log += "it is told that it is banned\n",
             Action::Send(worker, ToWorker::Inspect(_)) if self.slow == Some(worker) => {}
             Action::Send(worker, ToWorker::Inspect(_)) => return Some(Event::Message(worker, self.inspect(worker))),
@@ -323,7 +324,10 @@ fn two_processes_from_copies_of_one_directory_both_work() {
 fn a_write_or_sync_that_fails_ends_the_run_with_its_cause() {
     struct Nobody;
     impl Observer for Nobody {
-        fn note(&mut self, _: &str) {}
+        fn notice(&mut self, _: &mexwave_coordinator::Notice) {}
+        fn wants_to_stop(&mut self) -> bool {
+            false
+        }
         fn show(&mut self, _: &Status, _: &[Table]) {}
     }
     let disk = Memory::default();

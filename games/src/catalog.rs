@@ -22,7 +22,7 @@
 //! format version and read the old layout through `Migrated`, in `checkpoint/src/frame.rs`.
 
 use crate::recurrence::{HeapGame, Recurrence};
-pub use crate::splitting::figures::Splitting;
+pub use crate::splitting::figures::{Distribution, Splitting};
 pub use crate::splitting::scan::ScanFigures;
 use crate::{Cost, MoveSet, TableKind, TableSpec, flipping, subtraction};
 

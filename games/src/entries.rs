@@ -1,17 +1,17 @@
 //! Reading the entries of a finished table, whether it is in memory or on disk.
 
 use crate::integrity::{Inspection, Sealed};
-use crate::{Error, MoveSet, Table, TableKind};
+use crate::{Error, MoveSet, Period, Table, TableKind};
 
 /// The longest table of cold heaps that is copied into a bitmap. Its bitmap takes 256 MiB.
 const LONGEST_BITMAP: u64 = 1 << 31;
 /// The most moves that are cached in a list. A larger set is iterated again for each query, to save memory.
 const MOST_LISTED_MOVES: f64 = 4e6;
 
-/// The entries of a table, as [`Table::entry`] gives them. They may come from a disk, so reading can fail.
+/// The entries of a table or of a periodic game. They may come from a disk, so reading can fail.
 pub trait Entries {
     /// Why an entry could not be read.
-    type Error;
+    type Error: From<Error>;
 
     /// The legal moves.
     fn move_set(&self) -> &MoveSet;
@@ -22,12 +22,22 @@ pub trait Entries {
         Ok(())
     }
 
-    /// The entry at a position.
-    fn entry(&mut self, position: u64) -> Result<u16, Self::Error>;
+    /// The entry at a position: a nim-value, or if only outcomes are known, 0 or 1.
+    fn entry(&mut self, position: u64) -> Result<u64, Self::Error>;
 
     /// The `most` shortest moves that lead from `position` to an entry equal to `wanted`, ascending.
-    fn moves_to(&mut self, position: u64, wanted: u16, most: usize) -> Result<Vec<u64>, Self::Error> {
+    fn moves_to(&mut self, position: u64, wanted: u64, most: usize) -> Result<Vec<u64>, Self::Error> {
         try_each_move(self, position, wanted, most)
+    }
+
+    /// The period of the entries, if one is known. It shortens the search of a large heap's splits.
+    fn period(&self) -> Option<Period> {
+        None
+    }
+
+    /// Says that the splits of this heap will be searched, which reads all entries up to it from both ends.
+    fn will_search_splits(&mut self, _heap: u64) -> Result<(), Self::Error> {
+        Ok(())
     }
 }
 
@@ -37,10 +47,10 @@ pub trait Entries {
 pub fn try_each_move<T: Entries + ?Sized>(
     table: &mut T,
     position: u64,
-    wanted: u16,
+    wanted: u64,
     most: usize,
 ) -> Result<Vec<u64>, T::Error> {
-    table.move_set().clone().takes_to(None, |heap| table.entry(heap).map(u64::from), position, wanted.into(), most)
+    table.move_set().clone().takes_to(None, |heap| table.entry(heap), position, wanted, most)
 }
 
 /// A table in memory, with a cached move list and a bitmap of cold heaps to speed up repeated queries.
@@ -67,7 +77,6 @@ impl Lookup {
     }
 
     /// Fails if a bit has flipped in what it adds to the table.
-    #[doc(hidden)]
     pub fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
         self.cold.inspect("bitmap of cold heaps", inspection)?;
         self.moves.inspect("list of moves", inspection)
@@ -116,21 +125,24 @@ impl Entries for Lookup {
         self.table.spec().require_kind(kinds)
     }
 
-    fn entry(&mut self, position: u64) -> Result<u16, Error> {
+    fn entry(&mut self, position: u64) -> Result<u64, Error> {
         if position < self.len && !self.cold.is_empty() {
-            return Ok(u16::from(!is_set(&self.cold, position)));
+            return Ok(u64::from(!is_set(&self.cold, position)));
         }
-        let entry = self.table.entry(position).filter(|_| position < self.len);
-        entry.ok_or_else(|| Error::InvalidJob(format!("the table ends before position {position}")))
+        match self.table.entry(position) {
+            Some(entry) if position < self.len => Ok(entry.into()),
+            _ => Err(Error::InvalidJob(format!("the table ends before position {position}"))),
+        }
     }
 
-    fn moves_to(&mut self, position: u64, wanted: u16, most: usize) -> Result<Vec<u64>, Error> {
+    fn moves_to(&mut self, position: u64, wanted: u64, most: usize) -> Result<Vec<u64>, Error> {
         self.entry(position)?;
-        let (values, cold) = (self.table.values(), self.cold.as_slice());
+        let values = self.table.values();
+        let cold = self.cold.as_slice();
         let legal = self.moves.as_ref().map(|moves| &moves[..moves.partition_point(|&length| length <= position)]);
         match legal {
             Some(legal) if !values.is_empty() => {
-                Ok(select(legal, most, |length| values[(position - length) as usize] == wanted))
+                Ok(select(legal, most, |length| u64::from(values[(position - length) as usize]) == wanted))
             }
             Some(legal) if !cold.is_empty() && wanted == 0 => {
                 Ok(select(legal, most, |length| is_set(cold, position - length)))

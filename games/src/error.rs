@@ -1,10 +1,12 @@
 /// Why a game could not be solved.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// A size lies outside the limits, or a job asks for nothing.
     #[error("{0}")]
     InvalidJob(String),
+    /// More winning moves were asked for than can be listed.
+    #[error("more than 10^7 moves win")]
+    TooManyMoves,
     /// A move set breaks one of the rules of [`MoveSet`](crate::MoveSet).
     #[error("{0}")]
     InvalidMoves(String),

@@ -19,8 +19,7 @@
 //!
 //! A game with finitely many moves has a [`Period`], so [`Periodic`] knows any heap without a table.
 //!
-//! This crate does no I/O and starts no threads. Items that these pages hide are plumbing between mexwave's crates, and
-//! carry no promise.
+//! This crate does no I/O and starts no threads.
 
 mod catalog;
 mod cost;
@@ -40,7 +39,6 @@ mod plausibility;
 mod recurrence;
 pub mod reference;
 pub mod search;
-#[doc(hidden)]
 pub mod self_test;
 mod solve;
 mod solver;
@@ -48,40 +46,37 @@ mod splitting;
 mod subtraction;
 mod table;
 
+pub use cost::Cost;
 pub use entries::{Entries, Lookup, try_each_move};
 pub use error::Error;
 pub use flipping::board::{Axis, Board};
+pub use flipping::contradiction::Contradiction;
+pub use flipping::count::{PairCounts, Targets, count_checked_pairs, count_pairs};
 pub use flipping::factors::Factors;
+pub use flipping::merge::Merge;
 pub use flipping::openings::winning_first_moves;
 pub use flipping::position::{Flip, FlipAnswer, Position};
 pub use flipping::series::WinningMoveCounts;
+pub use flipping::subtotals::Subtotals;
 pub use heaps::figures;
+pub use heaps::lost::{BigInt, PositionCounts, count_positions};
 pub use heaps::lost::{MAX_COUNTED_HEAPS, lost_position_count};
 pub use heaps::periodic::Periodic;
-pub use heaps::play::{HeapValues, Play, Solution};
+pub use heaps::play::{Play, Solution};
 pub use heaps::sum::{HeapsAnswer, solve_heaps};
+pub use integrity::{Inspection, Sealed, explaining_a_crash, inspection_interval};
 pub use job::{Heaps, Job, MAX_BOARD_SIDE, MAX_HEAP, MAX_NIM_HEAP};
 pub use kernel::Kernel;
+pub use moves::TREBLECROSS_NOTE;
 pub use moves::{Family, Game, MoveSet, Take};
 pub use nimber::{Nimber, nim_product};
+pub use period::Proof;
 pub use period::{MAX_PERIOD_MOVE, Measure, Period};
+pub use plausibility::{first_implausible_entry, least_counts};
+pub use solve::extend_table_in_steps;
 pub use solve::{extend_table, solve_table, winner_square_game, winning_move_count};
 pub use solver::RangeSolver;
+pub use solver::{first_unrepeatable_entry, first_wrong_entry};
+pub use splitting::{figures::RareHeapFinder, scan};
+pub use subtraction::period::outcome_periods;
 pub use table::{Digest, PrefixDigest, Slice, Table, TableKind, TableSpec};
-#[doc(hidden)]
-pub use {
-    cost::Cost,
-    flipping::contradiction::Contradiction,
-    flipping::count::{PairCounts, Targets, count_checked_pairs, count_pairs},
-    flipping::merge::Merge,
-    flipping::subtotals::Subtotals,
-    heaps::lost::{BigInt, PositionCounts, count_positions},
-    integrity::{Inspection, Sealed, explaining_a_crash, inspection_interval},
-    moves::TREBLECROSS_NOTE,
-    period::Proof,
-    plausibility::{first_implausible_entry, least_counts},
-    solve::extend_table_in_steps,
-    solver::{first_unrepeatable_entry, first_wrong_entry},
-    splitting::{figures::RareHeapFinder, scan},
-    subtraction::period::outcome_periods,
-};

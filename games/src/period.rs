@@ -2,13 +2,13 @@
 
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
+use serde_with::{As, DisplayFromStr};
 
 /// The longest move of a set whose period can be searched for. A few windows must fit in memory.
 pub const MAX_PERIOD_MOVE: u64 = 1 << 26;
 
 /// What is asked of each heap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Measure {
     /// Its nim-value.
     NimValues,
@@ -31,20 +31,17 @@ impl Measure {
 
 /// A proved period. In JSON both numbers are decimal strings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Period {
     /// The least p for which heap n + p is like heap n, for all large n.
-    #[serde(with = "decimal")]
+    #[serde(with = "As::<DisplayFromStr>")]
     pub period: u64,
     /// The first heap from which that always holds.
-    #[serde(with = "decimal")]
+    #[serde(with = "As::<DisplayFromStr>")]
     pub preperiod: u64,
 }
 
 /// How a game's period is proved.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Proof {
     /// One run of moves has a formula.
     Formula,
@@ -52,18 +49,6 @@ pub enum Proof {
     Window,
     /// The theorem for octal games needs a table of the nim-values.
     Table,
-}
-
-mod decimal {
-    use serde::{Deserialize, Deserializer, Serializer, de::Error};
-
-    pub fn serialize<S: Serializer>(number: &u64, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_str(number)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<u64, D::Error> {
-        String::deserialize(from)?.parse().map_err(D::Error::custom)
-    }
 }
 
 /// Where `window` first occurs in `entries`, in linear time.

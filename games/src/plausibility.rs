@@ -7,7 +7,6 @@ use crate::table::Table;
 use crate::table::spec::TableKind;
 
 /// The first position in `range` whose entry contradicts an earlier one.
-#[doc(hidden)]
 pub fn first_implausible_entry(table: &Table, range: Range<u64>) -> Option<u64> {
     let table = table.snapshot().before(range.end);
     let (moves, values) = (&table.spec().moves, table.values());
@@ -57,7 +56,6 @@ fn first_where(
 ///
 /// A strip's value changes at x by g, the mex of what the moves from x change the value before it by. So some move
 /// makes each change c with `g ^ c < g`, which are those whose top bit is set in g.
-#[doc(hidden)]
 pub fn least_counts(values: &[u16], positions: Range<u64>, targets: &[u16]) -> Vec<u64> {
     let end = (positions.end as usize).min(values.len());
     let start = (positions.start as usize).max(1).min(end);

@@ -23,7 +23,6 @@ pub fn extend_table(kernel: Kernel, table: &Table) -> Result<(), Error> {
 
 /// Fills a table up to `len` entries, in steps of about a twentieth of a second. Before each, `carry_on` is told the
 /// table's length. Returns whether it always said yes.
-#[doc(hidden)]
 pub fn extend_table_in_steps(table: &Table, len: u64, carry_on: &mut dyn FnMut(u64) -> bool) -> Result<bool, Error> {
     let recurrence = catalog::recurrence(table.spec());
     let cost = recurrence.cost(&table.spec().moves, len);

@@ -6,20 +6,17 @@
 //! | syncing a file | `fdatasync` | `F_FULLFSYNC`, or `fsync` on a file system that lacks it |
 //! | the lock of a killed process | free at once, since `/proc` shows that it has ended | free after 5 s of silence |
 //! | SIGHUP | a clean stop, unless under `nohup` | left as it is, so it acts as a kill |
-//!
-//! This is plumbing between mexwave's crates, and carries no promise.
 
 #![forbid(unsafe_code)]
 
 mod files;
 mod limits;
 mod processes;
+mod replace;
 mod resources;
 
-#[doc(hidden)]
-pub use {
-    files::{DESCRIPTOR_FOLDERS, is_in_process_folder, sync_directory, sync_file},
-    limits::{raise_open_files, spare_address_space},
-    processes::{heeds_hangup, living_process, process_table},
-    resources::{Room, address_space, cores, disk, memory},
-};
+pub use files::{DESCRIPTOR_FOLDERS, is_in_process_folder, sync_directory, sync_file};
+pub use limits::{raise_open_files, spare_address_space};
+pub use processes::{heeds_hangup, living_process, process_table};
+pub use replace::{Owner, directory_of, replace_file};
+pub use resources::{Room, address_space, cores, disk, memory};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hyper_util::rt::TokioIo;
+use mexwave_text::printable_start;
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
@@ -17,7 +18,7 @@ use tonic::{Code, Request, Streaming};
 
 use crate::credentials::{AUTHORIZATION, PROTOCOL, SERVER_NAME};
 use crate::wire::coordinator_client::CoordinatorClient;
-use crate::{Join, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT, PROTOCOL_VERSION, Secret, Status, printable, wire};
+use crate::{Join, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT, PROTOCOL_VERSION, Secret, Status, wire};
 
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(15);
 /// A job's move sets can come from files of 100 MB.
@@ -25,7 +26,6 @@ const LARGEST_MESSAGE: usize = 1 << 30;
 
 /// Why a coordinator could not be used.
 #[derive(Clone, Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum ConnectError {
     /// Nobody answered, or the connection broke.
     #[error("{0}")]
@@ -40,7 +40,7 @@ pub enum ConnectError {
 
 impl From<tonic::Status> for ConnectError {
     fn from(status: tonic::Status) -> ConnectError {
-        let message = printable(status.message(), 500);
+        let message = printable_start(status.message(), 500);
         match status.code() {
             Code::Unauthenticated | Code::FailedPrecondition => ConnectError::Refused(message),
             _ => ConnectError::Unreachable(message),

@@ -5,11 +5,10 @@
 use std::time::Duration;
 
 use mexwave_games::{Axis, Board, Contradiction, Digest, Family, Heaps, Job, MoveSet, Subtotals};
+use mexwave_text::printable_start;
 
 use crate::wire::{self, from_worker, lease, report, to_worker};
-use crate::{
-    CheckTask, CountTask, Finding, FromWorker, Hello, Lease, Prefix, Report, Stamp, Task, ToWorker, WorkerId, printable,
-};
+use crate::{CheckTask, CountTask, Finding, FromWorker, Hello, Lease, Prefix, Report, Stamp, Task, ToWorker, WorkerId};
 
 const LONGEST_NAME: usize = 100;
 const LONGEST_REASON: usize = 500;
@@ -67,7 +66,7 @@ impl TryFrom<wire::CountTask> for CountTask {
             start: task.start,
             prefix: part(task.prefix, "count")?,
             targets: targets.filter(sound).ok_or(Malformed("targets"))?,
-            recheck_of: Some(printable(&task.recheck_of, LONGEST_NAME)).filter(|kernel| !kernel.is_empty()),
+            recheck_of: Some(printable_start(&task.recheck_of, LONGEST_NAME)).filter(|kernel| !kernel.is_empty()),
         })
     }
 }
@@ -82,7 +81,7 @@ impl TryFrom<wire::CheckTask> for CheckTask {
     type Error = Malformed;
 
     fn try_from(task: wire::CheckTask) -> Result<CheckTask, Malformed> {
-        let recheck_of = task.recheck_of.map(|kernel| printable(&kernel, LONGEST_NAME));
+        let recheck_of = task.recheck_of.map(|kernel| printable_start(&kernel, LONGEST_NAME));
         Ok(CheckTask { start: task.start, prefix: part(task.prefix, "check")?, recheck_of })
     }
 }
@@ -228,19 +227,19 @@ impl TryFrom<wire::FromWorker> for FromWorker {
             Message::Hello(wire::Hello { id, boot, name, threads, kernel }) => FromWorker::Hello(Hello {
                 id: WorkerId(id),
                 boot,
-                name: printable(&name, LONGEST_NAME),
+                name: printable_start(&name, LONGEST_NAME),
                 threads,
-                kernel: printable(&kernel, LONGEST_NAME),
+                kernel: printable_start(&kernel, LONGEST_NAME),
             }),
             Message::Ready(ready) => FromWorker::Ready { prefixes: all(ready.prefixes)?, begun: all(ready.begun)? },
             Message::Fed(_) => FromWorker::Fed,
             Message::Heartbeat(heartbeat) => FromWorker::Heartbeat(heartbeat.steps.into_iter().collect()),
             Message::Report(report) => FromWorker::Report(report.try_into()?),
             Message::Failed(wire::Failed { lease, reason }) => {
-                FromWorker::Failed { lease, reason: printable(&reason, LONGEST_REASON) }
+                FromWorker::Failed { lease, reason: printable_start(&reason, LONGEST_REASON) }
             }
             Message::Intact(inspection) => FromWorker::Intact(inspection),
-            Message::MemoryFault(part) => FromWorker::MemoryFault(printable(&part, LONGEST_NAME)),
+            Message::MemoryFault(part) => FromWorker::MemoryFault(printable_start(&part, LONGEST_NAME)),
             Message::Goodbye(_) => FromWorker::Goodbye,
         })
     }
@@ -304,7 +303,7 @@ impl TryFrom<wire::ToWorker> for ToWorker {
             Message::Inspect(inspection) => ToWorker::Inspect(inspection),
             Message::Banned(_) => ToWorker::Banned,
             Message::Done(_) => ToWorker::Done,
-            Message::Refused(reason) => ToWorker::Refused(printable(&reason, LONGEST_REASON)),
+            Message::Refused(reason) => ToWorker::Refused(printable_start(&reason, LONGEST_REASON)),
         })
     }
 }

@@ -4,9 +4,7 @@
 //! UTF-16, capitals, colour codes, and other text before and after. The check covers the keys but not the address,
 //! which may be edited.
 
-use std::io;
-
-use crate::{Secret, as_text};
+use crate::Secret;
 
 const OPENING: &str = "mexwave-join";
 const VERSION: &str = "1";
@@ -24,7 +22,6 @@ pub struct Join {
 
 /// Why some text is not a join file. It never quotes the text, which holds a secret.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum JoinError {
     /// The opening word is not there.
     #[error("it is not a join file: one begins with `{OPENING}`")]
@@ -67,7 +64,8 @@ impl Join {
 
     /// Reads the file's bytes.
     pub fn parse(bytes: &[u8]) -> Result<Join, JoinError> {
-        let text = plain_words(&io::read_to_string(as_text(bytes)).map_err(|_| JoinError::NotAJoinFile)?);
+        let (decoded, ..) = encoding_rs::UTF_8.decode(bytes);
+        let text = plain_words(&decoded);
         let mut files = text.split(OPENING).skip(1).map(Join::parse_words);
         let mut first = files.next().ok_or(JoinError::NotAJoinFile)?;
         // A mail may mention the file by name, or quote it twice.
@@ -103,7 +101,8 @@ impl Join {
 /// The words of the text, without what editors, mail, spreadsheets and terminals put around them.
 fn plain_words(file: &str) -> String {
     const KEYWORDS: [&str; 7] = [OPENING, "address", "cert", "secret", "check", "finished", "end"];
-    let (mut bytes, mut text) = (file.bytes().filter(|&byte| byte != 0), String::new());
+    let mut bytes = file.bytes();
+    let mut text = String::new();
     while let Some(byte) = bytes.next() {
         match byte {
             // A colour code ends at its first letter, and so does a line end that is spelled `\n`.

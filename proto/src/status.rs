@@ -20,7 +20,6 @@ pub enum State {
 /// One job at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Status {
     /// The options that name the job.
     pub job: String,
@@ -52,7 +51,6 @@ pub struct Status {
     /// The tables, then counting and checking.
     pub phases: Vec<Phase>,
     /// In a status that was stored between checkpoints, the phases as of the last checkpoint.
-    #[doc(hidden)]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub saved_phases: Vec<Phase>,
     /// Everyone who has taken part.
@@ -61,7 +59,6 @@ pub struct Status {
 
 /// When a job was computed, and with how much effort. Times are in RFC 3339.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Timeline {
     /// When it was first launched.
     pub started: String,
@@ -79,7 +76,6 @@ pub struct Timeline {
 /// One part of a job.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Phase {
     /// The name shown to the user.
     pub name: String,
@@ -94,7 +90,6 @@ pub struct Phase {
 /// One worker's part in a job.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct WorkerStatus {
     /// The name shown in logs and reports.
     pub name: String,
@@ -123,35 +118,51 @@ pub struct WorkerStatus {
     pub last_contact_seconds: Option<f64>,
 }
 
-/// A worker's state, in the order of [`WorkerStatus::STATES`].
+/// What a worker is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[doc(hidden)]
 pub enum WorkerState {
+    /// It is connected, and answers.
     Working,
+    /// It is connected, but frozen or cut off.
     Silent,
+    /// Its session broke off.
     Lost,
+    /// It left, or has not joined since the coordinator started.
     Gone,
+    /// It was caught with a wrong result.
     Banned,
 }
 
-impl WorkerStatus {
-    /// All that [`WorkerStatus::state`] can be.
-    pub const STATES: &[&str] = &["working", "silent", "lost", "gone", "banned"];
+impl WorkerState {
+    /// Every state.
+    pub const ALL: [WorkerState; 5] =
+        [WorkerState::Working, WorkerState::Silent, WorkerState::Lost, WorkerState::Gone, WorkerState::Banned];
 
-    /// Its state, in one word. A worker is `gone` if it left, or has not joined since the coordinator started.
-    pub fn state(&self) -> &'static str {
-        Self::STATES[self.typed_state() as usize]
+    /// The state in one word.
+    pub fn name(self) -> &'static str {
+        match self {
+            WorkerState::Working => "working",
+            WorkerState::Silent => "silent",
+            WorkerState::Lost => "lost",
+            WorkerState::Gone => "gone",
+            WorkerState::Banned => "banned",
+        }
     }
+}
 
-    #[doc(hidden)]
-    pub fn typed_state(&self) -> WorkerState {
-        match self.connected {
-            _ if self.banned => WorkerState::Banned,
-            true if self.is_silent() => WorkerState::Silent,
-            true => WorkerState::Working,
-            false if self.lost => WorkerState::Lost,
-            false => WorkerState::Gone,
+impl WorkerStatus {
+    /// What it is doing.
+    pub fn state(&self) -> WorkerState {
+        if self.banned {
+            WorkerState::Banned
+        } else if self.is_silent() {
+            WorkerState::Silent
+        } else if self.connected {
+            WorkerState::Working
+        } else if self.lost {
+            WorkerState::Lost
+        } else {
+            WorkerState::Gone
         }
     }
 

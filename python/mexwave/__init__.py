@@ -39,7 +39,7 @@ from ._games import (
     winning_move_count,
     winning_moves,
 )
-from ._native import VERSION, MexwaveError, NeedsRunError, RefutedError
+from ._native import VERSION, MexwaveError, NeedsRunError, RefutedError, ValueOverflowError
 from ._periods import Period, SurveyRow, period, survey
 from ._run import Run, solve
 from ._scan import Scan, scan
@@ -56,6 +56,7 @@ __all__ = [
     "Run",
     "Scan",
     "SurveyRow",
+    "ValueOverflowError",
     "cold_heaps",
     "first_player_wins",
     "lost_position_count",

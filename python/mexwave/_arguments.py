@@ -106,8 +106,6 @@ def heap_game(take: MoveSet | None, code: str | None, largest: int | None) -> Mo
         raise ValueError("give take or code, not both")
     if not isinstance(code, str):
         raise TypeError('code must be a string such as "0.77", since a number could lose digits')
-    if note := Moves.note_on_code(code):
-        warnings.warn(note, stacklevel=3)
     return Moves.from_code(code)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from . import _arguments
 from ._arguments import MoveSet, PathLike, Progress, Whole, heap_game, opened, optional, whole
 from ._arrays import export
-from ._native import Directory, Job, NeedsRunError
+from ._native import Directory, Job, NeedsRunError, Subject
 from ._notebook import framed
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ class Run:
         if self.job not in known:
             raise ValueError(f"{self.dir} has no job {job!r}, but only {list(known)}")
         self._job = known[self.job]
+        self._subject = Subject.of_job(self._job)
 
     def jobs(self) -> list[str]:
         """All jobs of the directory, the latest last."""
@@ -40,24 +41,24 @@ class Run:
 
     def report(self) -> dict[str, Any]:
         """The report, as `mexwave report --json` prints it. Counts that can pass 2**53 are decimal strings."""
-        return self._directory.report(self._job)
+        return self._subject.report(self._directory)
 
     def html(self) -> str:
         """The report as a whole page."""
-        return self._directory.html(self._job)
+        return self._subject.html(self._directory)
 
     def status(self) -> dict[str, Any]:
         """How far the job has come."""
-        return self._directory.status(self._job)
+        return self._subject.status(self._directory)
 
     def history(self) -> list[dict[str, str]]:
         """What happened to the job, and when."""
-        return self._directory.history(self._job)
+        return self._subject.history(self._directory)
 
     def verify(self, *, threads: int | None = None, progress: Progress = False) -> None:
         """Derives every entry and count again, with another kernel. A fault raises RefutedError."""
         with opened(self.dir, threads, progress) as directory:
-            directory.verify(self._job)
+            self._subject.verify(directory, None)
 
     def export(self, table: str, n: Whole | None = None) -> NDArray[numpy.unsignedinteger[Any]]:
         """A table of `mexwave export`, such as "outcomes" or "w", up to the heap or side n.
@@ -72,7 +73,7 @@ class Run:
 
     def remove(self, *, all: bool = False) -> int:
         """Forgets the job, or `all` jobs and scans of the directory. Returns about how many bytes that freed."""
-        return self._directory.remove(None if all else self._job)
+        return self._directory.remove_all() if all else self._subject.remove(self._directory)
 
     def nim_values(self, n: Whole | None = None) -> NDArray[numpy.unsignedinteger[Any]]:
         """Short for `export("nim-values", n)`."""

@@ -16,33 +16,34 @@ class Scan:
     def __init__(self, code: str, dir: PathLike = "mexwave-run") -> None:
         self.dir = Path(dir).expanduser().absolute()
         self._directory = _native.Directory(self.dir)
-        self._scan = _native.Scan(heap_game(None, code, None))
-        self.code = str(self._scan)
+        self._game = heap_game(None, code, None)
+        self._subject = _native.Subject.of_scan(self._game)
+        self.code = str(self._game)
 
     def report(self) -> dict[str, Any]:
         """The figures of the heaps that are proved and stored, as `mexwave report --json` prints them."""
-        return self._scan.report(self._directory)
+        return self._subject.report(self._directory)
 
     def html(self) -> str:
         """The report as a whole page."""
-        return self._scan.html(self._directory)
+        return self._subject.html(self._directory)
 
     def status(self) -> dict[str, Any]:
         """How far the scan has come."""
-        return self._scan.status(self._directory)
+        return self._subject.status(self._directory)
 
     def history(self) -> list[dict[str, str]]:
         """What happened to the scan, and when."""
-        return self._scan.history(self._directory)
+        return self._subject.history(self._directory)
 
     def verify(self, *, sample: float = 100, threads: int | None = None, progress: Progress = False) -> None:
         """Derives every heap again by another method, or a `sample` in percent. A fault raises RefutedError."""
         with opened(self.dir, threads, progress) as directory:
-            self._scan.verify(directory, sample / 100)
+            self._subject.verify(directory, sample / 100)
 
     def remove(self) -> int:
         """Deletes the scan, and returns how many bytes that freed."""
-        return self._scan.remove(self._directory)
+        return self._subject.remove(self._directory)
 
     def __reduce__(self) -> tuple[type[Scan], tuple[str, Path]]:
         return type(self), (self.code, self.dir)
@@ -69,5 +70,5 @@ def scan(
     """
     result = Scan(code, dir)
     with opened(result.dir, threads, progress) as directory:
-        result._scan.run(directory, optional("to", to), optional("window", window))
+        directory.scan(result._game, optional("to", to), optional("window", window))
     return result

@@ -1,23 +1,20 @@
 //! Runs a call of the library on a thread of its own, while the calling thread looks after Python.
 
-use std::ffi::CString;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use mexwave::{Error, Event, Level, RunDirectory};
-use pyo3::create_exception;
-use pyo3::exceptions::{PyException, PyMemoryError, PyOSError, PyRuntimeWarning, PyValueError};
+use mexwave::{Event, NoteLevel, RunDirectory};
+use parking_lot::Mutex;
+use pyo3::exceptions::PyRuntimeWarning;
 use pyo3::prelude::*;
+
+use crate::exceptions::{MexwaveError, exception, warn};
 
 /// How often Ctrl-C is looked for, and progress is shown.
 const TICK: Duration = Duration::from_millis(50);
-
-create_exception!(mexwave, MexwaveError, PyException, "A computation failed, or a run directory could not be used.");
-create_exception!(mexwave, NeedsRunError, MexwaveError, "The answer needs a job that has not been run that far.");
-create_exception!(mexwave, RefutedError, MexwaveError, "Verifying found a fault in what the answer rests on.");
 
 /// What the library has said since Python last looked.
 #[derive(Default)]
@@ -28,32 +25,22 @@ struct News {
 
 impl News {
     fn add(&mut self, event: Event) {
-        match event {
-            Event::Solving { status, .. } => self.share_done = Some(status.computed),
-            Event::Verifying { share, .. } | Event::Searching { share, .. } => self.share_done = Some(share),
-            Event::Scanning { heaps, to, .. } => self.share_done = to.map(|to| heaps as f64 / (to + 1) as f64),
-            Event::TypedNote(note) if note.level == Level::Warning => self.warnings.push(note.text.clone()),
-            _ => {}
+        self.share_done = event.share_done().or(self.share_done);
+        if let Event::Note(note) = event
+            && note.level == NoteLevel::Warning
+        {
+            self.warnings.push(note.text.clone());
         }
     }
 
     fn pass_on(self, py: Python, progress: Option<&Bound<PyAny>>) -> PyResult<()> {
         for warning in self.warnings {
-            PyErr::warn(py, &py.get_type::<PyRuntimeWarning>(), &CString::new(warning)?, 1)?;
+            warn::<PyRuntimeWarning>(py, warning)?;
         }
-        progress.zip(self.share_done).map_or(Ok(()), |(progress, share)| progress.call1((share,)).map(drop))
-    }
-}
-
-pub fn exception(error: Error) -> PyErr {
-    let message = error.to_string();
-    match error {
-        Error::Invalid(_) | Error::Shortage(_) => PyValueError::new_err(message),
-        Error::NeedsRun { .. } => NeedsRunError::new_err(message),
-        Error::Refuted(_) => RefutedError::new_err(message),
-        Error::Games(mexwave::games::Error::OutOfMemory { .. }) => PyMemoryError::new_err(message),
-        Error::Write(_) | Error::System { .. } => PyOSError::new_err(message),
-        _ => MexwaveError::new_err(message),
+        if let (Some(progress), Some(share)) = (progress, self.share_done) {
+            progress.call1((share,))?;
+        }
+        Ok(())
     }
 }
 
@@ -70,7 +57,7 @@ pub fn call<T: Send>(
     let (cancel, news) = (Arc::new(AtomicBool::new(false)), Arc::new(Mutex::new(News::default())));
     let (told, caller) = (news.clone(), thread::current());
     let run = RunDirectory::new(path).cancelled_by(cancel.clone());
-    let run = run.on_event(move |event| told.lock().unwrap_or_else(PoisonError::into_inner).add(event));
+    let run = run.on_event(move |event| told.lock().add(event));
     let is_done = AtomicBool::new(false);
     thread::scope(|scope| {
         let worker = thread::Builder::new().spawn_scoped(scope, || {
@@ -82,7 +69,7 @@ pub fn call<T: Send>(
         let waited = loop {
             py.detach(|| thread::park_timeout(TICK));
             let has_ended = is_done.load(Ordering::Acquire) || worker.is_finished();
-            let latest = std::mem::take(&mut *news.lock().unwrap_or_else(PoisonError::into_inner));
+            let latest = std::mem::take(&mut *news.lock());
             let waited = py.check_signals().and_then(|()| latest.pass_on(py, progress));
             if has_ended || waited.is_err() {
                 break waited;

@@ -3,15 +3,19 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
-use mexwave::games::{BigInt, Measure, MoveSet, Play};
-use mexwave::{Budget, Error, ExportTable, Extent, Form, Options, RunDirectory, Selection, SetFamily, Survey, render};
+use mexwave::games::{Measure, MoveSet, Play};
+use mexwave::{
+    Budget, Error, ExportTable, Extent, Form, Options, Provider, RunDirectory, Scan, Selection, SetFamily, Survey,
+};
+use mexwave_games::BigInt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use pythonize::pythonize;
 use tempfile::TempDir;
 
-use crate::call::{call, exception};
+use crate::call::call;
+use crate::exceptions::exception;
 use crate::job::{Job, Moves};
 
 const TABLES: [ExportTable; 8] = [
@@ -41,11 +45,6 @@ pub struct Directory {
     is_temporary: bool,
     threads: Option<u32>,
     progress: Option<Py<PyAny>>,
-}
-
-/// As a value of JSON, a report has lists where Rust has tuples.
-pub(crate) fn from_json(py: Python, value: serde_json::Result<serde_json::Value>) -> PyResult<Bound<PyAny>> {
-    Ok(pythonize(py, &value.map_err(|cause| exception(Error::Write(cause.into())))?)?)
 }
 
 fn table_named(name: &str) -> PyResult<ExportTable> {
@@ -105,16 +104,16 @@ impl Directory {
         &self,
         py: Python,
         budget: Budget,
-        question: impl Fn(RunDirectory) -> mexwave::Result<T> + Send + Sync,
+        question: impl Fn(Provider) -> mexwave::Result<T> + Send + Sync,
     ) -> PyResult<T> {
         if self.is_temporary {
-            match py.detach(|| question(RunDirectory::in_memory().with_budget(Budget::MOMENT))) {
+            match py.detach(|| question(Provider::for_a_moment())) {
                 // A longer search for a period could still answer what no table can.
-                Err(Error::NeedsRun { .. } | Error::Invalid(_)) => {}
+                Err(Error::NeedsRun { .. } | Error::Invalid(_) | Error::Overflow(_)) => {}
                 answer => return answer.map_err(exception),
             }
         }
-        self.call(py, |run| question(run.with_budget(budget)))
+        self.call(py, |run| question(run.with_budget(budget).provider()))
     }
 }
 
@@ -136,32 +135,16 @@ impl Directory {
         self.call(py, |run| run.solve(&job.0, &options).map(drop))
     }
 
-    fn report<'py>(&self, py: Python<'py>, job: &Job) -> PyResult<Bound<'py, PyAny>> {
-        from_json(py, serde_json::to_value(render::versioned(&self.call(py, |run| run.report(&job.0))?)))
+    /// Removes every job and scan. Returns about how many bytes that freed.
+    fn remove_all(&self, py: Python) -> PyResult<u64> {
+        self.call(py, |run| run.remove_all())
     }
 
-    fn html(&self, py: Python, job: &Job) -> PyResult<String> {
-        self.call(py, |run| Ok(render::html(&run.report(&job.0)?)))
-    }
-
-    fn status<'py>(&self, py: Python<'py>, job: &Job) -> PyResult<Bound<'py, PyAny>> {
-        Ok(pythonize(py, &self.call(py, |run| run.status(&job.0))?)?)
-    }
-
-    fn history<'py>(&self, py: Python<'py>, job: &Job) -> PyResult<Bound<'py, PyAny>> {
-        Ok(pythonize(py, &self.call(py, |run| run.history(Some(&job.0), None))?)?)
-    }
-
-    fn verify(&self, py: Python, job: &Job) -> PyResult<()> {
-        let options = self.options();
-        self.call(py, |run| {
-            run.verify(&job.0, &options)?.mismatch.map_or(Ok(()), |found| Err(Error::Refuted(found.message)))
-        })
-    }
-
-    /// Removes one job, or with none everything. Returns about how many bytes that freed.
-    fn remove(&self, py: Python, job: Option<&Job>) -> PyResult<u64> {
-        self.call(py, |run| job.map_or_else(|| run.remove_all(), |job| run.remove(&job.0)))
+    fn scan(&self, py: Python, game: &Moves, to: Option<u64>, window: Option<u64>) -> PyResult<()> {
+        let mut scan = Scan::new(game.0.clone());
+        scan.to = to;
+        scan.window = window.unwrap_or(scan.window);
+        self.call(py, |run| run.scan(&scan, &self.options()).map(drop))
     }
 
     fn bfile(&self, py: Python, table: &str, job: &Job, to: Option<u64>, header: bool) -> PyResult<String> {
@@ -205,15 +188,16 @@ impl Directory {
             call(py, &self.path, None, move |_, cancel| {
                 let mut items = bytes.chunks_exact_mut(size);
                 let written = sequence.for_each(|term| match items.next() {
-                    _ if cancel.load(Ordering::Relaxed) => Err(Error::Cancelled(String::new())),
+                    _ if cancel.load(Ordering::Relaxed) => Err(Error::Cancelled("stopped".into())),
                     Some(item) if term >> (8 * size) == 0 => {
-                        item.iter_mut().zip(term.to_le_bytes()).for_each(|(place, byte)| *place = byte);
+                        for (place, byte) in item.iter_mut().zip(term.to_le_bytes()) {
+                            *place = byte;
+                        }
                         Ok(())
                     }
-                    _ => Err(Error::Invalid(format!(
-                        "the term {term} does not fit in the {} bits of the array",
-                        8 * size
-                    ))),
+                    _ => Err(Error::Invalid(
+                        format!("the term {term} does not fit in the {} bits of the array", 8 * size).into(),
+                    )),
                 });
                 written.map(drop)
             })
@@ -223,11 +207,11 @@ impl Directory {
 
     fn count_moves(&self, py: Python, job: &Job) -> PyResult<u128> {
         let board = job.0.board.as_ref().ok_or_else(|| PyValueError::new_err("the job has no board"))?;
-        self.ask(py, self.table_budget(), |run| Ok(run.solve_board(board, 0)?.winning_move_count))
+        self.ask(py, self.table_budget(), |provider| Ok(provider.solve_board(board, 0)?.winning_move_count))
     }
 
     fn wins_square_game(&self, py: Python, heap: u64) -> PyResult<bool> {
-        let solve = |run: RunDirectory| run.heap_solver(MoveSet::SQUARES).solve(&[heap], Play::Normal, 0);
+        let solve = |provider: Provider| provider.heap_solver(MoveSet::SQUARES).solve(&[heap], Play::Normal, 0);
         Ok(self.ask(py, self.table_budget(), solve)?.first_player_wins)
     }
 
@@ -240,7 +224,7 @@ impl Directory {
         misere: bool,
         most: usize,
     ) -> PyResult<(bool, Vec<Move>)> {
-        let solve = |run: RunDirectory| run.heap_solver(moves.0.clone()).solve(&heaps, play(misere), most);
+        let solve = |provider: Provider| provider.heap_solver(moves.0.clone()).solve(&heaps, play(misere), most);
         let solution = self.ask(py, Budget::FEW_SECONDS.or_a_run(self.threads), solve)?;
         let moves = solution.moves.iter().enumerate();
         let moves = moves.map(|(index, take)| (take.heap_index, take.stones, solution.leaves.get(index).copied()));
@@ -277,7 +261,9 @@ impl Directory {
             let up_to = up_to.map_or_else(|| run.usual_period_limit(&moves.0), Ok)?;
             let message = format!("the heaps up to {up_to} prove no period; a larger up_to goes further");
             let found = run.period(&moves.0, measure(outcomes, misere), up_to)?;
-            found.map(|found| (found.period, found.preperiod)).ok_or(Error::NeedsRun { message, job: None })
+            found
+                .map(|found| (found.period, found.preperiod))
+                .ok_or(Error::NeedsRun { message: message.into(), job: None })
         })
     }
 
@@ -310,7 +296,7 @@ impl Directory {
         survey.threads = self.threads;
         let rows = self.call(py, |run| run.survey_rows(&survey))?.into_iter().map(|row| {
             let (period, preperiod) = row.period.map(|found| (found.period, found.preperiod)).unzip();
-            Ok((row.game, period, preperiod, row.lower_bound, pythonize(py, &row.figures)?))
+            Ok((row.game, period, preperiod, row.lower_bound == Some(true), pythonize(py, &row.figures)?))
         });
         rows.collect()
     }

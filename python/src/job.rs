@@ -1,29 +1,45 @@
 //! Move sets and jobs.
 
 use mexwave::games::{self, Board, Family, Heaps, MoveSet};
-use pyo3::exceptions::PyValueError;
+use mexwave::input::{self, Parsed, SetText};
+use pyo3::exceptions::{PyUserWarning, PyValueError};
 use pyo3::prelude::*;
+
+use crate::exceptions::{exception, warn};
 
 fn invalid(reason: impl ToString) -> PyErr {
     PyValueError::new_err(reason.to_string())
 }
 
-/// A move set, or a code.
-#[pyclass(frozen, module = "mexwave._native")]
+/// A move set, or a code. Its text is its moves, or the code.
+#[pyclass(frozen, str = "{0}", module = "mexwave._native")]
 pub struct Moves(pub MoveSet);
+
+impl Moves {
+    /// Reads a set without the GIL, since it may be in a large file. The parser's notes become warnings.
+    fn read(py: Python, read: impl FnOnce() -> mexwave::Result<Parsed<MoveSet>> + Send) -> PyResult<Moves> {
+        let parsed = py.detach(read).map_err(exception)?;
+        for note in parsed.notes {
+            warn::<PyUserWarning>(py, note)?;
+        }
+        Ok(Moves(parsed.value))
+    }
+}
 
 #[pymethods]
 impl Moves {
     /// A name, a list or `@FILE`, as the command reads them.
     #[staticmethod]
     fn from_text(py: Python, text: &str) -> PyResult<Moves> {
-        py.detach(|| mexwave::cli::move_set(text)).map(Moves).map_err(invalid)
+        let text: SetText = text.parse().map_err(invalid)?;
+        Moves::read(py, || text.read())
     }
 
     /// The same where there is no largest heap, so that no move may be dropped.
     #[staticmethod]
     fn whole_from_text(py: Python, text: &str) -> PyResult<Moves> {
-        py.detach(|| mexwave::cli::whole_move_set(text)).map(Moves).map_err(invalid)
+        let text: SetText = text.parse().map_err(invalid)?;
+        Moves::read(py, || text.read_whole())
     }
 
     #[staticmethod]
@@ -44,20 +60,16 @@ impl Moves {
     }
 
     #[staticmethod]
-    fn from_code(text: &str) -> PyResult<Moves> {
-        MoveSet::from_code(text).map(Moves).map_err(invalid)
+    fn from_code(py: Python, text: &str) -> PyResult<Moves> {
+        let text = SetText::from_code(text).map_err(invalid)?;
+        Moves::read(py, || text.read())
     }
 
     /// A set or a code, as a line of a list of games.
     #[staticmethod]
     fn from_game(py: Python, text: &str) -> PyResult<Moves> {
-        py.detach(|| mexwave::cli::listed_game(text)).map(Moves).map_err(invalid)
-    }
-
-    /// What whoever gives a code by this name must be told.
-    #[staticmethod]
-    fn note_on_code(text: &str) -> Option<&'static str> {
-        MoveSet::is_called_treblecross(text).then_some(games::TREBLECROSS_NOTE)
+        let text = input::game(text).map_err(invalid)?;
+        Moves::read(py, || text.read_whole())
     }
 }
 

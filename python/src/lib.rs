@@ -5,8 +5,9 @@
 
 mod call;
 mod directory;
+mod exceptions;
 mod job;
-mod scan;
+mod subject;
 
 use pyo3::prelude::*;
 
@@ -17,17 +18,22 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::call::{MexwaveError, NeedsRunError, RefutedError};
-    #[pymodule_export]
     use crate::directory::Directory;
+    #[pymodule_export]
+    use crate::exceptions::{MexwaveError, NeedsRunError, RefutedError};
     #[pymodule_export]
     use crate::job::{Job, Moves};
 
     #[pymodule_export]
-    use crate::scan::Scan;
+    use crate::subject::Subject;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        module.add("ValueOverflowError", crate::exceptions::value_overflow_error(module.py())?)
+    }
 
     #[pyfunction]
     fn nim_product(a: u64, b: u64) -> u64 {

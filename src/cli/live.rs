@@ -2,7 +2,7 @@
 
 use std::io::ErrorKind;
 use std::net::{SocketAddr, TcpListener};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -13,16 +13,19 @@ use axum::http::{StatusCode, header};
 use axum::middleware::map_response;
 use axum::response::{Html, Response};
 use axum::routing::get;
-use mexwave_coordinator::{Connection, Gate};
+use mexwave_coordinator::{Connection, LimitedListener};
 use mexwave_games::Table;
 use mexwave_games::figures::{NimValues, Stones};
 use mexwave_proto::Status;
+use parking_lot::Mutex;
 
-use crate::Report;
-use crate::address::host_and_port;
-use crate::cli::failure::Failure;
+use crate::AnyReport;
+use crate::Error;
 use crate::cli::metrics;
-use crate::render::{self, html};
+use crate::job::address::host_and_port;
+use crate::render;
+use crate::report::html;
+use crate::report::sections::live_document;
 
 /// The port of a host that is given without one.
 const USUAL_PORT: u16 = 7460;
@@ -35,17 +38,18 @@ const REST: u32 = 50;
 /// A web server that lasts as long as the process. Telling it something costs a copy; pages are drawn on demand.
 pub struct Live {
     url: String,
-    shared: Arc<Shared>,
+    site: Arc<Site>,
 }
 
+/// What the server's routes show.
 #[derive(Default)]
-struct Shared {
-    run: Mutex<Shown>,
+struct Site {
+    run: Mutex<RunView>,
     figures: Mutex<Figures>,
 }
 
 #[derive(Clone, Default)]
-struct Shown {
+struct RunView {
     status: Status,
     tables: Vec<Table>,
     final_page: Option<Arc<str>>,
@@ -59,7 +63,7 @@ struct Figures {
     fresh_until: Option<Instant>,
 }
 
-struct Viewers(Gate);
+struct Viewers(LimitedListener);
 
 impl axum::serve::Listener for Viewers {
     type Io = Connection;
@@ -74,10 +78,6 @@ impl axum::serve::Listener for Viewers {
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Live {
     /// Starts serving at `HOST:PORT`. With only a port, the host is loopback.
     pub fn bind(address: &str) -> anyhow::Result<Live> {
@@ -89,46 +89,46 @@ impl Live {
                 ErrorKind::AddrInUse | ErrorKind::AddrNotAvailable => {
                     anyhow!("{message}; --http chooses another address")
                 }
-                _ => Failure::Usage(format!("{message}; --http takes PORT or HOST:PORT")).into(),
+                _ => Error::invalid(format!("{message}; --http takes PORT or HOST:PORT")).into(),
             }
         })?;
         let url = format!("http://{}/", listener.local_addr()?);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let listener = Viewers(runtime.block_on(async { Gate::for_viewers(listener) })?);
-        let shared = Arc::new(Shared::default());
-        let script = ([(header::CONTENT_TYPE, "text/javascript")], include_str!("../render/html/live.js"));
+        let listener = Viewers(runtime.block_on(async { LimitedListener::for_viewers(listener) })?);
+        let site = Arc::new(Site::default());
+        let script = ([(header::CONTENT_TYPE, "text/javascript")], include_str!("../report/html/live.js"));
         let routes = Router::new()
             .route(
                 "/",
-                get(async |State(shared): State<Arc<Shared>>| {
+                get(async |State(site): State<Arc<Site>>| {
                     // A pass over large tables takes seconds, in which the other routes must go on answering.
-                    let page = tokio::task::spawn_blocking(move || shared.page()).await;
+                    let page = tokio::task::spawn_blocking(move || site.page()).await;
                     page.map(Html).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
                 }),
             )
             .route(
                 "/status.json",
-                get(async |State(shared): State<Arc<Shared>>| {
-                    let text = serde_json::to_string(&render::versioned(&shared.status()));
+                get(async |State(site): State<Arc<Site>>| {
+                    let text = serde_json::to_string(&render::versioned(&site.status()));
                     text.map(|text| ([(header::CONTENT_TYPE, "application/json")], text))
                         .map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
                 }),
             )
             .route(
                 "/metrics",
-                get(async |State(shared): State<Arc<Shared>>| {
-                    let text = metrics::render(&shared.status());
+                get(async |State(site): State<Arc<Site>>| {
+                    let text = metrics::render(&site.status());
                     text.map(|text| ([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], text))
                         .map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
                 }),
             )
             .route("/live.js", get(script))
-            // A connection that was kept open would be closed by the gate, perhaps in mid-request.
+            // A connection that was kept open would be closed by the listener, perhaps in mid-request.
             .layer(map_response(async |response: Response| ([(header::CONNECTION, "close")], response)))
-            .with_state(shared.clone());
+            .with_state(site.clone());
         let serve = move || runtime.block_on(axum::serve(listener, routes).into_future());
         thread::Builder::new().name("live page".into()).spawn(serve).context("cannot start the live page")?;
-        Ok(Live { url, shared })
+        Ok(Live { url, site })
     }
 
     /// Where to point a browser.
@@ -138,45 +138,47 @@ impl Live {
 
     /// Shows where the run stands.
     pub fn show_status(&self, status: &Status) {
-        lock(&self.shared.run).status.clone_from(status);
+        self.site.run.lock().status.clone_from(status);
     }
 
     /// Plots these tables from now on, as far as they are finished.
     pub fn show_tables(&self, tables: &[Table]) {
-        lock(&self.shared.run).tables = tables.to_vec();
+        self.site.run.lock().tables = tables.to_vec();
     }
 
     /// Shows the finished report, and the last status if it could be read, from now on.
-    pub fn show_report(&self, report: &Report, status: Option<Status>) {
-        status.iter().for_each(|status| self.show_status(status));
-        lock(&self.shared.run).final_page = Some(render::html(report).into());
+    pub fn show_report(&self, report: &AnyReport, status: Option<Status>) {
+        if let Some(status) = &status {
+            self.show_status(status);
+        }
+        self.site.run.lock().final_page = Some(render::html(report).into());
     }
 }
 
 impl Drop for Live {
     fn drop(&mut self) {
-        let run = lock(&self.shared.run).clone();
+        let run = self.site.run.lock().clone();
         if run.final_page.is_some() && run.last_visit.is_some_and(|visit| visit.elapsed() < VIEWER_PATIENCE) {
             thread::sleep(VIEWER_PATIENCE);
         }
     }
 }
 
-impl Shared {
+impl Site {
     fn status(&self) -> Status {
-        lock(&self.run).status.clone()
+        self.run.lock().status.clone()
     }
 
     fn page(&self) -> String {
         let run = {
-            let mut run = lock(&self.run);
+            let mut run = self.run.lock();
             run.last_visit = Some(Instant::now());
             run.clone()
         };
         if let Some(page) = run.final_page {
             return page.to_string();
         }
-        let mut figures = lock(&self.figures);
+        let mut figures = self.figures.lock();
         let started = Instant::now();
         if figures.fresh_until.is_none_or(|until| until <= started) {
             let begun = || run.tables.iter().filter(|table| !table.is_empty());
@@ -186,6 +188,6 @@ impl Shared {
                 fresh_until: Some(started + started.elapsed() * REST),
             };
         }
-        html::live_page(&run.status, figures.stones.as_ref(), figures.nim_values.as_ref()).into_string()
+        html::render(&live_document(&run.status, figures.stones.as_ref(), figures.nim_values.as_ref()))
     }
 }

@@ -2,19 +2,18 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::sync::{Mutex, PoisonError};
-use std::time::SystemTime;
 
 use anyhow::Result;
 use indicatif::MultiProgress;
-use mexwave_proto::Note;
+use jiff::Timestamp;
+use parking_lot::Mutex;
 use tracing::Level;
 use tracing_subscriber::filter::{ParseError, Targets, filter_fn};
 use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::prelude::*;
 
 use crate::cli::{output, stderr};
-use crate::render::units::printable;
+use mexwave_text::{Note, NoteLevel, printable};
 
 /// The progress bars on the terminal, if any, which must make way for each line.
 static BARS: Mutex<Option<MultiProgress>> = Mutex::new(None);
@@ -23,8 +22,7 @@ static BARS: Mutex<Option<MultiProgress>> = Mutex::new(None);
 pub fn start() -> Result<()> {
     stderr::write_in_background()?;
     let asked = filter(&std::env::var("RUST_LOG").unwrap_or_default());
-    let time: fn(&mut Writer) -> std::fmt::Result =
-        |out| write!(out, "{}", humantime::format_rfc3339_seconds(SystemTime::now().max(SystemTime::UNIX_EPOCH)));
+    let time: fn(&mut Writer) -> std::fmt::Result = |out| write!(out, "{:.0}", Timestamp::now());
     let lines = tracing_subscriber::fmt::layer().with_timer(time).with_target(false).with_writer(|| Line);
     // The network libraries trace whole requests, which hold the secret.
     let is_safe = filter_fn(|event| event.target().starts_with("mexwave") || *event.level() <= Level::INFO);
@@ -57,8 +55,8 @@ pub fn note(note: &Note) {
     let text = printable(&note.text);
     match note.level {
         _ if !tracing::dispatcher::has_been_set() => output::note(printable(&note.to_string())),
-        mexwave_proto::Level::Warning => tracing::warn!("{text}"),
-        _ => tracing::info!("{text}"),
+        NoteLevel::Warning => tracing::warn!("{text}"),
+        NoteLevel::Info | NoteLevel::Hint => tracing::info!("{text}"),
     }
 }
 
@@ -69,7 +67,7 @@ pub fn info(text: impl Display) {
 
 /// Tells the log which bars are shown.
 pub fn show_above(bars: Option<MultiProgress>) {
-    *BARS.lock().unwrap_or_else(PoisonError::into_inner) = bars;
+    *BARS.lock() = bars;
 }
 
 /// Takes one whole line at each write.
@@ -78,7 +76,7 @@ struct Line;
 impl Write for Line {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
         let text = String::from_utf8_lossy(line).trim_end().to_owned();
-        stderr::submit(move || match BARS.lock().unwrap_or_else(PoisonError::into_inner).as_ref() {
+        stderr::submit(move || match BARS.lock().as_ref() {
             Some(bars) => bars.suspend(|| output::write_note(&text)),
             None => output::write_note(&text),
         });

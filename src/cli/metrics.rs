@@ -2,7 +2,7 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use mexwave_proto::{Status, WorkerState, WorkerStatus};
+use mexwave_proto::{Status, WorkerState};
 use prometheus::{CounterVec, GaugeVec, Opts, Registry, TextEncoder};
 
 /// The text of `/metrics`. A figure that is not known yet is left out.
@@ -11,14 +11,18 @@ pub fn render(status: &Status) -> prometheus::Result<String> {
     // Series with the same label, such as two workers of one name, add up.
     let gauges = |name: &str, help: &str, label: Option<&str>, series: Vec<(&str, f64)>| {
         let family = GaugeVec::new(Opts::new(name, help), label.as_slice())?;
-        series.into_iter().for_each(|(key, value)| family.with_label_values(label.map(|_| key).as_slice()).add(value));
+        for (key, value) in series {
+            family.with_label_values(label.map(|_| key).as_slice()).add(value);
+        }
         registry.register(Box::new(family))
     };
     let gauge =
         |name, help, value: Option<f64>| gauges(name, help, None, value.map(|value| ("", value)).into_iter().collect());
     let counter = |name: &str, help: &str, value: Option<f64>| {
         let family = CounterVec::new(Opts::new(name, help), &[])?;
-        value.into_iter().for_each(|value| family.with_label_values::<&str>(&[]).inc_by(value.max(0.0)));
+        if let Some(value) = value {
+            family.with_label_values::<&str>(&[]).inc_by(value.max(0.0));
+        }
         registry.register(Box::new(family))
     };
 
@@ -53,10 +57,10 @@ pub fn render(status: &Status) -> prometheus::Result<String> {
     let needed = phases.filter_map(|(name, phase)| Some((name, phase.entries? as f64)));
     gauges("needed_entries", "How many entries of a table the job needs.", Some("table"), needed.collect())?;
 
-    let mut counts: Vec<_> = WorkerStatus::STATES.iter().map(|&state| (state, 0.0)).collect();
-    status.workers.iter().for_each(|worker| counts[worker.typed_state() as usize].1 += 1.0);
+    let count_in = |state| status.workers.iter().filter(|worker| worker.state() == state).count() as f64;
+    let counts = WorkerState::ALL.map(|state| (state.name(), count_in(state))).into();
     gauges("workers", "How many workers are in each state.", Some("state"), counts)?;
-    let working = status.workers.iter().filter(|worker| worker.typed_state() == WorkerState::Working);
+    let working = status.workers.iter().filter(|worker| worker.state() == WorkerState::Working);
     let rates = working.map(|worker| (worker.name.as_str(), worker.rate));
     let help = "A worker's speed, in seconds of work on the cost model's core for each second.";
     gauges("worker_speed_nominal_cores", help, Some("worker"), rates.collect())?;

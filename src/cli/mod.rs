@@ -1,9 +1,9 @@
-//! The `mexwave` command: arguments, typed input and the terminal. It is no part of the library's interface.
+//! The `mexwave` command: its flags, and the terminal.
 
 mod args;
 mod commands;
 mod failure;
-mod input;
+
 mod live;
 mod log;
 mod metrics;
@@ -16,7 +16,6 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use mexwave_games::MoveSet;
 
 use args::{Cli, Command};
 
@@ -38,28 +37,12 @@ pub fn run(arguments: &[OsString]) -> u8 {
     result.map_or_else(|error| failure::exit_status(&error), |()| 0)
 }
 
-/// Reads a move set as `--take` does.
-pub fn move_set(text: &str) -> Result<MoveSet, String> {
-    text.parse::<input::SetArg>()?.load().map_err(|error| format!("{error:#}"))
-}
-
-/// Reads a move set as `period --take` does.
-pub fn whole_move_set(text: &str) -> Result<MoveSet, String> {
-    text.parse::<input::SetArg>()?.load_whole().map_err(|error| format!("{error:#}"))
-}
-
-/// Reads a code or a set as an entry of `--games` is read.
-#[doc(hidden)]
-pub fn listed_game(text: &str) -> Result<MoveSet, String> {
-    input::game(text)?.load_whole().map_err(|error| format!("{error:#}"))
-}
-
 fn dispatch(Cli { common, command }: Cli) -> Result<()> {
     match command {
         Command::Run(launch) => commands::launch::run(&common, &launch),
         Command::Coordinator { launch, network } => commands::launch::coordinator(&common, &launch, &network),
         Command::Resume { launch, network, choice } => commands::launch::resume(&common, &launch, &network, choice),
-        Command::Scan(args) => commands::scan::run(&common, &args),
+        Command::Scan(args) => commands::launch::scan(&common, &args),
         Command::Worker(args) => commands::worker::run(&common, &args),
         Command::Credentials(args) => commands::credentials::run(&common, &args),
         Command::Status(args) => commands::status::run(&common, &args),

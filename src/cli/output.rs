@@ -8,8 +8,9 @@ use serde::Serialize;
 
 use crate::cli::failure::Failure;
 use crate::cli::stderr;
-use crate::render::units::printable;
+use crate::input::Parsed;
 use crate::render::versioned;
+use mexwave_text::{Note, NoteLevel, printable};
 
 /// Prints a result, ending it with a newline if it has none. A reader that has gone away is no error.
 pub fn print(text: impl Display) -> Result<()> {
@@ -26,6 +27,11 @@ pub fn print(text: impl Display) -> Result<()> {
     }
 }
 
+/// Prints some lines, without anything that could steer a terminal.
+pub fn print_lines(lines: impl IntoIterator<Item = String>) -> Result<()> {
+    print(lines.into_iter().map(|line| printable(line.trim_end()) + "\n").collect::<String>())
+}
+
 /// Prints a struct or map as one line of JSON, with `"format": 1` first.
 pub fn print_json(value: &impl Serialize) -> Result<()> {
     print(serde_json::to_string(&versioned(value))?)
@@ -37,7 +43,18 @@ pub fn note(text: impl Display) {
     stderr::submit(move || write_note(&text));
 }
 
-/// The same, for code that [`stderr::submit`] runs.
+/// What was parsed, once its notes are printed.
+pub fn with_notes<T>(parsed: Parsed<T>) -> T {
+    parsed.notes.into_iter().for_each(parser_note);
+    parsed.value
+}
+
+/// Prints what a parser says of how it has read some input.
+pub fn parser_note(text: String) {
+    note(Note::new(NoteLevel::Hint, text));
+}
+
+/// The same as [`note`], for code that [`stderr::submit`] runs.
 pub fn write_note(text: &str) {
     let lines: String = text.split('\n').map(|line| printable(line) + "\n").collect();
     // There is nowhere left to report that stderr failed.

@@ -2,38 +2,40 @@
 
 use std::cell::OnceCell;
 use std::io::{IsTerminal, stderr};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use mexwave_proto::{State, Status};
+use parking_lot::Mutex;
 use rustix::termios::{LocalModes, OptionalActions, tcgetattr, tcgetpgrp, tcsetattr};
 
 use crate::Event;
 use crate::cli::live::Live;
 use crate::cli::{log, stderr as background};
-use crate::command_line::quoted;
-use crate::render::units::{duration, heap_rate, percent};
+use crate::remedy::quoted;
+use mexwave_text::{duration, heap_rate, percent};
 
 /// The pause between two progress lines is a fifth of the time so far, within these bounds. A night takes about 60.
-const LOG_PAUSE: (Duration, Duration) = (Duration::from_secs(3), Duration::from_secs(15 * 60));
+const SHORTEST_PAUSE: Duration = Duration::from_secs(3);
+const LONGEST_PAUSE: Duration = Duration::from_secs(15 * 60);
 const BAR_STEPS: f64 = 1000.0;
 
 /// Shows the events of one call of the library.
-pub struct Progress {
+pub struct ProgressDisplay {
     /// Made when there is first progress to show, if stderr is a terminal.
     bars: OnceCell<Option<Bars>>,
     logged: Instant,
     phase_started: Instant,
 }
 
-/// A [`Progress`] that is only touched where stderr is written. Its bars go when this is dropped.
-struct Shown(Arc<Mutex<Progress>>);
+/// A [`ProgressDisplay`] that is only touched where stderr is written. Its bars go when this is dropped.
+struct DisplayHandle(Arc<Mutex<ProgressDisplay>>);
 
-impl Shown {
-    fn update(&self, change: impl FnOnce(&mut Progress) + Send + 'static) {
+impl DisplayHandle {
+    fn update(&self, change: impl FnOnce(&mut ProgressDisplay) + Send + 'static) {
         let progress = self.0.clone();
-        background::submit(move || change(&mut progress.lock().unwrap_or_else(PoisonError::into_inner)));
+        background::submit(move || change(&mut progress.lock()));
     }
 
     fn step(&self, verb: &str, phase: &str, share: f64) {
@@ -44,7 +46,7 @@ impl Shown {
     }
 }
 
-impl Drop for Shown {
+impl Drop for DisplayHandle {
     fn drop(&mut self) {
         self.update(|progress| progress.bars = OnceCell::new());
     }
@@ -74,7 +76,7 @@ fn echo_controls(echo: bool) -> bool {
 }
 
 fn log_pause(so_far: Duration) -> Duration {
-    (so_far / 5).clamp(LOG_PAUSE.0, LOG_PAUSE.1)
+    (so_far / 5).clamp(SHORTEST_PAUSE, LONGEST_PAUSE)
 }
 
 fn style(template: &str) -> ProgressStyle {
@@ -94,14 +96,13 @@ pub fn summary(status: &Status) -> String {
     format!("{} done after {}, {workers} worker{plural}, {outlook}", percent(status.computed), duration(status.seconds))
 }
 
-impl Progress {
+impl ProgressDisplay {
     /// A listener for a run directory. It also keeps the `live` page up to date.
     pub fn listener(live: Option<Arc<Live>>) -> impl Fn(Event) + Send + Sync {
-        let progress = Progress { bars: OnceCell::new(), logged: Instant::now(), phase_started: Instant::now() };
-        let shown = Shown(Arc::new(Mutex::new(progress)));
+        let progress = ProgressDisplay { bars: OnceCell::new(), logged: Instant::now(), phase_started: Instant::now() };
+        let display = DisplayHandle(Arc::new(Mutex::new(progress)));
         move |event| match event {
-            Event::Note(_) => {}
-            Event::TypedNote(note) => log::note(note),
+            Event::Note(note) => log::note(note),
             Event::Listening { bound, address, join_file } => {
                 let file = quoted(join_file);
                 let advice = if bound.ip().is_loopback() {
@@ -120,17 +121,17 @@ impl Progress {
                 // While stderr is behind, newer progress will come.
                 if status.state == State::Running && background::waiting() == 0 {
                     let status = status.clone();
-                    shown.update(move |progress| progress.solving(&status));
+                    display.update(move |progress| progress.solving(&status));
                 }
             }
             Event::Scanning { game, heaps, to, heaps_per_second } => {
                 if background::waiting() == 0 {
                     let game = game.to_owned();
-                    shown.update(move |progress| progress.scanning(&game, heaps, to, heaps_per_second));
+                    display.update(move |progress| progress.scanning(&game, heaps, to, heaps_per_second));
                 }
             }
-            Event::Verifying { phase, share } => shown.step("verifying", phase, share),
-            Event::Searching { verb, phase, share } => shown.step(verb, phase, share),
+            Event::Verifying { phase, share } => display.step("verifying", phase, share),
+            Event::Searching { verb, phase, share } => display.step(verb, phase, share),
         }
     }
 
@@ -175,7 +176,9 @@ impl Progress {
                 let bar = ProgressBar::new(BAR_STEPS as u64).with_style(style("{prefix:26!} {wide_bar} {percent:>3}%"));
                 bars.phases.push(bars.all.insert_before(&bars.summary, bar.with_prefix(name.to_string())));
             }
-            bars.phases.iter().zip(phases).for_each(|(bar, (_, share))| bar.set_position((share * BAR_STEPS) as u64));
+            for (bar, (_, share)) in bars.phases.iter().zip(phases) {
+                bar.set_position((share * BAR_STEPS) as u64);
+            }
             bars.summary.set_message(summary);
         } else if self.logged.elapsed() >= log_pause(self.phase_started.elapsed()) {
             self.logged = Instant::now();

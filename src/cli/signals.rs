@@ -1,5 +1,6 @@
 //! Signals that ask for a clean stop. A second one changes nothing, since Slurm sends two.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
@@ -10,6 +11,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
 use signal_hook::iterator::Signals;
 
 use crate::cli::failure::Failure;
+use crate::{Error, RunDirectory};
 
 /// Once a signal has come and the work is saved, the process ends within this time even if stdout is blocked.
 const LAST_WORDS: Duration = Duration::from_secs(4);
@@ -54,8 +56,24 @@ impl Caught {
         self.work_is_over.get_or_init(|| ());
     }
 
+    /// Turns a cancellation into the failure that exits with the signal's status.
+    pub fn explain(&self, error: anyhow::Error) -> anyhow::Error {
+        match error.downcast_ref() {
+            Some(Error::Cancelled(reason)) => self.failure(reason.to_string()),
+            _ => error,
+        }
+    }
+
     /// The failure that exits with the signal's status.
     pub fn failure(&self, message: String) -> anyhow::Error {
         Failure::Stopped { signal: self.first.get().copied().unwrap_or(SIGTERM as u8), message }.into()
     }
+}
+
+/// Catches signals from now on, and returns the directory with its calls cancelled by them.
+pub fn cancel_on_signal(run: RunDirectory) -> Result<(RunDirectory, Caught)> {
+    let cancel = Arc::new(AtomicBool::new(false));
+    let run = run.cancelled_by(cancel.clone());
+    let caught = Trap::set()?.on_signal(move || cancel.store(true, Ordering::Relaxed))?;
+    Ok((run, caught))
 }

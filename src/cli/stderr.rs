@@ -57,5 +57,11 @@ pub fn flush() {
     let (done, reached) = mpsc::channel();
     let mut before = WAITING.fetch_add(1, Ordering::Relaxed) + 1;
     let _ = queue.send(Box::new(move || _ = done.send(())));
-    while reached.recv_timeout(PATIENCE).is_err() && waiting() < std::mem::replace(&mut before, waiting()) {}
+    while reached.recv_timeout(PATIENCE).is_err() {
+        let now = waiting();
+        if now >= before {
+            return;
+        }
+        before = now;
+    }
 }

@@ -1,24 +1,24 @@
 //! Making the stretches of a scan again, each from the snapshot at its start, and by another method.
 
-use std::ops::Range;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
-use std::thread;
+use std::ops::{ControlFlow, Range};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use mexwave_games::scan::{self, Halt, Setup};
 use mexwave_games::{Kernel, MoveSet};
 use rand::seq::SliceRandom;
 
+use super::Scan;
 use super::record::Refuted;
-use super::shelf::Shelf;
-use super::{Drive, Scan, drive};
-use crate::{Error, Event, Result, RunDirectory};
+use super::runner::{self, ScanRunner};
+use super::snapshot_store::SnapshotStore;
+use crate::run::{Context, Pool, Progress, stopped_verifying};
+use crate::{Error, Result};
 
 /// One verification under way. It changes no file.
 pub(super) struct Checker<'a> {
-    run: &'a RunDirectory,
-    shelf: &'a Shelf,
+    context: &'a Context,
+    store: &'a SnapshotStore,
     game: &'a MoveSet,
     kernel: Kernel,
     heaps_done: AtomicU64,
@@ -47,9 +47,14 @@ pub(super) fn choose(ends: &[u64], share: f64) -> Vec<Range<u64>> {
 
 impl<'a> Checker<'a> {
     /// It fails if the kernel fails its self-test, since a faulty one would refute right results.
-    pub fn new(run: &'a RunDirectory, shelf: &'a Shelf, game: &'a MoveSet, kernel: Kernel) -> Result<Checker<'a>> {
-        mexwave_worker::self_test(kernel).map_err(|error| Error::Worker(Box::new(error)))?;
-        Ok(Checker { run, shelf, game, kernel, heaps_done: AtomicU64::new(0) })
+    pub fn new(
+        context: &'a Context,
+        store: &'a SnapshotStore,
+        game: &'a MoveSet,
+        kernel: Kernel,
+    ) -> Result<Checker<'a>> {
+        mexwave_worker::self_test(kernel)?;
+        Ok(Checker { context, store, game, kernel, heaps_done: AtomicU64::new(0) })
     }
 
     /// Derives this share of the heaps below `end` again, as far as sound snapshots reach.
@@ -70,23 +75,23 @@ impl<'a> Checker<'a> {
         Ok(Scan { window, ..Scan::new(self.game.clone()) }.setup(self.kernel)?.verifying())
     }
 
-    /// It stores nothing.
-    fn host(&self, setup: Setup, threads: u32) -> Drive<'_> {
-        Drive::new(self.run, Some(self.shelf), setup, threads, Duration::MAX).within(&|| true)
+    /// It stores nothing, and stops once `is_wanted` returns `false`.
+    fn host<'b>(&'b self, setup: Setup, threads: u32, is_wanted: &'b dyn Fn() -> bool) -> ScanRunner<'b> {
+        ScanRunner::new(self.context, Some(self.store), setup, threads, Duration::MAX).within(is_wanted)
     }
 
     pub fn load(&self, len: u64) -> Result<scan::Snapshot<'static>> {
         let gone = || Error::invalid("a snapshot was removed meanwhile");
-        self.shelf.at(len).load(self.setup(scan::LEAST_WINDOW)?)?.ok_or_else(gone)
+        self.store.at(len).load(self.setup(scan::LEAST_WINDOW)?)?.ok_or_else(gone)
     }
 
     /// The lengths up to `end` of the snapshots that are not damaged, and whether all of those are shallow.
     fn sound_lens(&self, end: u64) -> Result<(Vec<u64>, bool)> {
         let (mut lens, mut is_shallow) = (Vec::new(), true);
-        for len in self.shelf.lens()?.into_iter().filter(|&len| len <= end) {
+        for len in self.store.lens()?.into_iter().filter(|&len| len <= end) {
             match self.load(len) {
                 Err(Error::Storage(damage @ mexwave_checkpoint::Error::Damaged { .. })) => {
-                    self.run.warn(format!("{damage}, so that snapshot is passed over"));
+                    self.context.warn(format!("{damage}, so that snapshot is passed over"));
                 }
                 snapshot => {
                     is_shallow &= snapshot?.is_shallow();
@@ -105,44 +110,31 @@ impl<'a> Checker<'a> {
         side_by_side: u32,
         threads_each: u32,
     ) -> Result<Option<Refuted>> {
-        let (next, first_wrong) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
-        let failure = Mutex::new(None);
-        let work = || {
-            loop {
-                let index = next.fetch_add(1, Ordering::Relaxed);
-                let is_wanted = index < first_wrong.load(Ordering::Relaxed);
-                let Some(stretch) = stretches.get(index).filter(|_| is_wanted) else { break };
-                match self.twice_if_false(|| self.comes_out_the_same(stretch.clone(), threads_each)) {
-                    Ok(true) => {}
-                    Ok(false) => _ = first_wrong.fetch_min(index, Ordering::Relaxed),
-                    Err(error) => {
-                        failure.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
-                        first_wrong.store(0, Ordering::Relaxed);
-                    }
-                }
-            }
-        };
         let phase = format!("the scan of {}", self.game);
-        let tell = |share| self.run.tell(Event::Verifying { phase: &phase, share });
-        tell(0.0);
-        thread::scope(|scope| {
-            let start = |_| thread::Builder::new().spawn_scoped(scope, work).map_err(Error::system("start a thread"));
-            let workers = (0..side_by_side).map(start).collect::<Result<Vec<_>>>()?;
-            while !workers.iter().all(|worker| worker.is_finished()) {
-                thread::sleep(Duration::from_millis(50));
-                tell((self.heaps_done.load(Ordering::Relaxed) as f64 / heaps as f64).clamp(1e-9, 0.999));
+        let mut progress = Progress::of_verifying(self.context, &phase);
+        let check = |stretch: Range<u64>, is_wanted: &dyn Fn() -> bool| {
+            let is_right = self.twice_if_false(|| self.comes_out_the_same(stretch.clone(), threads_each, is_wanted))?;
+            Ok((!is_right).then_some(stretch))
+        };
+        let take = |checked: Option<Result<Option<Range<u64>>>>| {
+            if let Some(wrong) = checked.transpose()?.flatten() {
+                return Ok(ControlFlow::Break(wrong));
             }
-            Ok::<_, Error>(())
-        })?;
-        tell(1.0);
-        failure.into_inner().unwrap_or_else(PoisonError::into_inner).map_or(Ok(()), Err)?;
-        let Some(wrong) = stretches.get(first_wrong.into_inner()) else { return Ok(None) };
+            let share = self.heaps_done.load(Ordering::Relaxed) as f64 / heaps as f64;
+            if progress.is_wanted(share) { Ok(ControlFlow::Continue(())) } else { Err(stopped_verifying()) }
+        };
+        let Some(wrong) = Pool::new(side_by_side).in_order(stretches.iter().cloned(), check, take)? else {
+            return Ok(None);
+        };
         let message = format!("the heaps {} to {} of {} came out differently", wrong.start, wrong.end - 1, self.game);
         // The snapshot at its start stands only if all before it have been confirmed.
-        let confirmed = stretches
-            .iter()
-            .fold(0, |end, next| if next.start == end && next.end <= wrong.start { next.end } else { end });
-        let before = self.shelf.lens()?.into_iter().rfind(|&len| len < wrong.start).unwrap_or(0);
+        let mut confirmed = 0;
+        for stretch in stretches {
+            if stretch.start == confirmed && stretch.end <= wrong.start {
+                confirmed = stretch.end;
+            }
+        }
+        let before = self.store.lens()?.into_iter().rfind(|&len| len < wrong.start).unwrap_or(0);
         Ok(Some(Refuted { good_len: confirmed.max(before), message }))
     }
 
@@ -158,10 +150,10 @@ impl<'a> Checker<'a> {
         Ok(false)
     }
 
-    fn comes_out_the_same(&self, stretch: Range<u64>, threads: u32) -> Result<bool> {
+    fn comes_out_the_same(&self, stretch: Range<u64>, threads: u32, is_wanted: &dyn Fn() -> bool) -> Result<bool> {
         let expected = self.load(stretch.end)?;
         let setup = self.setup(expected.depth())?;
-        let host = self.host(setup, threads);
+        let host = self.host(setup, threads, is_wanted);
         let start = (stretch.start > 0).then(|| self.load(stretch.start)).transpose()?;
         let on_progress = |heaps| _ = self.heaps_done.fetch_add(heaps, Ordering::Relaxed);
         let outcome = scan::Scan::confirms_stretch(setup, start.as_ref(), &expected, &host, &on_progress);
@@ -180,7 +172,7 @@ impl<'a> Checker<'a> {
     fn repeats_as_stated(&self, len: u64) -> Result<bool> {
         let last = self.load(len)?;
         let setup = self.setup(last.depth())?;
-        let host = self.host(setup, 1);
+        let host = self.host(setup, 1, &|| true);
         let outcome = scan::Scan::confirms_period(setup, &last, &host);
         host.take_failure()?;
         self.verdict(outcome)
@@ -189,8 +181,8 @@ impl<'a> Checker<'a> {
     /// A halt that the scan did not meet is a mismatch too.
     fn verdict(&self, outcome: Result<bool, Halt>) -> Result<bool> {
         match outcome {
-            Err(Halt::Interrupted) => Err(Error::Cancelled("stopped before everything was verified".to_owned())),
-            Err(halt @ (Halt::Failed(_) | Halt::SpotCheckFailed(_))) => Err(drive::failure(self.game, halt)),
+            Err(Halt::Interrupted) => Err(stopped_verifying()),
+            Err(halt @ (Halt::Failed(_) | Halt::SpotCheckFailed(_))) => Err(runner::failure(self.game, halt)),
             outcome => Ok(outcome == Ok(true)),
         }
     }

@@ -2,14 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use mexwave_games::Kernel;
 use mexwave_games::scan::{self, Halt, Setup};
 use serde::Serialize;
 
 use super::report::last_summary;
-use super::shelf::{MOST_BYTES, MOST_SNAPSHOTS};
-use super::{CHECKPOINT_EVERY, Drive, Scan, ScanName};
-use crate::estimate::room_for;
+use super::runner::ScanRunner;
+use super::snapshot_store::{MOST_BYTES, MOST_SNAPSHOTS};
+use super::{CHECKPOINT_EVERY, Scan};
+use crate::remedy::ScanName;
+use crate::run::space::{check_disk, check_memory};
 use crate::{Error, Options, Result, RunDirectory, Space};
 
 /// A trial lasts this long once it is past its first heaps, and its second half is timed.
@@ -45,16 +46,16 @@ pub struct ScanEstimate {
 impl RunDirectory {
     /// Times a scan for about a second. Nothing is written.
     pub fn estimate_scan(&self, scan: &Scan, options: &Options) -> Result<ScanEstimate> {
-        let kernel = options.chosen_kernel()?.unwrap_or_else(Kernel::best);
+        let kernel = options.kernel()?;
         let (setup, cores) = (scan.setup(kernel)?, options.thread_count().max(1));
-        let shelf = self.shelf(&scan.game);
-        let stored = match last_summary(&shelf, 0, scan.end()) {
+        let store = self.snapshot_store(&scan.game);
+        let stored = match last_summary(&store, 0, scan.end()) {
             // The scan will name the damage, and go on from an earlier snapshot.
             Err(mexwave_checkpoint::Error::Damaged { .. }) => None,
             stored => stored?,
         };
         let stored_heaps = stored.as_ref().map_or(0, |snapshot| snapshot.len());
-        let (trial, halt) = self.try_scanning(setup, scan.end(), cores)?;
+        let trial = self.try_scanning(setup, scan.end(), cores)?;
         let last =
             if stored.is_some_and(|snapshot| snapshot.period().is_some()) { Some(stored_heaps) } else { trial.end };
         let end = last.or(scan.to.map(|_| scan.end()));
@@ -62,8 +63,12 @@ impl RunDirectory {
 
         let snapshots = seconds.map_or(f64::MAX, |seconds| 1.0 + seconds / CHECKPOINT_EVERY.as_secs_f64());
         let disk = (snapshots.min((MOST_SNAPSHOTS + 2) as f64) * SNAPSHOT_BYTES).min(MOST_BYTES as f64);
-        let (mut space, _) = room_for(setup.about_bytes(scan.end()), disk, self.path());
-        space.refusal = halt.map(|halt| self.halt_of_scan(scan, &shelf, halt).to_string()).or(space.refusal);
+        let memory = setup.about_bytes(scan.end());
+        let refusal = match trial.halt {
+            Some(halt) => Some(self.halt_of_scan(scan, &store, halt)),
+            None => self.check_room_for_scan(memory, disk).err(),
+        };
+        let space = Space::new(memory, disk, self.path(), refusal);
         Ok(ScanEstimate {
             job: ScanName(&scan.game).to_string(),
             seconds,
@@ -76,17 +81,22 @@ impl RunDirectory {
         })
     }
 
-    /// Scans from heap 0 for a moment, and returns any halt that it meets.
-    pub(super) fn try_scanning(&self, setup: Setup, end: u64, threads: u32) -> Result<(Trial, Option<Halt>)> {
-        let host = Drive::new(self, None, setup, threads, CHECKPOINT_EVERY);
-        let (mut scan, mut halt) = (scan::Scan::new(setup), None);
-        let (mut settled, mut timed_from) = (Instant::now(), (Instant::now(), 0));
+    /// Scans from heap 0 for a moment.
+    pub(super) fn try_scanning(&self, setup: Setup, end: u64, threads: u32) -> Result<Trial> {
+        let host = ScanRunner::new(&self.context, None, setup, threads, CHECKPOINT_EVERY);
+        let mut scan = scan::Scan::new(setup);
+        let mut halt = None;
+        // When the first heaps were over, and the time and the heaps from which the rate is taken.
+        let mut settled = Instant::now();
+        let mut timed_from = Instant::now();
+        let mut untimed_heaps = 0;
         while halt.is_none() && scan.len() < end && scan.period().is_none() && settled.elapsed() < TRIAL {
-            if self.is_cancelled() {
-                return Err(Error::Cancelled("stopped".to_owned()));
+            if self.context.is_cancelled() {
+                return Err(Error::Cancelled("stopped".into()));
             }
-            if timed_from.1 == 0 && settled.elapsed() > TRIAL / 2 {
-                timed_from = (Instant::now(), scan.len());
+            if untimed_heaps == 0 && settled.elapsed() > TRIAL / 2 {
+                timed_from = Instant::now();
+                untimed_heaps = scan.len();
             }
             halt = scan.step(end, &host).err();
             if scan.len() <= FIRST_HEAPS {
@@ -95,12 +105,17 @@ impl RunDirectory {
         }
         host.take_failure()?;
         let heaps_per_second =
-            (scan.len() - timed_from.1).max(1) as f64 / timed_from.0.elapsed().as_secs_f64().max(1e-6);
-        Ok((Trial { heaps_per_second, end: scan.period().map(|_| scan.len()) }, halt))
+            (scan.len() - untimed_heaps).max(1) as f64 / timed_from.elapsed().as_secs_f64().max(1e-6);
+        Ok(Trial { heaps_per_second, end: scan.period().is_some().then(|| scan.len()), halt })
     }
 
     pub(super) fn refuse_if_scan_is_too_large(&self, scan: &Scan, setup: Setup) -> Result<()> {
-        room_for(setup.about_bytes(scan.end()), 3.0 * SNAPSHOT_BYTES, self.path()).1.map_or(Ok(()), Err)
+        self.check_room_for_scan(setup.about_bytes(scan.end()), 3.0 * SNAPSHOT_BYTES)
+    }
+
+    fn check_room_for_scan(&self, memory: f64, disk: f64) -> Result<()> {
+        check_memory("job", memory)?;
+        check_disk("job", disk, self.path())
     }
 }
 
@@ -108,4 +123,5 @@ pub(super) struct Trial {
     pub heaps_per_second: f64,
     /// The number of heaps that proved a period, if the trial got there.
     end: Option<u64>,
+    halt: Option<Halt>,
 }

@@ -1,35 +1,52 @@
 //! Settling consecutive games of a survey, on one thread.
 
-use std::fmt::Write;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use mexwave_games::{Measure, MoveSet, Period, outcome_periods};
 use serde::{Deserialize, Serialize};
 
+use super::figures::RowFigures;
+use super::rows::SurveyRow;
 use super::{SetFamily, Survey};
-use crate::scan::{ScanPlace, Shelf};
-use crate::{Result, RunDirectory};
+use crate::scan::{ScanSettings, SnapshotStore, scan_within};
+use crate::values::Provider;
+use crate::{Error, Result};
 
-/// A survey has too many games to look for a stored table of each.
-pub(super) static NOTHING_STORED: LazyLock<RunDirectory> = LazyLock::new(RunDirectory::in_memory);
 /// How many games the vector kernel is given at once, so that its lists stay in the cache.
 const GROUP_LEN: u64 = 1 << 11;
 
-/// What is known of some games together.
+/// What is known of some games together. Its encoding with bincode is a storage format.
 #[derive(Clone, Copy, Debug, Default, Hash, Serialize, Deserialize)]
 pub(super) struct Findings {
     pub unsettled: u64,
-    /// The longest period, and the number of the first game that has it.
-    pub longest: Option<(u64, u64)>,
+    pub longest: Option<Longest>,
+}
+
+/// The longest period of some games.
+#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
+pub(super) struct Longest {
+    pub period: u64,
+    /// The number of the first game that has it.
+    pub game: u64,
+}
+
+/// Consecutive games that are settled, or given up.
+#[derive(Default)]
+pub(super) struct Batch {
+    /// The number of the game after them.
+    pub end: u64,
+    pub findings: Findings,
+    pub rows: Vec<SurveyRow>,
+    /// The rows in the survey's form. Encoding them is a good part of the work, so it is done side by side too.
+    pub encoded: Vec<u8>,
 }
 
 impl Findings {
     /// Adds games that come later.
     pub fn add(&mut self, later: Findings) {
         self.unsettled += later.unsettled;
-        if later.longest.map(|longest| longest.0) > self.longest.map(|longest| longest.0) {
+        if later.longest.map(|longest| longest.period) > self.longest.map(|longest| longest.period) {
             self.longest = later.longest;
         }
     }
@@ -54,95 +71,126 @@ impl Survey {
         self.family.game(number, &self.list)
     }
 
-    /// The findings and the rows of these games. A game that is scanned keeps its checkpoints in a folder of `scans`.
+    /// Settles these games. A game that is scanned keeps its checkpoints in a folder of `scans`.
     ///
-    /// `carry_on` is told the share of a game that is done. Once it has returned `false`, the results are of no use.
+    /// `carry_on` is told the share of a game that is done. Once it has returned `false`, the batch is of no use.
     pub(super) fn settle(
         &self,
         games: Range<u64>,
         scans: Option<&Path>,
         carry_on: &dyn Fn(f64) -> bool,
-    ) -> Result<(Findings, String)> {
-        let (mut findings, mut rows) = (Findings::default(), String::new());
+    ) -> Result<Batch> {
+        let settler = Settler::new(self, scans, carry_on);
+        let mut batch = Batch { end: games.end, ..Batch::default() };
         for start in games.clone().step_by(GROUP_LEN as usize) {
-            self.settle_group(start..games.end.min(start + GROUP_LEN), scans, carry_on, (&mut findings, &mut rows))?;
+            settler.settle_group(start..games.end.min(start + GROUP_LEN), &mut batch)?;
         }
-        Ok((findings, rows))
+        batch.encoded = self.encode(&batch.rows).map_err(Error::Write)?;
+        Ok(batch)
     }
 
-    fn settle_group(
-        &self,
-        games: Range<u64>,
-        scans: Option<&Path>,
-        carry_on: &dyn Fn(f64) -> bool,
-        (findings, rows): (&mut Findings, &mut String),
-    ) -> Result<()> {
-        let words = self.needs_only_outcome_periods().then(|| self.family.words(games.clone())).flatten();
-        let periods = words.map(|words| outcome_periods(self.kernel(), &words, self.up_to)).unwrap_or_default();
-        // Most groups hold neither an open game nor a new record.
-        let record = findings.longest.map_or(0, |longest| longest.0.min(u32::MAX.into()) as u32);
+    /// The row of the game with the longest period. It comes from another method than the vector kernel's, so it also
+    /// checks that.
+    pub(super) fn row_of_longest(&self, longest: Longest, unsettled: u64) -> Result<SurveyRow> {
+        let moves = self.game(longest.game)?;
+        let found = Settler::new(self, None, &|_| true).find_period(&moves, None)?;
+        if found.map(|found| found.period) != Some(longest.period) {
+            let cause = format!("two methods disagree on the period of {moves}; test this machine");
+            return Err(Error::Refuted(cause.into()));
+        }
+        Ok(SurveyRow { lower_bound: Some(unsettled > 0), ..SurveyRow::new(&moves, found) })
+    }
+}
+
+/// Settles games of one survey.
+struct Settler<'a> {
+    survey: &'a Survey,
+    /// It has no directory, since a survey has too many games to look for a stored table of each.
+    provider: Provider,
+    scans: Option<&'a Path>,
+    carry_on: &'a dyn Fn(f64) -> bool,
+}
+
+impl<'a> Settler<'a> {
+    fn new(survey: &'a Survey, scans: Option<&'a Path>, carry_on: &'a dyn Fn(f64) -> bool) -> Settler<'a> {
+        Settler { survey, provider: Provider::default(), scans, carry_on }
+    }
+
+    fn settle_group(&self, games: Range<u64>, batch: &mut Batch) -> Result<()> {
+        let periods = self.quick_periods(games.clone());
+        // Most groups hold neither an open game nor a new record. Without a branch, this takes vector instructions.
+        let record = batch.findings.longest.map_or(0, |longest| longest.period.min(u32::MAX.into()) as u32);
         if !periods.is_empty() && periods.iter().fold(true, |all, period| all & (period.wrapping_sub(1) < record)) {
             return Ok(());
         }
         for (index, game) in games.enumerate() {
             let period = match periods.get(index) {
                 Some(&period @ 1..) => Some(period.into()),
-                _ => {
-                    let moves = self.game(game)?;
-                    let shelf =
-                        scans.filter(|_| moves.is_code()).map(|scans| Shelf::new(scans.join(game.to_string()), &moves));
-                    let found = if self.figures {
-                        self.push_row_with_figures(rows, &moves, shelf.as_ref(), carry_on)?
-                    } else {
-                        let found = self.find_period(&moves, shelf.as_ref(), carry_on)?;
-                        if !self.longest {
-                            self.push_row(rows, &moves, found, None);
-                        }
-                        found
-                    };
-                    found.map(|found| found.period)
-                }
+                _ => self.settle_game(game, &mut batch.rows)?.map(|found| found.period),
             };
-            findings.add(Findings { unsettled: period.is_none().into(), longest: period.map(|period| (period, game)) });
+            let longest = period.map(|period| Longest { period, game });
+            batch.findings.add(Findings { unsettled: period.is_none().into(), longest });
         }
         Ok(())
     }
 
-    pub(super) fn place<'a>(&self, shelf: Option<&'a Shelf>) -> ScanPlace<'a> {
-        ScanPlace { kernel: self.kernel(), threads: 1, shelf, takes_dense_games: self.figures }
+    /// The periods from the vector kernel, with 0 where it found none. They are empty if it cannot serve this survey.
+    fn quick_periods(&self, games: Range<u64>) -> Vec<u32> {
+        let survey = self.survey;
+        if survey.needs_only_outcome_periods()
+            && let Some(words) = survey.family.words(games)
+        {
+            return outcome_periods(survey.kernel(), &words, survey.up_to);
+        }
+        Vec::new()
     }
 
-    pub(super) fn find_period(
-        &self,
-        moves: &MoveSet,
-        shelf: Option<&Shelf>,
-        carry_on: &dyn Fn(f64) -> bool,
-    ) -> Result<Option<Period>> {
-        NOTHING_STORED.search_period(moves, self.measure, self.up_to, self.place(shelf), &mut |share| carry_on(share))
-    }
-
-    /// Adds a game's row. The row of the longest period is given the number of `unsettled` games.
-    pub(super) fn push_row(&self, rows: &mut String, moves: &MoveSet, found: Option<Period>, unsettled: Option<u64>) {
-        let moves = moves.spelling();
-        let quote = csv_quote(&moves);
-        let key = if self.json { r#""lower_bound":"# } else { "" };
-        let bound = unsettled.map_or_else(String::new, |count| format!(",{key}{}", count > 0));
-        // Writing to a string cannot fail.
-        let _ = match (found.map(|found| (found.period, found.preperiod)), self.json) {
-            (Some((period, preperiod)), true) => {
-                writeln!(
-                    rows,
-                    r#"{{"format":1,"game":"{moves}","period":"{period}","preperiod":"{preperiod}"{bound}}}"#
-                )
-            }
-            (None, true) => writeln!(rows, r#"{{"format":1,"game":"{moves}","period":null,"preperiod":null{bound}}}"#),
-            (Some((period, preperiod)), false) => writeln!(rows, "{quote}{moves}{quote},{period},{preperiod}{bound}"),
-            (None, false) => writeln!(rows, "{quote}{moves}{quote},,{bound}"),
+    /// Finds one game's period, and adds its row if the survey has one for each game.
+    fn settle_game(&self, number: u64, rows: &mut Vec<SurveyRow>) -> Result<Option<Period>> {
+        let moves = self.survey.game(number)?;
+        let store = match self.scans {
+            Some(scans) if moves.is_code() => Some(SnapshotStore::new(scans.join(number.to_string()), &moves)),
+            _ => None,
         };
+        if self.survey.figures {
+            let Some(row) = self.row_with_figures(&moves, store.as_ref())? else { return Ok(None) };
+            let period = row.period;
+            rows.push(row);
+            return Ok(period);
+        }
+        let period = self.find_period(&moves, store.as_ref())?;
+        if !self.survey.longest {
+            rows.push(SurveyRow::new(&moves, period));
+        }
+        Ok(period)
     }
-}
 
-/// What stands before and after a game's spelling in CSV. A spelling may hold commas, but no quotes.
-pub(super) fn csv_quote(game: &str) -> &'static str {
-    if game.contains(',') { "\"" } else { "" }
+    fn scan_settings<'b>(&self, store: Option<&'b SnapshotStore>) -> ScanSettings<'b> {
+        ScanSettings { kernel: self.survey.kernel(), threads: 1, store, takes_dense_games: self.survey.figures }
+    }
+
+    fn find_period(&self, moves: &MoveSet, store: Option<&SnapshotStore>) -> Result<Option<Period>> {
+        let Survey { measure, up_to, .. } = *self.survey;
+        self.provider
+            .search_period(moves, measure, up_to, self.scan_settings(store), &mut |share| (self.carry_on)(share))
+    }
+
+    /// It is `None` if the game was interrupted.
+    fn row_with_figures(&self, moves: &MoveSet, store: Option<&SnapshotStore>) -> Result<Option<SurveyRow>> {
+        let up_to = self.survey.up_to;
+        let (period, figures) = if moves.is_code() {
+            let settings = self.scan_settings(store);
+            let reached =
+                scan_within(&self.provider.context, moves, up_to, settings, &mut |share| (self.carry_on)(share))?;
+            (reached.period, reached.figures.map(RowFigures::from))
+        } else {
+            // The search is short beside the table, so only the table counts as progress.
+            let still_at_start = |_| (self.carry_on)(0.0);
+            let searcher = Settler::new(self.survey, None, &still_at_start);
+            let can_have_period = Measure::NimValues.proof_for(moves).is_ok();
+            let period = if can_have_period { searcher.find_period(moves, None)? } else { None };
+            (period, RowFigures::of_set(&self.provider, moves, up_to, self.carry_on)?)
+        };
+        Ok(figures.map(|figures| SurveyRow { figures: Some(figures), ..SurveyRow::new(moves, period) }))
+    }
 }

@@ -10,16 +10,17 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use mexwave_checkpoint::{Disk, Storage, Unlocking, read_record, write_record};
-use mexwave_proto::Level;
+use mexwave_text::NoteLevel;
 use serde::{Deserialize, Serialize};
 
 use super::Survey;
 use super::batch::Findings;
+use super::rows::SurveyRow;
 use crate::{Error, Result, RunDirectory};
 
-/// How far a survey has come.
+/// The part of a survey that is done. Its encoding with bincode is a storage format.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Progress {
+pub(super) struct Done {
     /// All that decides its rows, in words.
     survey: String,
     pub games_done: u64,
@@ -34,7 +35,7 @@ pub(super) struct Checkpoint {
     folder: Disk,
     name: String,
     scans: PathBuf,
-    pub done: Progress,
+    pub done: Done,
 }
 
 /// The rows so far of a survey to a file. No other process writes to it.
@@ -69,15 +70,14 @@ impl Checkpoint {
     fn read(run: &RunDirectory, folder: &Path, name: String, survey: String) -> Result<Checkpoint> {
         let scans = folder.join(&name).with_extension("scans");
         let folder = Disk::new(folder);
-        let stored = match read_record::<Progress>(&folder, &name) {
+        let stored = match read_record::<Done>(&folder, &name) {
             Err(damage @ mexwave_checkpoint::Error::Damaged { .. }) => {
-                run.warn(format!("{damage}, so the survey starts again"));
+                run.context.warn(format!("{damage}, so the survey starts again"));
                 None
             }
             stored => stored?,
         };
-        let done =
-            stored.filter(|stored| stored.survey == survey).unwrap_or(Progress { survey, ..Progress::default() });
+        let done = stored.filter(|stored| stored.survey == survey).unwrap_or(Done { survey, ..Done::default() });
         Ok(Checkpoint { folder, name, scans, done })
     }
 
@@ -106,16 +106,17 @@ impl Checkpoint {
                 let is_draft = other.extension().is_some_and(|end| end == "partial");
                 if is_draft && other.with_extension("").with_extension("") == output && other != draft.path {
                     let why = "it was begun with other flags, or by release 0.1.1 with another --dir";
-                    run.log(Level::Hint, format!("{} is not resumed, and is left alone: {why}", other.display()));
+                    run.context
+                        .log(NoteLevel::Hint, format!("{} is not resumed, and is left alone: {why}", other.display()));
                 }
             }
         }
         let has_rows = draft.file.0.metadata().map_err(Error::Write)?.len() > 0;
         if !begins_as_recorded(&draft.file.0, &checkpoint.done).map_err(Error::Write)? {
-            run.warn("The rows that were written before are lost or changed, so the survey starts again.");
-            checkpoint.done = Progress { survey: checkpoint.done.survey, ..Progress::default() };
+            run.context.warn("The rows that were written before are lost or changed, so the survey starts again.");
+            checkpoint.done = Done { survey: checkpoint.done.survey, ..Done::default() };
         } else if has_rows && checkpoint.done.games_done == 0 {
-            run.warn("The rows that were written before have no checkpoint, so the survey starts again.");
+            run.context.warn("The rows that were written before have no checkpoint, so the survey starts again.");
         }
         draft.file.0.set_len(checkpoint.done.bytes).map_err(Error::Write)?;
         Ok((checkpoint, draft))
@@ -141,13 +142,13 @@ impl Checkpoint {
             .and_then(|_| mexwave_platform::sync_file(file))
             .and_then(|()| io::Seek::rewind(&mut file))
             .map_err(Error::Write)?;
-        self.done = Progress { survey: self.done.survey.clone(), ..old.done.clone() };
+        self.done = Done { survey: self.done.survey.clone(), ..old.done.clone() };
         self.save(&self.done)?;
         old.forget()?;
         fs::remove_file(&old_draft.path).map_err(Error::Write)
     }
 
-    pub fn save(&self, done: &Progress) -> Result<()> {
+    pub fn save(&self, done: &Done) -> Result<()> {
         Ok(write_record(&self.folder, &self.name, done)?)
     }
 
@@ -160,7 +161,10 @@ impl Checkpoint {
         if self.scans().exists() {
             fs::remove_dir_all(self.scans()).map_err(Error::Write)?;
         }
-        Ok(if self.folder.open(&self.name)?.is_some() { self.folder.remove(&self.name) } else { Ok(()) }?)
+        if self.folder.open(&self.name)?.is_some() {
+            self.folder.remove(&self.name)?;
+        }
+        Ok(())
     }
 }
 
@@ -171,23 +175,31 @@ impl Draft {
         // The other process may also have finished since the file was opened, and given it the output's name.
         let inode = file.metadata().map_err(Error::Write)?.ino();
         if is_locked || !fs::metadata(&path).is_ok_and(|named| named.ino() == inode) {
-            return Err(Error::Invalid(format!("another process is writing this survey to {}", path.display())));
+            return Err(Error::Busy(format!("another process is writing this survey to {}", path.display()).into()));
         }
         Ok(Draft { path, file: Unlocking(file) })
     }
 
+    /// The rows that it holds, if they are JSON Lines.
+    pub fn rows(&self) -> io::Result<Vec<SurveyRow>> {
+        let mut file = &self.file.0;
+        io::Seek::rewind(&mut file)?;
+        let rows = serde_json::Deserializer::from_reader(BufReader::new(file)).into_iter();
+        Ok(rows.collect::<Result<_, _>>()?)
+    }
+
     /// Gives the finished rows their name, and the mode of the file that they replace.
-    pub fn put_in_place_of(self, output: &Path) -> io::Result<Unlocking> {
+    pub fn put_in_place_of(self, output: &Path) -> io::Result<()> {
         if let Ok(replaced) = fs::metadata(output) {
             self.file.0.set_permissions(replaced.permissions())?;
         }
         mexwave_platform::sync_file(&self.file.0)?;
-        fs::rename(&self.path, output).map(|()| self.file)
+        fs::rename(&self.path, output)
     }
 }
 
 /// Whether a draft still begins with the rows that a checkpoint counts on.
-fn begins_as_recorded(draft: &File, checkpoint: &Progress) -> io::Result<bool> {
+fn begins_as_recorded(draft: &File, checkpoint: &Done) -> io::Result<bool> {
     let (mut rows, mut checksum) = (BufReader::new(draft.take(checkpoint.bytes)), crc32fast::Hasher::new());
     while let block @ [_, ..] = rows.fill_buf()? {
         checksum.update(block);
@@ -215,7 +227,7 @@ mod tests {
         fs::write(draft_path(&output, &description), format!("{rows}not yet counted")).unwrap();
         let old = Checkpoint::in_directory(&run, description).unwrap();
         let (bytes, checksum) = (rows.len() as u64, crc32fast::hash(rows.as_bytes()));
-        old.save(&Progress { games_done: 1, bytes, checksum, ..old.done.clone() }).unwrap();
+        old.save(&Done { games_done: 1, bytes, checksum, ..old.done.clone() }).unwrap();
 
         run.survey_to_file(&survey, &output).unwrap();
         let later: String = String::from_utf8(whole).unwrap().split_inclusive('\n').skip(2).collect();

@@ -45,7 +45,7 @@ impl SetFamily {
     pub fn size(self) -> Result<u64> {
         let size = match self {
             SetFamily::Moves { count, largest } if count > MOST_MOVES || largest > MAX_PERIOD_MOVE => {
-                return Err(Error::Invalid(format!(
+                return Err(Error::invalid(format!(
                     "a survey's sets can have at most {MOST_MOVES} moves, none above 2^26"
                 )));
             }
@@ -57,9 +57,9 @@ impl SetFamily {
             SetFamily::Largest(_) | SetFamily::Digits(_) => u64::MAX,
         };
         match size {
-            0 => Err(Error::Invalid(format!("{self} names no game"))),
+            0 => Err(Error::invalid("the family has no game")),
             1..=MOST_GAMES => Ok(size),
-            _ => Err(Error::Invalid(format!("{self} names more than 2^63 games, which is too many to count"))),
+            _ => Err(Error::invalid("the family has more than 2^63 games, which is too many to count")),
         }
     }
 
@@ -102,7 +102,11 @@ fn combination(count: u64, largest: u64, game: u64) -> Vec<u64> {
         let (mut fits, mut too_large) = (left - 1, largest);
         while fits + 1 < too_large {
             let tried = fits.midpoint(too_large);
-            *(if choose(tried, left) <= from_last { &mut fits } else { &mut too_large }) = tried;
+            if choose(tried, left) <= from_last {
+                fits = tried;
+            } else {
+                too_large = tried;
+            }
         }
         from_last -= choose(fits, left);
         largest - fits

@@ -1,21 +1,11 @@
-//! The rows of a survey that have each game's figures.
+//! The figures that a survey's rows can have.
 
-use std::fmt::Write;
-
-use mexwave_games::figures::{NimValues, ScanFigures};
-use mexwave_games::{MAX_NIM_HEAP, Measure, MoveSet, Period, TableKind, TableSpec};
+use mexwave_games::figures::{Distribution, ScanFigures};
+use mexwave_games::{MAX_NIM_HEAP, MoveSet, TableKind, TableSpec};
 use serde::{Deserialize, Serialize};
 
-use super::Survey;
-use super::batch::{NOTHING_STORED, csv_quote};
-use crate::render::versioned;
-use crate::scan::Shelf;
-use crate::scan_report::period_or_nulls;
-use crate::values::Source;
-use crate::{Error, Result};
-
-const HEADER: &str =
-    "game,period,preperiod,max_heap,largest,largest_first_at,cold_count,last_cold,mask,rare_count,last_rare,digest\n";
+use crate::Result;
+use crate::values::{Provider, Source};
 
 /// The figures of one game's nim-values. Only a code has a mask and rare heaps.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -64,72 +54,30 @@ impl From<ScanFigures> for RowFigures {
     }
 }
 
-#[derive(Serialize)]
-struct Row {
-    game: String,
-    #[serde(flatten, serialize_with = "period_or_nulls")]
-    period: Option<Period>,
-    #[serde(flatten)]
-    figures: RowFigures,
-}
-
-impl Survey {
-    /// The first line of its CSV.
-    pub(super) fn header(&self) -> &'static str {
-        if self.figures {
-            HEADER
-        } else if self.longest {
-            "game,period,preperiod,lower_bound\n"
-        } else {
-            "game,period,preperiod\n"
-        }
-    }
-
-    /// Adds a game's row, unless it is interrupted, and returns its period.
-    pub(super) fn push_row_with_figures(
-        &self,
-        rows: &mut String,
+impl RowFigures {
+    /// The figures of a subtraction game's heaps `0..=up_to`, from a table. They are `None` if `carry_on`, which is told
+    /// the share that is done, has returned `false`.
+    pub(super) fn of_set(
+        provider: &Provider,
         moves: &MoveSet,
-        shelf: Option<&Shelf>,
+        up_to: u64,
         carry_on: &dyn Fn(f64) -> bool,
-    ) -> Result<Option<Period>> {
-        let (period, figures) = if moves.is_code() {
-            let reached =
-                NOTHING_STORED.scan_within(moves, self.up_to, self.place(shelf), &mut |share| carry_on(share))?;
-            (reached.period, reached.figures.map(RowFigures::from))
-        } else {
-            let can_have_period = Measure::NimValues.proof_for(moves).is_ok();
-            let period = if can_have_period { self.find_period(moves, None, &|_| carry_on(0.0))? } else { None };
-            (period, self.figures_of_set(moves, carry_on)?)
-        };
-        let Some(figures) = figures else { return Ok(None) };
-        let row = Row { game: moves.spelling(), period, figures };
-        if self.json {
-            *rows += &(serde_json::to_string(&versioned(&row)).map_err(Error::invalid)? + "\n");
-        } else {
-            push_csv(rows, &row);
-        }
-        Ok(period)
-    }
-
-    fn figures_of_set(&self, moves: &MoveSet, carry_on: &dyn Fn(f64) -> bool) -> Result<Option<RowFigures>> {
-        let len = self.up_to.min(MAX_NIM_HEAP) + 1;
-        let mut source = Source::open(&NOTHING_STORED, &TableSpec { kind: TableKind::Nim, moves: moves.clone() }, len)?;
+    ) -> Result<Option<RowFigures>> {
+        let len = up_to.min(MAX_NIM_HEAP) + 1;
+        let mut source = Source::open(provider, &TableSpec { kind: TableKind::Nim, moves: moves.clone() }, len)?;
         let share = source.share_of_work(len);
         let Some(table) = source.hold(len, &mut |len| carry_on(share(len)))? else { return Ok(None) };
-        let NimValues { max_heap, largest, largest_first_at, .. } = NimValues::new(&table, len - 1)?;
-        let values = &table.values()[..len as usize];
-        let mut histogram = vec![0; usize::from(largest) + 1];
-        values.iter().for_each(|&value| histogram[usize::from(value)] += 1);
+        let Distribution { max_heap, largest, largest_first_at, histogram, cold_count, last_cold, .. } =
+            Distribution::of_values(&table.values()[..len as usize]);
         let digest = table.digest(len);
         table.inspect()?;
         Ok(digest.map(|digest| RowFigures {
             max_heap,
             largest,
             largest_first_at,
-            cold_count: histogram[0],
-            last_cold: values.iter().rposition(|&value| value == 0).unwrap_or(0) as u64,
             histogram,
+            cold_count,
+            last_cold,
             mask: None,
             mask_swaps_for: None,
             rare_count: None,
@@ -137,23 +85,4 @@ impl Survey {
             digest: digest.to_string(),
         }))
     }
-}
-
-fn push_csv(rows: &mut String, Row { game, period, figures }: &Row) {
-    let quote = csv_quote(game);
-    let numbers = [
-        period.map(|found| found.period),
-        period.map(|found| found.preperiod),
-        Some(figures.max_heap),
-        Some(figures.largest.into()),
-        Some(figures.largest_first_at),
-        Some(figures.cold_count),
-        Some(figures.last_cold),
-        figures.mask.map(u64::from),
-        figures.rare_count,
-        figures.last_rare,
-    ];
-    let cells = numbers.map(|number| number.map_or_else(String::new, |number| number.to_string())).join(",");
-    // Writing to a string cannot fail.
-    let _ = writeln!(rows, "{quote}{game}{quote},{cells},{}", figures.digest);
 }

@@ -1,6 +1,6 @@
 //! The entries that a request was given, and looking up single ones.
 
-use mexwave_games::{Entries, HeapValues, Inspection, Measure, Period, Periodic, Table};
+use mexwave_games::{Entries, Inspection, Measure, MoveSet, Period, Periodic, Table};
 
 use super::reader::Reader;
 use super::source::Source;
@@ -88,26 +88,32 @@ impl Values {
     }
 }
 
-impl HeapValues for Values {
+impl Entries for Values {
     type Error = Error;
 
-    fn value(&mut self, heap: u64) -> Result<u64> {
+    fn move_set(&self) -> &MoveSet {
+        match self {
+            Values::Periodic(game, _) => game.move_set(),
+            Values::Table(reader) => reader.move_set(),
+        }
+    }
+
+    fn entry(&mut self, heap: u64) -> Result<u64> {
         match self {
             Values::Periodic(game, _) => Ok(game.value(heap)),
-            Values::Table(reader) => Ok(reader.entry(heap)?.into()),
+            Values::Table(reader) => reader.entry(heap),
         }
     }
 
     fn moves_to(&mut self, heap: u64, wanted: u64, most: usize) -> Result<Vec<u64>> {
         match self {
-            Values::Periodic(game, _) => Periodic::moves_to(game, heap, wanted, most).map_err(Error::invalid),
-            // The XOR of 16-bit values has 16 bits.
-            Values::Table(reader) => reader.moves_to(heap, wanted as u16, most),
+            Values::Periodic(game, _) => Ok(Periodic::moves_to(game, heap, wanted, most)?),
+            Values::Table(reader) => reader.moves_to(heap, wanted, most),
         }
     }
 
     fn period(&self) -> Option<Period> {
-        if let Values::Periodic(game, _) = self { HeapValues::period(&game) } else { None }
+        if let Values::Periodic(game, _) = self { Entries::period(&game) } else { None }
     }
 
     fn will_search_splits(&mut self, heap: u64) -> Result<()> {

@@ -4,11 +4,11 @@ use mexwave_games::scan::Halt;
 use mexwave_games::{Job, MAX_NIM_HEAP, Measure, MoveSet, Period, Periodic, Proof, Table, TableKind, TableSpec};
 
 use super::known::Values;
+use super::provider::Provider;
 use super::source::Source;
-use crate::advice::job_up_to;
-use crate::budget::{Budget, Runs};
-use crate::scan::ScanPlace;
-use crate::watch::Watch;
+use crate::remedy::{Reason, Step, reason};
+use crate::run::{Budget, Progress, job_up_to};
+use crate::scan::{ScanSettings, scan_within};
 use crate::{Error, Result, RunDirectory};
 
 /// The longest period that a query keeps in memory, at two bytes a heap.
@@ -29,52 +29,18 @@ impl RunDirectory {
     /// game reads as much of its stored table as the proof needs, or asks its stored scan. Beyond 2^27 heaps a sparse
     /// game is scanned, which takes no table. Nothing is stored.
     pub fn period(&self, take: &MoveSet, measure: Measure, up_to: u64) -> Result<Option<Period>> {
-        let mut watch = Watch::new(self, "searching", "for a period");
-        let mut carry_on = |share| watch.is_wanted(share);
-        let scanned = self.scanned_period(take)?.filter(|&(_, last)| measure == Measure::NimValues && last <= up_to);
-        let found = match scanned {
-            Some((period, _)) => Ok(Some(period)),
-            None => self.search_period(take, measure, up_to, ScanPlace::all_cores(), &mut carry_on),
-        };
-        match found {
-            Ok(None) if self.is_cancelled() => Err(stopped()),
-            Err(Error::Games(error @ mexwave_games::Error::ValueOverflow { .. })) => Err(Error::invalid(error)),
-            found => found,
+        if let Some((period, last_heap)) = self.scanned_period(take)?
+            && measure == Measure::NimValues
+            && last_heap <= up_to
+        {
+            return Ok(Some(period));
         }
-    }
-
-    /// The same. `carry_on` is told the share that is done, and if it returns `false` the result is `None`.
-    pub(crate) fn search_period(
-        &self,
-        take: &MoveSet,
-        measure: Measure,
-        up_to: u64,
-        place: ScanPlace,
-        carry_on: &mut dyn FnMut(f64) -> bool,
-    ) -> Result<Option<Period>> {
-        let (take, proof) = measure.proof_for(take).map_err(Error::invalid)?;
-        if proof != Proof::Table {
-            // The search ends by three times `up_to`, but for finding the preperiod.
-            return Ok(Period::find(&take, measure, up_to, |heaps| carry_on(heaps as f64 / (3.0 * up_to as f64)))?);
+        let mut progress = Progress::new(&self.context, "searching", "for a period");
+        let mut carry_on = |share| progress.is_wanted(share);
+        match self.provider().search_period(take, measure, up_to, ScanSettings::all_cores(), &mut carry_on)? {
+            None if self.context.is_cancelled() => Err(stopped()),
+            found => Ok(found),
         }
-        let mut source = Source::open(self, &nim_table(&take), 0)?;
-        if measure == Measure::NimValues && up_to > LONGEST_KEPT.max(source.stored_len) {
-            let reached = self.scan_within(&take, up_to, place, carry_on)?;
-            // A table may still do for a game that is dense, or that outgrows the window.
-            if !matches!(reached.halt, Some(Halt::NotSparse | Halt::BeyondWindow(_))) {
-                return Ok(reached.period);
-            }
-        }
-        let share = source.share_of_work(up_to.min(MAX_NIM_HEAP) + 1);
-        let grow = |len: u64| {
-            // The caller has set the limit, so the budget only says whether runs do the work.
-            if self.budget.runs != Runs::Never && source.seconds(len) > self.budget.seconds {
-                self.run_for_a_question(&job_up_to(source.spec(), len - 1))?;
-                source = Source::open(self, &nim_table(&take), len)?;
-            }
-            source.hold(len, &mut |len| carry_on(share(len)))
-        };
-        Ok(Period::in_growing_tables(measure, up_to, grow)?.map(|(period, _)| period))
     }
 
     /// The limit for [`RunDirectory::period`] that the command uses unless it is given one: 10^9 for a set, none for
@@ -84,7 +50,7 @@ impl RunDirectory {
             Ok((_, Proof::Formula)) => u64::MAX,
             Ok((_, Proof::Table)) => {
                 let scanned = self.scanned_period(take)?.map_or(0, |(_, last)| last);
-                scanned.max(Source::open(self, &nim_table(take), 0)?.reach(USUAL_SECONDS) - 1)
+                scanned.max(Source::open(&self.provider(), &nim_table(take), 0)?.reach(USUAL_SECONDS) - 1)
             }
             // Where no period can be proved, the search says why.
             _ => USUAL_LIMIT,
@@ -92,23 +58,60 @@ impl RunDirectory {
     }
 
     /// What can be done without running a job that is too large, if its game is periodic.
-    pub(crate) fn periodic_advice(&self, job: &Job) -> Result<Option<String>> {
+    pub(crate) fn periodic_advice(&self, job: &Job) -> Result<Option<Reason>> {
         let values = job.nim_values.as_ref().map(|heaps| (heaps, TableKind::Nim));
         let Some((heaps, kind)) = values.or(job.stones.as_ref().map(|heaps| (heaps, TableKind::Cold))) else {
             return Ok(None);
         };
         // With nothing stored, the search stays short.
-        let mut source = Source::open(&RunDirectory::in_memory(), &heaps.table(kind), 0)?;
+        let mut source = Source::open(&Provider::default(), &heaps.table(kind), 0)?;
         let is_periodic = Periodic::of_one_run(&heaps.take).is_some()
             || source.periodic(SECONDS_FOR_ADVICE, u64::MAX, false)?.is_some();
-        let query = self.commands.with_take(&format!("query stones {}", heaps.max_heap), &heaps.take);
-        let advice = format!("This game's values follow a pattern, so `{query}` needs no run, and nor does `export`");
+        let query = self.place.remedy(Step::Query { take: heaps.take.clone(), heap: heaps.max_heap });
+        let advice = reason!["This game's values follow a pattern, so ", query, " needs no run, and nor does `export`"];
         Ok(is_periodic.then_some(advice))
     }
 }
 
+impl Provider {
+    /// Searches the heaps `0..=up_to` for a period. `carry_on` is told the share that is done, and if it returns
+    /// `false` the result is `None`.
+    pub(crate) fn search_period(
+        &self,
+        take: &MoveSet,
+        measure: Measure,
+        up_to: u64,
+        settings: ScanSettings,
+        carry_on: &mut dyn FnMut(f64) -> bool,
+    ) -> Result<Option<Period>> {
+        let (take, proof) = measure.proof_for(take).map_err(Error::invalid)?;
+        if proof != Proof::Table {
+            // The search ends by three times `up_to`, but for finding the preperiod.
+            return Ok(Period::find(&take, measure, up_to, |heaps| carry_on(heaps as f64 / (3.0 * up_to as f64)))?);
+        }
+        let mut source = Source::open(self, &nim_table(&take), 0)?;
+        if measure == Measure::NimValues && up_to > LONGEST_KEPT.max(source.stored_len) {
+            let reached = scan_within(&self.context, &take, up_to, settings, carry_on)?;
+            // A table may still do for a game that is dense, or that outgrows the window.
+            if !matches!(reached.halt, Some(Halt::NotSparse | Halt::BeyondWindow(_))) {
+                return Ok(reached.period);
+            }
+        }
+        let share = source.share_of_work(up_to.min(MAX_NIM_HEAP) + 1);
+        let grow = |len: u64| {
+            // The caller has set the limit, so the budget only says whether runs do the work.
+            let is_long = source.seconds(len) > self.context.budget.seconds;
+            if is_long && self.run_if_allowed(&job_up_to(source.spec(), len - 1))? {
+                source = Source::open(self, &nim_table(&take), len)?;
+            }
+            source.hold(len, &mut |len| carry_on(share(len)))
+        };
+        Ok(Period::in_growing_tables(measure, up_to, grow)?.map(|(period, _)| period))
+    }
+}
+
 fn stopped() -> Error {
-    Error::Cancelled("stopped before a period was proved".to_owned())
+    Error::Cancelled("stopped before a period was proved".into())
 }
 
 impl Source {
@@ -121,7 +124,7 @@ impl Source {
             _ => return Ok(None),
         };
         match found {
-            Ok(None) if self.run.is_cancelled() => Err(stopped()),
+            Ok(None) if self.provider.context.is_cancelled() => Err(stopped()),
             // The entries before that value can still be had from a table.
             Err(Error::Games(mexwave_games::Error::ValueOverflow { .. })) => Ok(None),
             found => found,
@@ -131,10 +134,10 @@ impl Source {
     /// The search computes the table, which is kept. So it costs next to nothing if it fails, and is always tried.
     fn periodic_by_table(&mut self, seconds: f64, len: u64) -> Result<Option<Values>> {
         let end = if self.seconds(len) <= seconds { len } else { self.reach(seconds) };
-        let run = self.run.clone();
-        let mut watch = Watch::new(&run, "searching", "for a period");
+        let context = self.provider.context.clone();
+        let mut progress = Progress::new(&context, "searching", "for a period");
         let share = self.share_of_work(end);
-        let grow = |len| self.hold(len, &mut |len| watch.is_wanted(share(len)));
+        let grow = |len| self.hold(len, &mut |len| progress.is_wanted(share(len)));
         let found: Option<(Period, Table)> = Period::in_growing_tables(Measure::NimValues, end - 1, grow)?;
         Ok(found.map(|(period, table)| Values::Periodic(Periodic::of_table(period, &table), Measure::NimValues)))
     }
@@ -146,7 +149,7 @@ impl Source {
         let steps = moves.about_how_many(u64::MAX).min(62.0).max(3.0 * runs as f64);
         let up_to = LONGEST_KEPT.min((seconds / (3.0 * (3.0 + steps) * 0.5e-9)) as u64);
         let search = |measure| {
-            let found = Periodic::find(moves, measure, up_to, |_| !self.run.is_cancelled())?;
+            let found = Periodic::find(moves, measure, up_to, |_| !self.provider.context.is_cancelled())?;
             Ok(found.map(|game| Values::Periodic(game, measure)))
         };
         if self.spec().kind.holds_values() {

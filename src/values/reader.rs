@@ -56,11 +56,11 @@ impl Reader {
         (position < held.len()).then(|| self.lookup.get_or_insert_with(|| Lookup::new(held.clone())))
     }
 
-    fn in_window(&self, position: u64) -> Option<u16> {
+    fn in_window(&self, position: u64) -> Option<u64> {
         let page = self.window.get(self.window.partition_point(|page| page.range().end <= position))?;
         let offset = position.checked_sub(page.range().start)?;
         let hot = || page.cold_heaps().binary_search(&position).is_err();
-        Some(page.values().get(offset as usize).copied().unwrap_or_else(|| hot().into()))
+        Some(page.values().get(offset as usize).map_or_else(|| hot().into(), |&value| value.into()))
     }
 
     fn load_if_due(&mut self, position: u64) -> Result<()> {
@@ -104,7 +104,7 @@ impl Entries for Reader {
         Ok(self.source.spec().require_kind(kinds)?)
     }
 
-    fn entry(&mut self, position: u64) -> Result<u16> {
+    fn entry(&mut self, position: u64) -> Result<u64> {
         if let Some(lookup) = self.in_memory(position) {
             return Ok(lookup.entry(position)?);
         }
@@ -113,10 +113,10 @@ impl Entries for Reader {
             return Ok(entry);
         }
         self.fetch(position)?;
-        self.in_window(position).ok_or_else(|| Error::Invalid(format!("the table ends before position {position}")))
+        self.in_window(position).ok_or_else(|| Error::invalid(format!("the table ends before position {position}")))
     }
 
-    fn moves_to(&mut self, position: u64, wanted: u16, most: usize) -> Result<Vec<u64>> {
+    fn moves_to(&mut self, position: u64, wanted: u64, most: usize) -> Result<Vec<u64>> {
         if self.lookups > 0 {
             self.spent += POSITIONS_LOADED_IN_A_LOOKUP * std::mem::take(&mut self.lookups).saturating_sub(2);
             self.load_if_due(position)?;
@@ -142,7 +142,8 @@ mod tests {
     fn one_heap_loads_nothing_and_many_are_answered_alike_from_disk_and_memory() {
         for (kind, len) in [(TableKind::Cold, 3_000_000), (TableKind::Nim, 60_000)] {
             let table = solve_table(Kernel::best(), Heaps::squares(0).table(kind), len).unwrap();
-            let run = RunDirectory::in_memory();
+            let scratch = tempfile::tempdir().unwrap();
+            let run = RunDirectory::new(scratch.path());
             let mut store = Store::open(run.archive.storage().clone()).unwrap();
             // A checkpoint leaves a short page.
             for end in [len / 3, len / 3 + 1, len] {
@@ -150,7 +151,7 @@ mod tests {
             }
             store.vouch_for_table(table.spec(), len);
             store.commit().unwrap();
-            let open = |len| Reader::new(Source::open(&run, table.spec(), len).unwrap());
+            let open = |len| Reader::new(Source::open(&run.provider(), table.spec(), len).unwrap());
             let (mut expected, mut kept, rng) = (Lookup::new(table.clone()), open(1), &mut StdRng::seed_from_u64(1));
             for heap in (0..60).map(|_| rng.random_range(0..len)).chain([0, len / 3, len - 1]) {
                 let (mut fresh, answer) = (open(heap + 1), solve_heaps(&mut expected, &[heap], usize::MAX).unwrap());

@@ -6,8 +6,9 @@ use mexwave_checkpoint::StoredTable;
 use mexwave_games::{Cost, Lookup, MAX_HEAP, MAX_NIM_HEAP, Slice, Table, TableKind, TableSpec, extend_table_in_steps};
 use mexwave_platform as platform;
 
-use crate::watch::Watch;
-use crate::{Error, Result, RunDirectory};
+use super::provider::Provider;
+use crate::run::Progress;
+use crate::{Error, Result};
 
 const SECONDS_TO_LOAD_A_BYTE: f64 = 5e-9;
 /// A table this small is taken to fit in memory without asking the system, which would take longer than computing it.
@@ -16,7 +17,7 @@ const SURELY_FITS: f64 = 4e6;
 const SLICE_LEN: u64 = 1 << 12;
 
 pub(crate) struct Source {
-    pub(super) run: RunDirectory,
+    pub(super) provider: Provider,
     stored: Option<StoredTable>,
     /// How many of the stored entries may be used.
     pub(super) stored_len: u64,
@@ -25,9 +26,9 @@ pub(crate) struct Source {
 
 impl Source {
     /// Opens what is stored, which may be nothing. It is an error if one of the first `len` entries is refuted.
-    pub fn open(run: &RunDirectory, spec: &TableSpec, len: u64) -> Result<Source> {
-        let (stored, stored_len) = run.archive.sound_prefix(spec, len).map_err(run.in_table(spec))?;
-        Ok(Source { run: run.clone(), stored, stored_len, held: Table::new(spec.clone(), 0)? })
+    pub fn open(provider: &Provider, spec: &TableSpec, len: u64) -> Result<Source> {
+        let (stored, stored_len) = provider.stored(spec, len)?;
+        Ok(Source { provider: provider.clone(), stored, stored_len, held: Table::new(spec.clone(), 0)? })
     }
 
     pub fn spec(&self) -> &TableSpec {
@@ -89,15 +90,15 @@ impl Source {
     /// The same for `wished` entries, with its progress reported. A value that outgrows 16 bits ends the table, and
     /// is an error only among the first `needed`.
     pub fn hold_between(&mut self, needed: u64, wished: u64) -> Result<Table> {
-        let run = self.run.clone();
+        let context = self.provider.context.clone();
         let phase = format!("the {}", self.spec());
-        let mut watch = Watch::new(&run, "computing", &phase);
+        let mut progress = Progress::new(&context, "computing", &phase);
         let share = self.share_of_work(wished);
-        match self.hold(wished, &mut |len| watch.is_wanted(share(len))) {
+        match self.hold(wished, &mut |len| progress.is_wanted(share(len))) {
             Err(Error::Games(mexwave_games::Error::ValueOverflow { position })) if position >= needed => {
                 Ok(self.held.clone())
             }
-            held => held?.ok_or_else(|| Error::Cancelled("stopped before the table was computed".to_owned())),
+            held => held?.ok_or_else(|| Error::Cancelled("stopped before the table was computed".into())),
         }
     }
 
@@ -111,15 +112,15 @@ impl Source {
     /// The stored pages of a range, in order.
     pub(super) fn pages(&self, range: Range<u64>) -> impl Iterator<Item = Result<Slice>> {
         let range = range.start..range.end.min(self.stored_len);
-        let stored = self.stored.as_ref().filter(|_| !range.is_empty());
+        let stored = if range.is_empty() { None } else { self.stored.as_ref() };
         let pages = stored.map(|stored| stored.slices(range)).into_iter().flatten();
-        pages.map(|page| page.map_err(self.run.in_table(self.spec())))
+        pages.map(|page| page.map_err(|cause| self.provider.unreadable(self.spec(), cause)))
     }
 
     /// The whole stored page that holds a position.
     pub(super) fn page_with(&self, position: u64) -> Result<Option<Slice>> {
         let page = self.stored.as_ref().map_or(Ok(None), |stored| stored.page_with(position));
-        page.map_err(self.run.in_table(self.spec()))
+        page.map_err(|cause| self.provider.unreadable(self.spec(), cause))
     }
 
     /// The entries of a range, in order: from memory as far as that reaches, and then from the disk.

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use mexwave_checkpoint::Memory;
 use mexwave_coordinator::{
-    Action, Archive, Audit, CatalogEntry, Checkpoint, Coordinator, Ending, Error, Event, Journal, Settings,
+    Action, Archive, Audit, CatalogEntry, Checkpoint, Coordinator, Ending, Error, Event, Journal, Notice, NoticeKind,
+    Settings,
 };
 use rand::Rng;
 
@@ -153,17 +154,20 @@ impl World<'_> {
                     assert!(self.coordinator_host.process.as_mut().unwrap().saving.replace(checkpoint).is_none());
                     self.after(1..500, SimEvent::CoordinatorDisk { boot });
                 }
-                Action::Note(text) => {
-                    self.trace(format_args!("coordinator: {text}"));
-                    let kinds = [("is banned", "ban"), ("cutting", "cut")].into_iter();
-                    kinds.filter(|(words, _)| text.contains(words)).for_each(|(_, what)| self.count(what));
-                    if text.contains("cutting") {
+                Action::Note(Notice { kind, worker, message }) => {
+                    self.trace(format_args!("coordinator: {message}"));
+                    if kind == NoticeKind::Cut {
+                        self.count("cut");
                         // The worst time for old reports is while the table grows back.
-                        (0..30).for_each(|_| self.after(0..5000, SimEvent::Replay));
+                        for _ in 0..30 {
+                            self.after(0..5000, SimEvent::Replay);
+                        }
                     }
-                    let culprit = text.split(' ').nth(1).filter(|_| text.contains("is banned"));
-                    let is_a_liar = |name: &str| self.nodes.iter().any(|node| node.lies && node.names.contains(name));
-                    assert!(culprit.is_none_or(is_a_liar), "{text}");
+                    if kind == NoticeKind::WorkerBanned {
+                        self.count("ban");
+                        let culprit = worker.unwrap();
+                        assert!(self.nodes.iter().any(|node| node.lies && node.names.contains(&culprit)), "{message}");
+                    }
                 }
                 Action::End(Ending::Finished(outcome)) => {
                     self.case.check(

@@ -64,8 +64,18 @@ fn nothing_wrong_is_served_once_it_is_refuted() {
                     Err(Error::Refuted(_)) => _ = seen.insert("refuted"),
                     Err(error) => seen.extend(error.to_string().contains("no longer those").then_some("outdated")),
                 }
-                let queried = run.solve_board(&Board::square(side), 0).map(|answer| answer.winning_move_count);
-                assert!(queried.ok().is_none_or(|count| count == right), "{place}");
+                match run.solve_board(&Board::square(side), 0) {
+                    Ok(answer) => {
+                        assert_eq!(answer.winning_move_count, right, "{place}");
+                        seen.insert(if side < WRONG_AT as u64 {
+                            "answered before the fault"
+                        } else {
+                            "answered beyond it"
+                        });
+                    }
+                    Err(Error::Damaged { .. }) => _ = seen.insert("refused"),
+                    Err(error) => panic!("{place}: {error}"),
+                }
                 let is_shown = published.contains(&format!("W({side}) = ")) && !published.contains("Do not trust");
                 assert!(!is_shown || published.contains(&format!("W({side}) = {right}\n")), "{place}");
             }
@@ -76,9 +86,16 @@ fn nothing_wrong_is_served_once_it_is_refuted() {
                     terms.into_iter().eq(strips.windows(2).map(|pair| u128::from(pair[0] ^ pair[1]))),
                     "seed {seed}"
                 );
+                // Entries that can be exported must answer a query too.
+                assert_eq!(
+                    run.solve_board(&Board::square(5000), 0).unwrap().winning_move_count,
+                    counts[2],
+                    "seed {seed}"
+                );
                 seen.insert("repaired");
             }
         }
     }
-    assert_eq!(seen, BTreeSet::from(["outdated", "refuted", "repaired"]));
+    let cases = ["answered before the fault", "answered beyond it", "outdated", "refused", "refuted", "repaired"];
+    assert_eq!(seen, BTreeSet::from(cases));
 }

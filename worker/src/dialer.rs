@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use mexwave_proto::{ConnectError, FromWorker, Join, Level, Note, ToWorker, connect, wire};
+use mexwave_proto::{ConnectError, FromWorker, Join, ToWorker, connect, wire};
+use mexwave_text::{Note, NoteLevel};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 
 use crate::driver::Input;
@@ -100,7 +101,7 @@ enum NoSession {
 
 impl Dialer {
     /// Runs a driver on this thread, and dials for it on another.
-    pub fn serve_logging(self, driver: crate::Driver, log: &dyn Fn(&Note)) -> Result<Ending, Error> {
+    pub fn serve(self, driver: crate::Driver, log: &dyn Fn(&Note)) -> Result<Ending, Error> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let (handle, in_session) = (driver.handle(), Arc::new(AtomicBool::new(false)));
         let (flag, stays) = (in_session.clone(), driver.stays);
@@ -108,7 +109,7 @@ impl Dialer {
             let ending = runtime.block_on(self.keep_dialling(&handle, &flag, stays));
             handle.send(Input::Event(Event::End(ending)));
         })?;
-        let ending = driver.run_logging(log);
+        let ending = driver.run(log);
         let ended = Instant::now();
         while in_session.load(Ordering::Relaxed) && ended.elapsed() < SHUTDOWN_GRACE {
             thread::sleep(Duration::from_millis(1));
@@ -126,9 +127,9 @@ impl Dialer {
             job_was_open |= !matches!(reason, NoSession::Finished);
             refused_since = matches!(reason, NoSession::Refused(_)).then(|| refused_since.unwrap_or_else(Instant::now));
             let level = match &reason {
-                NoSession::NoFile | NoSession::Finished => Level::Info,
-                NoSession::Lost { cause, .. } if cause == NO_MORE_WORK => Level::Info,
-                _ => Level::Warning,
+                NoSession::NoFile | NoSession::Finished => NoteLevel::Info,
+                NoSession::Lost { cause, .. } if cause == NO_MORE_WORK => NoteLevel::Info,
+                _ => NoteLevel::Warning,
             };
             let (cause, ending_on_timeout) = match reason {
                 NoSession::Lost { cause, admitted_for, made_progress } => {
@@ -204,7 +205,7 @@ impl Dialer {
         };
         *stale_mark = join.finished;
         in_session.store(true, Ordering::Relaxed);
-        worker.send(Input::Note(Note::new(Level::Info, format!("connected to {}", join.address))));
+        worker.send(Input::Note(Note::new(NoteLevel::Info, format!("connected to {}", join.address))));
         worker.connect(Box::new(move |message: FromWorker| _ = outbox.send(wire::FromWorker::from(message))));
         let (mut admitted_at, mut made_progress, mut is_done) = (None, false, false);
         let cause = loop {

@@ -7,7 +7,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use mexwave_games::Job;
-use mexwave_proto::{FromWorker, Note, ToWorker};
+use mexwave_proto::{FromWorker, ToWorker};
+use mexwave_text::Note;
 use rustix::time::{ClockId, clock_gettime};
 
 use crate::self_test::self_test;
@@ -124,17 +125,19 @@ impl Driver {
     }
 
     /// Runs on this thread until the worker ends. A task run that cannot be interrupted may go on for a moment after.
-    pub fn run_logging(self, log: &dyn Fn(&Note)) -> Ending {
+    pub fn run(self, log: &dyn Fn(&Note)) -> Ending {
         let Driver { mut worker, stays, inbox, task_runs, inspections, disk, writer, .. } = self;
         let started = Instant::now();
         let mut outlet: Option<Outlet> = None;
         let mut flags: HashMap<TaskRunId, Arc<AtomicBool>> = HashMap::new();
         let ending = 'run: loop {
-            let actions = worker.poll(started.elapsed());
-            worker.polled_notes.iter().for_each(log);
-            for action in actions {
+            for action in worker.poll(started.elapsed()) {
                 match action {
-                    Action::Send(message) => outlet.iter().zip([message]).for_each(|(send, message)| send(message)),
+                    Action::Send(message) => {
+                        if let Some(send) = &outlet {
+                            send(message);
+                        }
+                    }
                     Action::HangUp => outlet = None,
                     Action::Load(job) => _ = disk.send(DiskWork::Load(job)),
                     Action::Save(checkpoint) => _ = disk.send(DiskWork::Save(checkpoint)),
@@ -144,7 +147,7 @@ impl Driver {
                     }
                     Action::Inspect(inspection) => _ = inspections.send(inspection),
                     Action::Interrupt(task_run) => flags.entry(task_run).or_default().store(true, Ordering::Relaxed),
-                    Action::Note(_) => {}
+                    Action::Note(note) => log(&note),
                     Action::End(ending) => break 'run ending,
                 }
             }

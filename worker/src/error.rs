@@ -2,7 +2,6 @@ use mexwave_games::Kernel;
 
 /// Why a worker gave up.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// Its directory could not be used.
     #[error("{0}; mend that and start the worker again")]
@@ -46,9 +45,12 @@ pub enum Error {
         /// How many flipped bits were found.
         times: u32,
     },
-    /// The coordinator's job does not fit on this machine.
+    /// The coordinator's job can never fit on this machine.
     #[error("{0}")]
     TooLarge(String),
+    /// The job would fit, but too much of this machine's memory is in use now.
+    #[error("{0}")]
+    Shortage(String),
     /// No coordinator was found in time.
     #[error("gave up after {seconds:.0} s without a coordinator: {cause}")]
     GaveUp {
@@ -60,4 +62,37 @@ pub enum Error {
     /// A thread could not be started.
     #[error("cannot start the worker: {0}")]
     Start(#[from] std::io::Error),
+}
+
+impl Error {
+    /// Whether a worker that is started again would fail in the same way.
+    pub fn is_permanent(&self) -> bool {
+        match self {
+            Error::BadJoin { .. }
+            | Error::Banned
+            | Error::Dismissed(_)
+            | Error::FaultyMemory { .. }
+            | Error::SelfTest { .. }
+            | Error::TooLarge(_)
+            | Error::Storage(mexwave_checkpoint::Error::NewerFormat { .. }) => true,
+            Error::Storage(_)
+            | Error::Table(_)
+            | Error::Rejected { .. }
+            | Error::Shortage(_)
+            | Error::GaveUp { .. }
+            | Error::Start(_) => false,
+        }
+    }
+
+    /// Whether the failure says nothing about the next job, or the next join file.
+    pub fn concerns_one_job(&self) -> bool {
+        matches!(
+            self,
+            Error::Dismissed(_)
+                | Error::TooLarge(_)
+                | Error::Shortage(_)
+                | Error::BadJoin { .. }
+                | Error::Rejected { .. }
+        )
+    }
 }

@@ -17,7 +17,7 @@ pub struct Home {
     /// The worker's name, made of the host name and the start of the id.
     pub name: String,
     /// The worker's checkpoints in this folder.
-    pub shelf: WorkerStore,
+    pub store: WorkerStore,
     /// The folder's lock. Keep it for as long as the store is in use.
     pub lock: DirectoryLock,
 }
@@ -44,13 +44,13 @@ impl Home {
                 lock => break (path, lock?),
             }
         };
-        let shelf = WorkerStore::open(Arc::new(Disk::new(&path).under(&lock)), rand::random())?;
+        let store = WorkerStore::open(Arc::new(Disk::new(&path).under(&lock)), rand::random())?;
         // Hash in the host name, so that copies of one directory on several machines get different ids.
         let mut hasher = blake3::Hasher::new();
-        hasher.update(&shelf.identity().to_le_bytes()).update(host.as_bytes());
+        hasher.update(&store.identity().to_le_bytes()).update(host.as_bytes());
         let mut id = [0; 8];
         hasher.finalize_xof().fill(&mut id);
         let name = format!("{host}-{:02x}{:02x}", id[0], id[1]);
-        Ok(Home { path, id: WorkerId(u64::from_be_bytes(id)), name, shelf, lock })
+        Ok(Home { path, id: WorkerId(u64::from_be_bytes(id)), name, store, lock })
     }
 }

@@ -7,9 +7,6 @@
 //! A *replica* is the worker's copy of one of the coordinator's tables. A range of a table is computed in two steps:
 //! the worker *absorbs* the moves that lead to entries it already has, and *resolves* the range once the replica
 //! reaches its start. The *gap* is the number of entries still missing before that.
-//!
-//! Users need the `mexwave` crate, and of this one only what these pages show. The rest is plumbing between mexwave's
-//! crates, and carries no promise.
 
 #![forbid(unsafe_code)]
 
@@ -23,15 +20,12 @@ mod self_test;
 mod store;
 mod task_run;
 
+pub use dialer::{Dialer, JoinSource};
+pub use driver::{Driver, Handle};
 pub use error::Error;
-#[doc(hidden)]
-pub use {
-    dialer::{Dialer, JoinSource},
-    driver::{Driver, Handle},
-    home::Home,
-    inspection::{InspectionOutput, InspectionRun},
-    machine::{Action, Ending, Event, Settings, Worker},
-    self_test::self_test,
-    store::{Checkpoint, Restored, WorkerStore},
-    task_run::{TaskOutput, TaskRun, TaskRunId},
-};
+pub use home::Home;
+pub use inspection::{InspectionOutput, InspectionRun};
+pub use machine::{Action, Ending, Event, Settings, Worker};
+pub use self_test::self_test;
+pub use store::{Checkpoint, Restored, WorkerStore};
+pub use task_run::{TaskOutput, TaskRun, TaskRunId};

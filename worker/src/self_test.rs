@@ -1,8 +1,7 @@
 //! Testing each kernel before it is given work.
 
-use std::sync::{Mutex, PoisonError};
-
 use mexwave_games::Kernel;
+use parking_lot::Mutex;
 
 use crate::Error;
 
@@ -10,7 +9,7 @@ use crate::Error;
 /// A kernel that has passed is not tested again by the same process.
 pub fn self_test(kernel: Kernel) -> Result<(), Error> {
     static PASSED: Mutex<Vec<Kernel>> = Mutex::new(Vec::new());
-    let passed = || PASSED.lock().unwrap_or_else(PoisonError::into_inner);
+    let passed = || PASSED.lock();
     // The lock is not held during the test, so that a process that forks meanwhile does not inherit it locked.
     if !passed().contains(&kernel) {
         if let Some(what) = mexwave_games::self_test::first_failure(kernel)? {

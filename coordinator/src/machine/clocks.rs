@@ -17,19 +17,21 @@ pub(super) struct Clocks {
     checkpoint: Option<(Duration, Duration)>,
 }
 
+/// A time in RFC 3339, to the second. A clock that is thousands of years off gives the start of 1970.
 fn date(time: SystemTime) -> String {
-    humantime::format_rfc3339_seconds(time.max(SystemTime::UNIX_EPOCH)).to_string()
+    format!("{:.0}", jiff::Timestamp::try_from(time).unwrap_or_default())
 }
 
 impl Clocks {
     /// `earlier` is the job's stored status, if it was launched before.
     pub fn new(launched: SystemTime, earlier: Option<Status>) -> Clocks {
-        let mut timeline = Some(Timeline::default());
-        timeline.iter_mut().for_each(|timeline| timeline.started = date(launched));
-        if let Some(earlier) = earlier {
-            timeline = earlier.timeline;
-            timeline.iter_mut().for_each(|timeline| timeline.restarts += u64::from(earlier.state != State::Finished));
-        }
+        let timeline = match earlier {
+            None => Some(Timeline { started: date(launched), ..Timeline::default() }),
+            Some(earlier) => earlier.timeline.map(|timeline| {
+                let restarts = timeline.restarts + u64::from(earlier.state != State::Finished);
+                Timeline { restarts, ..timeline }
+            }),
+        };
         Clocks { launched, timeline, progressed_at: Duration::ZERO, checkpoint: None }
     }
 
@@ -47,7 +49,9 @@ impl Clocks {
     }
 
     pub fn shard_failed(&mut self) {
-        self.timeline.iter_mut().for_each(|timeline| timeline.failed_shards += 1);
+        if let Some(timeline) = &mut self.timeline {
+            timeline.failed_shards += 1;
+        }
     }
 
     pub fn saved(&mut self, taken_at: Duration, now: Duration) {
@@ -66,9 +70,10 @@ impl Clocks {
         if status.state == State::Running {
             let idle = now.saturating_sub(self.progressed_at);
             (status.stalled, status.last_progress_seconds) = (idle >= STALLED_AFTER, Some(idle.as_secs_f64()));
-            let since = |earlier: Duration, later: Duration| later.saturating_sub(earlier).as_secs_f64();
-            (status.checkpoint_age_seconds, status.checkpoint_duration_seconds) =
-                self.checkpoint.map(|(taken, written)| (since(taken, now), since(taken, written))).unzip();
+            if let Some((taken_at, written_at)) = self.checkpoint {
+                status.checkpoint_age_seconds = Some(now.saturating_sub(taken_at).as_secs_f64());
+                status.checkpoint_duration_seconds = Some(written_at.saturating_sub(taken_at).as_secs_f64());
+            }
         }
     }
 }

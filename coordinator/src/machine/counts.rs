@@ -3,10 +3,10 @@
 use mexwave_games::{Contradiction, Inspection, Sealed, Subtotals, least_counts};
 use mexwave_proto::CountTask;
 
+use super::audit::Question;
 use super::chores::ChoreKey;
 use super::reports::{MOST_OPEN_AUDITS, Refusal};
 use super::{Coordinator, Ending};
-use crate::audit::Question;
 use crate::ledger::{Blame, Counted, Provenance, Reporter};
 
 impl Coordinator {

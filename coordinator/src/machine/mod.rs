@@ -1,9 +1,12 @@
 //! The coordinator's logic, as a state machine: events and the time go in, and actions come out.
 
+mod audit;
 mod chores;
 mod clocks;
 mod counts;
 mod doubts;
+mod feed;
+mod notice;
 mod progress;
 mod reports;
 mod sessions;
@@ -15,14 +18,16 @@ use std::time::{Duration, SystemTime};
 use mexwave_games::{Inspection, Job, Table};
 use mexwave_proto::{CountTask, FromWorker, Prefix, State, ToWorker, WorkerId};
 
-use crate::audit::Sampler;
-use crate::feed::PackedSlices;
 use crate::ledger::{Banned, CountLedger, Roster, Segments};
 use crate::scheduler::{MOST_LOSSES, Scheduler};
-use crate::{Audit, Checkpoint, Error, Notice, Outcome, Restored, Verdict};
+use crate::{Checkpoint, Error, Outcome, Restored};
+use audit::Sampler;
+pub use audit::{Audit, Verdict};
 use chores::ChoreTasks;
 use clocks::Clocks;
 use doubts::Inspections;
+use feed::PackedSlices;
+pub use notice::{Notice, NoticeKind};
 use progress::{ProgressHistory, Scope};
 use sessions::{Contact, Parting, Session};
 
@@ -33,7 +38,6 @@ pub const LOCAL_SESSION: SessionId = 0;
 
 /// How to run a job.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Settings {
     /// The most finished work that a crash may lose.
     pub checkpoint_every: Duration,
@@ -58,7 +62,6 @@ impl Default for Settings {
 
 /// An input to the [`Coordinator`].
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum Event {
     /// A message from a worker. A session begins with its first message.
     Message(SessionId, FromWorker),
@@ -93,7 +96,7 @@ pub enum Action {
     /// Hand this to [`Journal::save`](crate::Journal::save), and answer with [`Event::Saved`].
     Save(Box<Checkpoint>),
     /// Tell the user.
-    Note(String),
+    Note(Notice),
     /// All is saved, and nothing more will happen.
     End(Ending),
 }
@@ -164,9 +167,6 @@ pub struct Coordinator {
     failure: Option<String>,
     now: Duration,
     actions: Vec<Action>,
-    /// What each [`Action::Note`] since the last poll stands for, and the same for those that it returned.
-    notices: Vec<Notice>,
-    polled_notices: Vec<Notice>,
 }
 
 impl Coordinator {
@@ -213,16 +213,14 @@ impl Coordinator {
             failure: None,
             now: Duration::ZERO,
             actions: Vec::new(),
-            notices: Vec::new(),
-            polled_notices: Vec::new(),
         };
-        notes.into_iter().for_each(|note| coordinator.note(Notice::warning("damage", note)));
+        notes.into_iter().for_each(|note| coordinator.note(Notice::new(NoticeKind::Damage, note)));
         for (index, table) in coordinator.tables.iter().enumerate() {
             coordinator.scheduler.advance(Duration::ZERO, index, table.len());
         }
         coordinator.repair_at_start(&matching_lens, &refutations);
-        let (done, total) = coordinator.work(Scope::Accepted);
-        coordinator.sampler = Sampler::new(coordinator.settings.seed, total - done);
+        let work = coordinator.work(Scope::Accepted);
+        coordinator.sampler = Sampler::new(coordinator.settings.seed, work.total - work.done);
         coordinator.saved_progress = coordinator.computed(Scope::Storable);
         coordinator
     }
@@ -241,7 +239,7 @@ impl Coordinator {
             Event::Message(session, message) => self.receive(session, message),
             Event::Outdated { name, reason } => {
                 let message = format!("worker {name} was turned away: {reason}");
-                self.note(Notice::warning("worker-refused", message).about(&name));
+                self.note(Notice::new(NoticeKind::WorkerRefused, message).about(&name));
             }
             Event::Closed(session) => self.remove_session(session, Parting::Lost("its connection closed")),
             Event::Broken(session, cause) => self.remove_session(session, Parting::Lost(&cause)),
@@ -262,13 +260,7 @@ impl Coordinator {
         if self.saving.is_none() && (self.ending.is_some() || (self.state == State::Running && now >= self.next_save)) {
             self.save();
         }
-        self.polled_notices = std::mem::take(&mut self.notices);
         std::mem::take(&mut self.actions)
-    }
-
-    /// The notes that the last poll returned, with their kinds.
-    pub(crate) fn polled_notices(&self) -> &[Notice] {
-        &self.polled_notices
     }
 
     /// Ends the run if it is over, and otherwise gives out work.
@@ -417,7 +409,6 @@ impl Coordinator {
     }
 
     fn note(&mut self, notice: Notice) {
-        self.actions.push(Action::Note(notice.message.clone()));
-        self.notices.push(notice);
+        self.actions.push(Action::Note(notice));
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use mexwave_games::Axis;
+use mexwave_games::{Axis, Table};
 use mexwave_proto::{Phase, State, Status, WorkerStatus};
 
 use super::Coordinator;
@@ -38,36 +38,53 @@ impl ProgressHistory {
     }
 }
 
-fn share(done: f64, total: f64) -> f64 {
-    if total > 0.0 { (done / total).clamp(0.0, 1.0) } else { 1.0 }
+/// An amount of work and the part of it that is done, in nominal seconds.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Work {
+    pub done: f64,
+    pub total: f64,
+}
+
+impl Work {
+    fn share_done(self) -> f64 {
+        if self.total > 0.0 { (self.done / self.total).clamp(0.0, 1.0) } else { 1.0 }
+    }
 }
 
 impl Coordinator {
-    /// The work done and the total work of each phase, in nominal seconds: each table, then counting and checking if
-    /// the job has them.
-    fn work_by_phase(&self, scope: Scope) -> Vec<(f64, f64)> {
-        let tables = self.tables.iter().zip(&self.segments);
-        let mut phases: Vec<(f64, f64)> = tables
-            .map(|(table, segments)| (segments.cost.work(0..table.len()), segments.cost.work(0..table.capacity())))
-            .collect();
-        let mut confirmed: f64 = self.segments.iter().map(|segments| segments.confirmed_work()).sum();
-        if let Some(work) = self.tally.as_ref().map(CountLedger::work) {
-            phases.push((if scope == Scope::Storable { work.counted - work.doubted } else { work.counted }, work.all));
-            confirmed += work.confirmed;
+    /// The work of each table, and then of counting and of checking, if the job has those.
+    fn work_by_phase(&self, scope: Scope) -> Vec<Work> {
+        let mut phases = Vec::new();
+        let mut confirmed = 0.0;
+        for (table, segments) in self.tables.iter().zip(&self.segments) {
+            let cost = &segments.cost;
+            phases.push(Work { done: cost.work(0..table.len()), total: cost.work(0..table.capacity()) });
+            confirmed += segments.confirmed_work();
+        }
+        if let Some(counting) = self.tally.as_ref().map(CountLedger::work) {
+            let left_out = if scope == Scope::Storable { counting.doubted } else { 0.0 };
+            phases.push(Work { done: counting.counted - left_out, total: counting.all });
+            confirmed += counting.confirmed;
         }
         if self.settings.double_check {
-            phases.push((RECHECK_COST * confirmed, RECHECK_COST * phases.iter().map(|phase| phase.1).sum::<f64>()));
+            let to_confirm: f64 = phases.iter().map(|phase| phase.total).sum();
+            phases.push(Work { done: RECHECK_COST * confirmed, total: RECHECK_COST * to_confirm });
         }
         phases
     }
 
-    pub(super) fn work(&self, scope: Scope) -> (f64, f64) {
-        self.work_by_phase(scope).iter().fold((0.0, 0.0), |sum, phase| (sum.0 + phase.0, sum.1 + phase.1))
+    /// The work of the whole job.
+    pub(super) fn work(&self, scope: Scope) -> Work {
+        let mut sum = Work::default();
+        for phase in self.work_by_phase(scope) {
+            sum.done += phase.done;
+            sum.total += phase.total;
+        }
+        sum
     }
 
     pub(super) fn computed(&self, scope: Scope) -> f64 {
-        let (done, total) = self.work(scope);
-        if self.state == State::Finished { 1.0 } else { share(done, total) }
+        if self.state == State::Finished { 1.0 } else { self.work(scope).share_done() }
     }
 
     pub(super) fn phases(&self, scope: Scope) -> Vec<Phase> {
@@ -82,12 +99,14 @@ impl Coordinator {
         };
         let others = self.tally.iter().map(|_| "counting").chain(["double-checking"]).map(str::to_owned);
         let names = (0..self.tables.len()).map(table_name).chain(others);
-        let phases = names.zip(self.work_by_phase(scope)).enumerate().map(|(index, (name, (done, total)))| {
-            let mut phase = Phase::default();
-            (phase.name, phase.progress) = (name, if self.state == State::Finished { 1.0 } else { share(done, total) });
-            (phase.frontier, phase.entries) =
-                self.tables.get(index).map(|table| (table.len(), table.capacity())).unzip();
-            phase
+        let phases = names.zip(self.work_by_phase(scope)).enumerate().map(|(index, (name, work))| {
+            let table = self.tables.get(index);
+            Phase {
+                name,
+                progress: if self.state == State::Finished { 1.0 } else { work.share_done() },
+                frontier: table.map(Table::len),
+                entries: table.map(Table::capacity),
+            }
         });
         phases.collect()
     }
@@ -96,17 +115,23 @@ impl Coordinator {
         let total: f64 = self.roster.workers.values().map(|worker| worker.work).sum();
         let workers = self.roster.workers.iter_mut().map(|(id, worker)| {
             let contact = self.contacts.get(id);
-            worker.rate = self.scheduler.rate(*id).filter(|_| worker.work > 0.0).unwrap_or(worker.rate);
-            let mut status = WorkerStatus::default();
-            (status.name, status.kernel, status.threads) = (worker.name.clone(), worker.kernel.clone(), worker.threads);
-            status.connected = self.state == State::Running && contact.is_some_and(|contact| contact.session.is_some());
-            status.lost = contact.is_some_and(|contact| contact.was_lost);
-            status.banned = self.banned.contains(id);
-            status.last_contact_seconds = contact.map(|contact| self.now.saturating_sub(contact.heard).as_secs_f64());
-            (status.rate, status.share) = (worker.rate, if total > 0.0 { worker.work / total } else { 0.0 });
-            (status.table_shards, status.count_shards) = (worker.table_shards, worker.count_shards);
-            status.check_shards = worker.check_shards;
-            status
+            if worker.work > 0.0 {
+                worker.rate = self.scheduler.rate(*id).unwrap_or(worker.rate);
+            }
+            WorkerStatus {
+                name: worker.name.clone(),
+                kernel: worker.kernel.clone(),
+                threads: worker.threads,
+                connected: self.state == State::Running && contact.is_some_and(|contact| contact.session.is_some()),
+                lost: contact.is_some_and(|contact| contact.was_lost),
+                banned: self.banned.contains(id),
+                rate: worker.rate,
+                share: if total > 0.0 { worker.work / total } else { 0.0 },
+                table_shards: worker.table_shards,
+                count_shards: worker.count_shards,
+                check_shards: worker.check_shards,
+                last_contact_seconds: contact.map(|contact| self.now.saturating_sub(contact.heard).as_secs_f64()),
+            }
         });
         let mut workers: Vec<WorkerStatus> = workers.collect();
         workers.sort_by(|a, b| a.name.cmp(&b.name));
@@ -115,18 +140,26 @@ impl Coordinator {
 
     /// The status as of the last event or poll. The ETA is estimated from the progress between calls.
     pub fn status(&mut self) -> Status {
-        let is_running = self.state == State::Running;
-        let mut status = Status::default();
-        (status.job, status.state, status.failure) = (self.job.to_string(), self.state, self.failure.clone());
+        let computed = self.computed(Scope::Accepted);
+        let workers = self.workers();
+        let has_workers = workers.iter().any(|worker| worker.connected && !worker.is_silent());
+        let mut status = Status {
+            job: self.job.to_string(),
+            state: self.state,
+            failure: self.failure.clone(),
+            computed,
+            progress: self.saved_progress.min(computed),
+            seconds: self.roster.seconds + self.now.as_secs_f64(),
+            phases: self.phases(Scope::Accepted),
+            workers,
+            waiting_for_workers: self.state == State::Running && !has_workers,
+            ..Status::default()
+        };
         self.clocks.fill_in(self.now, &mut status);
-        status.computed = self.computed(Scope::Accepted);
-        status.progress = self.saved_progress.min(status.computed);
-        status.seconds = self.roster.seconds + self.now.as_secs_f64();
-        (status.phases, status.workers) = (self.phases(Scope::Accepted), self.workers());
-        let has_workers = status.workers.iter().any(|worker| worker.connected && !worker.is_silent());
-        status.waiting_for_workers = is_running && !has_workers;
-        status.eta_seconds =
-            self.history.seconds_left(self.now, status.computed, has_workers).filter(|_| !status.stalled);
+        let seconds_left = self.history.seconds_left(self.now, computed, has_workers);
+        if !status.stalled {
+            status.eta_seconds = seconds_left;
+        }
         status
     }
 }

@@ -6,9 +6,9 @@
 use mexwave_games::{Slice, first_implausible_entry};
 use mexwave_proto::{CheckTask, Finding, Prefix, Report, ToWorker, WorkerId, unpack};
 
+use super::audit::{Audit, Question};
 use super::chores::{ChoreKey, RECHECK_COST};
 use super::{Action, Coordinator, Ending, LOCAL_SESSION, SessionId};
-use crate::audit::{Audit, Question};
 use crate::ledger::{Blame, Doubt, Provenance, Reporter, Segment};
 
 /// Spot checks are skipped while this many audits are pending, so that a large cluster cannot overload its coordinator.

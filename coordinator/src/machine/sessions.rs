@@ -6,10 +6,10 @@ use std::time::Duration;
 use mexwave_proto::{CountTask, FromWorker, Hello, Lease, Prefix, Stamp, Task, ToWorker, WorkerId};
 
 use super::doubts::Awaited;
+use super::feed::Feed;
 use super::{Action, Coordinator, Ending, LOCAL_SESSION, SessionId};
-use crate::feed::Feed;
 use crate::scheduler::{Order, Shard};
-use crate::{Error, Notice};
+use crate::{Error, Notice, NoticeKind};
 
 const MOST_THREADS: u32 = 4096;
 /// The most prefixes examined in a `Ready` message, since each may cost a block of hashing.
@@ -84,7 +84,7 @@ impl Coordinator {
             (FromWorker::Failed { lease, reason }, _) => {
                 let name = self.roster.name(worker);
                 self.note(
-                    Notice::warning("shard-failed", format!("worker {name} could not do a shard: {reason}"))
+                    Notice::new(NoticeKind::ShardFailed, format!("worker {name} could not do a shard: {reason}"))
                         .about(&name),
                 );
                 self.clocks.shard_failed();
@@ -100,7 +100,7 @@ impl Coordinator {
                 if let Err(fault) = self.take_report(id, worker, report) {
                     let name = self.roster.name(worker);
                     self.note(
-                        Notice::warning("report-refused", format!("refused a report from worker {name}: {fault}"))
+                        Notice::new(NoticeKind::ReportRefused, format!("refused a report from worker {name}: {fault}"))
                             .about(&name),
                     );
                     self.scheduler.fail(now, worker, lease);
@@ -123,7 +123,7 @@ impl Coordinator {
         let message = format!(
             "worker {name} has found a flipped bit in its memory, in the {part}; its latest results are done again"
         );
-        self.note(Notice::warning("memory-fault", message).about(&name));
+        self.note(Notice::new(NoticeKind::MemoryFault, message).about(&name));
         self.close(id, Parting::Left);
     }
 
@@ -151,7 +151,7 @@ impl Coordinator {
         if id != LOCAL_SESSION {
             let message =
                 format!("worker {name} joined: {threads} thread{}, {kernel}", if threads == 1 { "" } else { "s" });
-            self.note(Notice::new("worker-joined", message).about(&name));
+            self.note(Notice::new(NoticeKind::WorkerJoined, message).about(&name));
         }
         let entry = self.roster.of(worker);
         (entry.name, entry.kernel, entry.threads) = (name, kernel, threads);
@@ -218,8 +218,8 @@ impl Coordinator {
         self.scheduler.leave(self.now, worker, crashed);
         self.review_soon();
         let notice = match parting {
-            Parting::Left => Notice::new("worker-left", format!("worker {name} left")),
-            Parting::Lost(cause) => Notice::warning("worker-lost", format!("worker {name} was lost: {cause}")),
+            Parting::Left => Notice::new(NoticeKind::WorkerLeft, format!("worker {name} left")),
+            Parting::Lost(cause) => Notice::new(NoticeKind::WorkerLost, format!("worker {name} was lost: {cause}")),
         };
         self.note(notice.about(&name));
     }
@@ -233,9 +233,12 @@ impl Coordinator {
                 let name = self.roster.name(worker);
                 notices.push(
                     if is_silent {
-                        Notice::warning("worker-silent", format!("worker {name} is silent, so it is frozen or cut off"))
+                        Notice::new(
+                            NoticeKind::WorkerSilent,
+                            format!("worker {name} is silent, so it is frozen or cut off"),
+                        )
                     } else {
-                        Notice::new("worker-back", format!("worker {name} answers again"))
+                        Notice::new(NoticeKind::WorkerBack, format!("worker {name} answers again"))
                     }
                     .about(&name),
                 );

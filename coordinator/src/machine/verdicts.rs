@@ -8,7 +8,7 @@ use mexwave_proto::{Prefix, ToWorker, WorkerId};
 use super::sessions::Parting;
 use super::{Coordinator, Ending, LOCAL_SESSION};
 use crate::ledger::{Blame, Standing};
-use crate::{Error, Notice, Refutation, Verdict};
+use crate::{Error, Notice, NoticeKind, Refutation, Verdict};
 
 /// Under double-checking, the worker in this process gets a new id after a wrong result. The run fails at this many.
 const MOST_LOCAL_FAULTS: u32 = 3;
@@ -51,8 +51,8 @@ impl Coordinator {
             }
         };
         if !culprit.is_some_and(|worker| self.ban(worker, &what)) {
-            self.note(Notice::warning(
-                "wrong-result",
+            self.note(Notice::new(
+                NoticeKind::WrongResult,
                 format!("the reference code disagrees with a result for {what}"),
             ));
         }
@@ -66,7 +66,7 @@ impl Coordinator {
         self.unsaved.bans.push(worker);
         let name = self.roster.name(worker);
         let message = format!("worker {name} was wrong about {what}, and is banned");
-        self.note(Notice::warning("worker-banned", message).about(&name));
+        self.note(Notice::new(NoticeKind::WorkerBanned, message).about(&name));
         match self.contacts.get(&worker).and_then(|contact| contact.session) {
             Some(LOCAL_SESSION) => {
                 self.local_faults += 1;
@@ -90,7 +90,7 @@ impl Coordinator {
     pub(super) fn repair_at_start(&mut self, matching_lens: &[Option<u64>], refutations: &[Refutation]) {
         for (table, &len) in matching_lens.iter().enumerate().filter_map(|(table, len)| Some((table, len.as_ref()?))) {
             let message = format!("the stored {} are not those that were reported", self.tables[table].spec());
-            self.note(Notice::warning("damage", message));
+            self.note(Notice::new(NoticeKind::Damage, message));
             self.cut(table, len);
         }
         for refutation in refutations {
@@ -131,7 +131,7 @@ impl Coordinator {
     fn cut(&mut self, table: usize, len: u64) {
         let spec = self.tables[table].spec().clone();
         let message = format!("cutting the {spec} back from {} entries to {len}", self.tables[table].len());
-        self.note(Notice::warning("cut", message));
+        self.note(Notice::new(NoticeKind::Cut, message));
         self.roster.epoch += 1;
         self.packed = Default::default();
         self.unsaved.cuts.push((spec.clone(), len));

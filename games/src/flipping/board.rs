@@ -69,7 +69,6 @@ impl Board {
 
     /// The power of two that is likely to be the first above the strip values of one side. It is fitted to the squares
     /// and the triangular numbers, up to 43,000 moves.
-    #[doc(hidden)]
     pub fn about_value_bound(&self, axis: Axis) -> u32 {
         let moves = self.table(axis).moves.about_how_many(self.side(axis));
         ((0.27 * moves.powf(0.955)).min(65_536.0) as u32).next_power_of_two()
@@ -77,7 +76,6 @@ impl Board {
 
     /// How many targets a board usually has, given the bounds on its two sides' values: two changes multiply to the
     /// board's value about once in 2^16 times.
-    #[doc(hidden)]
     pub fn about_targets([width_bound, height_bound]: [u32; 2]) -> u32 {
         (u64::from(width_bound) * u64::from(height_bound)).div_ceil(1 << 16) as u32
     }

@@ -29,8 +29,11 @@ pub fn winning_first_moves<T: Entries>(
     most: usize,
 ) -> Result<Vec<Flip>, T::Error> {
     tables.iter().try_for_each(|table| table.require_kind(&[TableKind::Strip]))?;
-    let pair_of: [HashMap<u16, usize>; 2] =
-        [pairs.iter().map(|pair| pair.0).zip(0..).collect(), pairs.iter().map(|pair| pair.1).zip(0..).collect()];
+    // For each axis, the index of the pair that has a given change on that axis.
+    let pair_of: [HashMap<u64, usize>; 2] = [
+        pairs.iter().map(|&(a, _)| u64::from(a)).zip(0..).collect(),
+        pairs.iter().map(|&(_, b)| u64::from(b)).zip(0..).collect(),
+    ];
     let mut orders = sides.map(scattered);
     // For each pair and axis, the ends and lengths found so far.
     let mut found: Vec<[Vec<(u64, u64)>; 2]> = vec![Default::default(); pairs.len()];

@@ -63,7 +63,6 @@ impl WinningMoveCounts {
     }
 
     /// Fails if the terms so far may be wrong: a bit has flipped in memory, or counting has shown a table to be wrong.
-    #[doc(hidden)]
     pub fn inspect_in(&self, inspection: &mut Inspection) -> Result<(), Error> {
         self.tables.iter().try_for_each(|table| table.inspect_in(inspection))?;
         for (histogram, pairs) in self.histograms.iter().zip(self.pairs) {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::fit::MOST_POINTS;
 pub use super::fit::PowerLaw;
 use super::periods::of_outcomes;
-pub use crate::catalog::{ScanFigures, Splitting};
+pub use crate::catalog::{Distribution, ScanFigures, Splitting};
 use crate::table::snapshot::Snapshot;
 use crate::{Error, Game, MoveSet, Period, Table, TableKind, TableSpec, catalog};
 
@@ -23,7 +23,6 @@ fn game_of_older_report(label: &str) -> Game {
 
 /// Who wins the heaps `0..=max_heap`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Stones {
     /// The largest heap.
     pub max_heap: u64,
@@ -59,7 +58,6 @@ pub struct Stones {
 
 /// How many cold heaps leave each remainder.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Residues {
     /// The divisor.
     pub modulus: usize,
@@ -69,7 +67,6 @@ pub struct Residues {
 
 impl Stones {
     /// Drops the law unless it holds at the largest heap. The cold heaps cannot outgrow all heaps, either.
-    #[doc(hidden)]
     pub fn drop_unfit_law(&mut self) {
         self.fit = self.fit.filter(|law| law.exponent <= 1.0 && law.holds_at(self.max_heap, self.cold_count));
     }
@@ -143,7 +140,6 @@ fn cubes(limit: u64) -> impl Iterator<Item = u64> {
 
 /// The nim-values of the heaps `0..=max_heap`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct NimValues {
     /// The largest heap.
     pub max_heap: u64,
@@ -189,7 +185,6 @@ pub(crate) fn first_heaps(values: &[u16]) -> Vec<Option<u64>> {
 
 impl NimValues {
     /// Drops the law unless it holds at the largest heap.
-    #[doc(hidden)]
     pub fn drop_unfit_law(&mut self) {
         self.fit = self.fit.filter(|law| law.holds_at(self.max_heap, self.largest.into()));
     }

@@ -13,7 +13,6 @@ const TOLERANCE: f64 = 0.1;
 
 /// y = coefficient · n^exponent.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct PowerLaw {
     /// The value at n = 1.
     pub coefficient: f64,

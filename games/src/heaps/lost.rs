@@ -30,16 +30,15 @@ pub fn lost_position_count(histogram: &[u128], heaps: u64, play: Play) -> Result
 }
 
 /// How many positions there are, and how many of them are lost.
-#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct PositionCounts {
+    /// All of them.
     pub all: BigInt,
+    /// Those that the player to move loses.
     pub lost: BigInt,
 }
 
 /// The same as numbers. If `is_ordered`, positions that differ only in the order of their heaps count apart.
-#[doc(hidden)]
 pub fn count_positions(histogram: &[u128], heaps: u64, play: Play, is_ordered: bool) -> Result<PositionCounts, Error> {
     let signed = |sum: i128, difference: i128| match is_ordered {
         true => BigInt::from(difference).pow(heaps as u32),

@@ -1,30 +1,45 @@
 //! A periodic game, in which the value of any heap is known at once.
 
 use super::figures::first_heaps;
-use super::play::{HeapValues, MOST_LISTED, too_many_moves};
+use super::play::MOST_LISTED;
 use crate::integrity::{Inspection, Sealed};
 use crate::period::{Measure, Period, Proof};
-use crate::{Error, Family, MoveSet, Table, catalog};
+use crate::{Entries, Error, Family, MoveSet, Table, catalog};
 
 /// The nim-values or the outcomes of all heaps that fit in 64 bits.
 #[derive(Clone, Debug)]
-pub struct Periodic(Shape);
+pub struct Periodic {
+    moves: MoveSet,
+    shape: Shape,
+}
 
 #[derive(Clone, Debug)]
 enum Shape {
     /// Any number of stones from `first` to `last` may be taken. Heap n is worth (n mod (first + last)) / first.
     Run { first: u64, last: u64 },
     /// The entries of the preperiod and of one period.
-    Cycle { moves: MoveSet, period: Period, entries: Sealed<Vec<u16>> },
+    Cycle { period: Period, entries: Sealed<Vec<u16>> },
 }
 
 impl Periodic {
     /// The nim-values of `all` or of a set such as `3-10`, which need no search.
     pub fn of_one_run(moves: &MoveSet) -> Option<Periodic> {
-        match moves.runs() {
-            Some(&[(first, last)]) => Some(Periodic(Shape::Run { first, last })),
-            _ => (moves.family() == Some(Family::All)).then_some(Periodic(Shape::Run { first: 1, last: u64::MAX })),
-        }
+        let shape = match moves.runs() {
+            Some(&[(first, last)]) => Shape::Run { first, last },
+            _ if moves.family() == Some(Family::All) => Shape::Run { first: 1, last: u64::MAX },
+            _ => return None,
+        };
+        Some(Periodic { moves: moves.clone(), shape })
+    }
+
+    /// A game from the entries of its preperiod and of one period.
+    fn of_cycle(moves: &MoveSet, period: Period, entries: Vec<u16>) -> Periodic {
+        Periodic { moves: moves.clone(), shape: Shape::Cycle { period, entries: Sealed::new(entries) } }
+    }
+
+    /// The moves of the game.
+    pub fn move_set(&self) -> &MoveSet {
+        &self.moves
     }
 
     /// The nim-values of an octal game, if [`Period::by_extending`] proves their period.
@@ -33,10 +48,9 @@ impl Periodic {
     }
 
     /// The nim-values of a table that has proved their period.
-    #[doc(hidden)]
     pub fn of_table(period: Period, table: &Table) -> Periodic {
         let entries = table.values()[..(period.preperiod + period.period) as usize].to_vec();
-        Periodic(Shape::Cycle { moves: table.spec().moves.clone(), period, entries: Sealed::new(entries) })
+        Periodic::of_cycle(&table.spec().moves, period, entries)
     }
 
     /// The entries of a game, if [`Period::find`] proves their period. It keeps two bytes for each heap of the preperiod
@@ -60,13 +74,12 @@ impl Periodic {
         }
         let Some(period) = game.search_period(measure, up_to, &mut carry_on)? else { return Ok(None) };
         let entries = game.first_entries(measure, period.preperiod + period.period)?;
-        Ok(Some(Periodic(Shape::Cycle { moves: moves.clone(), period, entries: Sealed::new(entries) })))
+        Ok(Some(Periodic::of_cycle(moves, period, entries)))
     }
 
     /// Fails if a bit has flipped in the entries that it keeps.
-    #[doc(hidden)]
     pub fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
-        match &self.0 {
+        match &self.shape {
             Shape::Run { .. } => Ok(()),
             Shape::Cycle { entries, .. } => entries.inspect("entries of a period", inspection),
         }
@@ -74,9 +87,9 @@ impl Periodic {
 
     /// The entry of a heap.
     pub fn value(&self, heap: u64) -> u64 {
-        match &self.0 {
+        match &self.shape {
             &Shape::Run { first, last } => first.checked_add(last).map_or(heap, |period| heap % period) / first,
-            Shape::Cycle { period: Period { period, preperiod }, entries, .. } => {
+            Shape::Cycle { period: Period { period, preperiod }, entries } => {
                 entries[heap.checked_sub(*preperiod).map_or(heap, |late| preperiod + late % period) as usize].into()
             }
         }
@@ -84,7 +97,7 @@ impl Periodic {
 
     /// No heap has a larger entry.
     pub fn largest(&self) -> u64 {
-        match &self.0 {
+        match &self.shape {
             Shape::Run { first, last } => last.div_ceil(*first),
             Shape::Cycle { entries, .. } => entries.iter().copied().max().unwrap_or(0).into(),
         }
@@ -92,12 +105,12 @@ impl Periodic {
 
     /// How many of the heaps below `end` are cold.
     pub fn cold_count(&self, end: u64) -> u64 {
-        match &self.0 {
+        match &self.shape {
             &Shape::Run { first, last } => {
                 let (periods, rest) = first.checked_add(last).map_or((0, end), |period| (end / period, end % period));
                 periods * first + rest.min(first)
             }
-            Shape::Cycle { period: Period { period, preperiod }, entries, .. } => {
+            Shape::Cycle { period: Period { period, preperiod }, entries } => {
                 let count = |entries: &[u16]| entries.iter().filter(|&&entry| entry == 0).count() as u64;
                 let periods = end.saturating_sub(*preperiod) / period;
                 periods * count(&entries[*preperiod as usize..]) + count(&entries[..(end - periods * period) as usize])
@@ -107,7 +120,7 @@ impl Periodic {
 
     /// The cold heaps after the first `skip`, ascending.
     pub fn cold_heaps(&self, skip: u64) -> Box<dyn Iterator<Item = u64> + '_> {
-        match self.0 {
+        match self.shape {
             Shape::Run { first, last } => Box::new((skip..=u64::MAX).map_while(move |index| {
                 let periods = index / first;
                 periods.checked_mul(first)?.checked_add(periods.checked_mul(last)?)?.checked_add(index % first)
@@ -132,7 +145,7 @@ impl Periodic {
 
     /// The first heap with this entry, if any has it.
     pub fn first_with(&self, value: u64) -> Option<u64> {
-        match &self.0 {
+        match &self.shape {
             Shape::Run { first, .. } => value.checked_mul(*first).filter(|_| value <= self.largest()),
             Shape::Cycle { entries, .. } => {
                 entries.iter().position(|&entry| u64::from(entry) == value).map(|heap| heap as u64)
@@ -142,7 +155,7 @@ impl Periodic {
 
     /// The least entry that none of the heaps below `end` has.
     pub fn value_count(&self, end: u64) -> u64 {
-        match &self.0 {
+        match &self.shape {
             Shape::Run { first, .. } => end.div_ceil(*first).min(self.largest().saturating_add(1)),
             Shape::Cycle { entries, .. } => {
                 let firsts = first_heaps(&entries[..entries.len().min(end as usize)]);
@@ -154,9 +167,9 @@ impl Periodic {
     /// The `most` shortest moves from a heap to one whose entry is `wanted`, ascending. Over 10^7 are an error.
     pub fn moves_to(&self, heap: u64, wanted: u64, most: usize) -> Result<Vec<u64>, Error> {
         let most = most.min(MOST_LISTED + 1);
-        let found: Vec<u64> = match &self.0 {
-            Shape::Cycle { moves, period, .. } => {
-                moves.takes_to(Some(*period), |heap| Ok::<_, Error>(self.value(heap)), heap, wanted, most)?
+        let found: Vec<u64> = match &self.shape {
+            Shape::Cycle { period, .. } => {
+                self.moves.takes_to(Some(*period), |heap| Ok::<_, Error>(self.value(heap)), heap, wanted, most)?
             }
             &Shape::Run { first, last } if wanted <= self.largest() => {
                 // Moves reach into the heap's own period and the one before. Each has one stretch with that value.
@@ -171,13 +184,13 @@ impl Periodic {
             }
             Shape::Run { .. } => Vec::new(),
         };
-        if found.len() > MOST_LISTED { Err(too_many_moves()) } else { Ok(found) }
+        if found.len() > MOST_LISTED { Err(Error::TooManyMoves) } else { Ok(found) }
     }
 
     /// For each entry from 0 on, how many of the heaps `0..=last_heap` have it. Entries of 2^22 or more are an error.
     pub fn histogram(&self, last_heap: u64) -> Result<Vec<u128>, Error> {
         let len = u128::from(last_heap) + 1;
-        match &self.0 {
+        match &self.shape {
             &Shape::Run { first, last } => {
                 let largest = self.largest().min(last_heap / first);
                 if largest >= 1 << 22 {
@@ -191,7 +204,7 @@ impl Periodic {
                     .map(|value| len / period * below(period, value) + below(len % period, value))
                     .collect())
             }
-            Shape::Cycle { period: Period { period, preperiod }, entries, .. } => {
+            Shape::Cycle { period: Period { period, preperiod }, entries } => {
                 let mut counts = vec![0; self.largest() as usize + 1];
                 for (heap, &entry) in (0..=last_heap).zip(entries.iter()) {
                     counts[usize::from(entry)] +=
@@ -203,11 +216,15 @@ impl Periodic {
     }
 }
 
-impl HeapValues for &Periodic {
+impl Entries for &Periodic {
     type Error = Error;
 
-    fn value(&mut self, heap: u64) -> Result<u64, Error> {
-        Ok(Periodic::value(self, heap))
+    fn move_set(&self) -> &MoveSet {
+        &self.moves
+    }
+
+    fn entry(&mut self, heap: u64) -> Result<u64, Error> {
+        Ok(self.value(heap))
     }
 
     fn moves_to(&mut self, heap: u64, wanted: u64, most: usize) -> Result<Vec<u64>, Error> {
@@ -215,6 +232,6 @@ impl HeapValues for &Periodic {
     }
 
     fn period(&self) -> Option<Period> {
-        if let Shape::Cycle { period, .. } = self.0 { Some(period) } else { None }
+        if let Shape::Cycle { period, .. } = self.shape { Some(period) } else { None }
     }
 }

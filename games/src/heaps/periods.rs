@@ -10,7 +10,6 @@ const FIRST_LEN: u64 = 1 << 8;
 
 impl Measure {
     /// The moves that this measure is found with, and how its period is proved.
-    #[doc(hidden)]
     pub fn proof_for(self, moves: &MoveSet) -> Result<(MoveSet, Proof), Error> {
         let moves = if self == Measure::MisereOutcomes { Play::Misere } else { Play::Normal }.moves_for(moves)?;
         let proof = catalog::heap_game(&moves).proof()?;
@@ -65,7 +64,6 @@ impl Period {
     /// The period that the heaps `0..=up_to` of an octal game prove, with a table that shows it. `grow` gives ever longer
     /// tables of nim-values, each with at least the entries asked for, or `None` to stop. Most periods are short, so it
     /// starts small.
-    #[doc(hidden)]
     pub fn in_growing_tables<E: From<Error>>(
         measure: Measure,
         up_to: u64,

@@ -4,21 +4,16 @@
 //! and otherwise when it is 0. A heap has the value 1 just if taking the shortest move from it leaves a cold one, so for
 //! a lone heap the outcomes are enough.
 
-use crate::{Error, MoveSet, Period, Take, catalog};
+use crate::{Entries, Error, MoveSet, Take, catalog};
 
 /// The most winning moves that are listed where a period makes it easy to find more.
 pub(crate) const MOST_LISTED: usize = 10_000_000;
-
-pub(crate) fn too_many_moves() -> Error {
-    Error::InvalidJob("more than 10^7 moves win, so ask for fewer".into())
-}
 
 /// A lost heap with at most this many moves is explained.
 const MOST_EXPLAINED: usize = 12;
 
 /// How the game ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Play {
     /// Whoever cannot move loses.
     #[default]
@@ -27,28 +22,8 @@ pub enum Play {
     Misere,
 }
 
-/// The usual nim-values or outcomes of a heap game, from a table or from its period.
-pub trait HeapValues {
-    /// Why they could not be read.
-    type Error;
-    /// A heap's nim-value, or if only outcomes are known, 0 or 1.
-    fn value(&mut self, heap: u64) -> Result<u64, Self::Error>;
-    /// The `most` shortest moves from a heap to one with the value `wanted`, ascending.
-    fn moves_to(&mut self, heap: u64, wanted: u64, most: usize) -> Result<Vec<u64>, Self::Error>;
-    /// The period of the values, if one is known. It shortens the search of a large heap's splits.
-    fn period(&self) -> Option<Period> {
-        None
-    }
-    /// Says that the splits of this heap will be searched, which reads all values up to it from both ends.
-    #[doc(hidden)]
-    fn will_search_splits(&mut self, _heap: u64) -> Result<(), Self::Error> {
-        Ok(())
-    }
-}
-
 /// What [`Play::solve`] found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Solution {
     /// Whether the player to move wins.
     pub first_player_wins: bool,
@@ -75,7 +50,7 @@ impl Play {
     ///
     /// `values` must be nim-values if several heaps have stones or the moves are a code, and `are_nim_values` says
     /// whether they are.
-    pub fn solve<T: HeapValues<Error: From<Error>> + ?Sized>(
+    pub fn solve<T: Entries + ?Sized>(
         self,
         (values, are_nim_values): (&mut T, bool),
         moves: &MoveSet,
@@ -98,7 +73,7 @@ impl Play {
         // A misère heap plays as a normal one that is smaller by the shortest move. A smaller heap than that is won.
         let shift = if self == Play::Normal { Some(0) } else { moves.up_to(heap).next() };
         let Some(shift) = shift else { return Ok(Solution { first_player_wins: true, ..Solution::default() }) };
-        let value = values.value(heap - shift)?;
+        let value = values.entry(heap - shift)?;
         let nim_value = Some(value).filter(|_| self == Play::Normal && (are_nim_values || value == 0));
         let mut solution = Solution { first_player_wins: value != 0, nim_value, ..Solution::default() };
         if most > 0 && value != 0 {
@@ -116,13 +91,13 @@ impl Play {
         Ok(solution)
     }
 
-    pub(super) fn solve_sum<T: HeapValues + ?Sized>(
+    pub(super) fn solve_sum<T: Entries + ?Sized>(
         self,
         values: &mut T,
         heaps: &[u64],
         most: usize,
     ) -> Result<Solution, T::Error> {
-        let each: Vec<u64> = heaps.iter().map(|&heap| values.value(heap)).collect::<Result<_, _>>()?;
+        let each: Vec<u64> = heaps.iter().map(|&heap| values.entry(heap)).collect::<Result<_, _>>()?;
         let (xor, large) =
             (each.iter().fold(0, |xor, value| xor ^ value), each.iter().filter(|&&value| value > 1).count());
         let losing_xor = |large: usize| u64::from(self == Play::Misere && large == 0);
@@ -148,22 +123,22 @@ impl Play {
 /// Solves a position in normal play, in which heaps may be split, and lists its first `most` winning moves.
 fn solve_with_splits<T>(moves: &MoveSet, values: &mut T, heaps: &[u64], most: usize) -> Result<Solution, T::Error>
 where
-    T: HeapValues<Error: From<Error>> + ?Sized,
+    T: Entries + ?Sized,
 {
     let period = values.period();
     let most = most.min(MOST_LISTED + 1);
-    let each: Vec<u64> = heaps.iter().map(|&heap| values.value(heap)).collect::<Result<_, _>>()?;
+    let each: Vec<u64> = heaps.iter().map(|&heap| values.entry(heap)).collect::<Result<_, _>>()?;
     let xor = each.iter().fold(0, |xor, value| xor ^ value);
     let mut solution = Solution { first_player_wins: xor != 0, nim_value: Some(xor), ..Solution::default() };
     for (heap_index, (&heap, value)) in heaps.iter().zip(each).enumerate().filter(|_| xor != 0 && most > 0) {
         values.will_search_splits(heap)?;
         for take in moves.takes(heap) {
             let room = most - solution.moves.len();
-            for small in moves.small_parts(period, |heap| values.value(heap), (heap, take), xor ^ value, room)? {
+            for small in moves.small_parts(period, |heap| values.entry(heap), (heap, take), xor ^ value, room)? {
                 solution.moves.push(Take { heap_index, stones: take });
                 solution.leaves.push([small, heap - take - small]);
             }
         }
     }
-    if solution.moves.len() > MOST_LISTED { Err(too_many_moves().into()) } else { Ok(solution) }
+    if solution.moves.len() > MOST_LISTED { Err(Error::TooManyMoves.into()) } else { Ok(solution) }
 }

@@ -1,6 +1,6 @@
 //! Who wins a heap or a sum of heaps, and how.
 
-use super::play::{HeapValues, Play, Solution};
+use super::play::{Play, Solution};
 use crate::{Entries, TableKind, Take};
 
 /// What [`solve_heaps`] found.
@@ -28,22 +28,7 @@ pub struct HeapsAnswer {
 pub fn solve_heaps<T: Entries>(table: &mut T, heaps: &[u64], most: usize) -> Result<HeapsAnswer, T::Error> {
     let is_sum = heaps.iter().filter(|&&heap| heap > 0).count() > 1;
     table.require_kind(if is_sum { &[TableKind::Nim] } else { &[TableKind::Nim, TableKind::Cold] })?;
-    let Solution { nim_value, moves, .. } = Play::Normal.solve_sum(&mut FromTable(table), heaps, most)?;
+    let Solution { nim_value, moves, .. } = Play::Normal.solve_sum(table, heaps, most)?;
     // Normal play always has a value, and the XOR of 16-bit entries has 16 bits.
     Ok(HeapsAnswer { value: nim_value.unwrap_or_default() as u16, moves })
-}
-
-/// A table's entries as the values of heaps.
-struct FromTable<'a, T>(&'a mut T);
-
-impl<T: Entries> HeapValues for FromTable<'_, T> {
-    type Error = T::Error;
-
-    fn value(&mut self, heap: u64) -> Result<u64, T::Error> {
-        self.0.entry(heap).map(u64::from)
-    }
-
-    fn moves_to(&mut self, heap: u64, wanted: u64, most: usize) -> Result<Vec<u64>, T::Error> {
-        self.0.moves_to(heap, wanted as u16, most)
-    }
 }

@@ -56,6 +56,11 @@ impl Code {
         self.takes().last().unwrap_or(0)
     }
 
+    /// The digits, up to the last that is not 0.
+    pub fn digits(self) -> Vec<u8> {
+        self.digits[..=self.longest_take()].to_vec()
+    }
+
     /// Whether it is a subtraction game: each digit is 0 or 3.
     pub fn only_subtracts(self) -> bool {
         self.takes().all(|take| self.digits[take] == LEAVES_NOTHING | LEAVES_ONE_HEAP)

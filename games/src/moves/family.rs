@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 /// A named, infinite set of moves.
 // Stored files identify a variant by its index, so add new ones at the end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Family {
     /// 1, 4, 9, 16, …
     Squares,

@@ -2,6 +2,7 @@
 
 mod code;
 mod family;
+mod forecast;
 mod listed;
 mod options;
 
@@ -15,6 +16,8 @@ use crate::Error;
 use crate::integrity::Inspection;
 pub(crate) use code::Code;
 pub use family::Family;
+use forecast::CachedForecast;
+pub(crate) use forecast::Forecast;
 use listed::Listed;
 pub use options::Take;
 
@@ -35,13 +38,12 @@ pub struct MoveSet(Rules);
 enum Rules {
     Family(Family),
     Listed(Arc<Listed>),
-    Code(Code),
+    Code(Code, CachedForecast),
 }
 
 /// The kinds of heap game that a report tells apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Game {
     /// A move takes a square number of stones.
     StoneGameIv,
@@ -54,7 +56,6 @@ pub enum Game {
 }
 
 /// What whoever asks about Treblecross must be told. The other named games have heaps of their own size.
-#[doc(hidden)]
 pub const TREBLECROSS_NOTE: &str =
     "in Treblecross, heap n stands for an empty strip of n - 2 cells, for strips of 3 or more";
 
@@ -119,7 +120,7 @@ impl MoveSet {
     pub(crate) fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
         match &self.0 {
             Rules::Listed(listed) => listed.inspect(inspection),
-            Rules::Family(_) | Rules::Code(_) => Ok(()),
+            Rules::Family(_) | Rules::Code(..) => Ok(()),
         }
     }
 
@@ -154,13 +155,11 @@ impl MoveSet {
     }
 
     /// Whether it is a list whose last run has no end, which is to say that it goes to the largest heap.
-    #[doc(hidden)]
     pub fn is_endless(&self) -> bool {
         self.runs().and_then(<[_]>::last).is_some_and(|&(first, last)| first < last && last == u64::MAX)
     }
 
     /// The shortest text that `--take` or `--code` reads as this set.
-    #[doc(hidden)]
     pub fn spelling(&self) -> String {
         const FEWEST_POWERS: usize = 5;
         let text = self.to_string();
@@ -192,11 +191,11 @@ impl MoveSet {
     /// # Ok::<(), mexwave_games::Error>(())
     /// ```
     pub fn from_code(text: &str) -> Result<MoveSet, Error> {
-        Ok(MoveSet(Rules::Code(text.parse()?)))
+        Ok(MoveSet::of_code(text.parse()?))
     }
 
     pub(crate) fn of_code(code: Code) -> MoveSet {
-        MoveSet(Rules::Code(code))
+        MoveSet(Rules::Code(code, CachedForecast::default()))
     }
 
     /// Whether this came from [`MoveSet::from_code`].
@@ -204,11 +203,24 @@ impl MoveSet {
         self.code().is_some()
     }
 
+    /// The digits of an octal code, from the one before its point to the last that is not 0. A set has none.
+    pub fn digits(&self) -> Vec<u8> {
+        self.code().map_or_else(Vec::new, Code::digits)
+    }
+
     pub(crate) fn code(&self) -> Option<Code> {
         // Callers take `None` for a subtraction game, so a new kind of rules must not fall under it unnoticed.
         match self.0 {
-            Rules::Code(code) => Some(code),
+            Rules::Code(code, _) => Some(code),
             Rules::Family(_) | Rules::Listed(_) => None,
+        }
+    }
+
+    /// The forecast of a code's cost. `make` is called only the first time.
+    pub(crate) fn forecast(&self, make: impl FnOnce() -> Forecast) -> Forecast {
+        match &self.0 {
+            Rules::Code(_, cached) => *cached.0.get_or_init(make),
+            Rules::Family(_) | Rules::Listed(_) => make(),
         }
     }
 
@@ -221,14 +233,14 @@ impl MoveSet {
     pub fn family(&self) -> Option<Family> {
         match self.0 {
             Rules::Family(family) => Some(family),
-            Rules::Listed(_) | Rules::Code(_) => None,
+            Rules::Listed(_) | Rules::Code(..) => None,
         }
     }
 
     /// The first and last move of each maximal run, ascending, if this is a finite set.
     pub fn runs(&self) -> Option<&[(u64, u64)]> {
         match &self.0 {
-            Rules::Family(_) | Rules::Code(_) => None,
+            Rules::Family(_) | Rules::Code(..) => None,
             Rules::Listed(listed) => Some(&listed.runs),
         }
     }
@@ -237,7 +249,7 @@ impl MoveSet {
     pub fn up_to(&self, limit: u64) -> Box<dyn Iterator<Item = u64> + '_> {
         match &self.0 {
             Rules::Family(family) => family.up_to(limit),
-            Rules::Code(code) => {
+            Rules::Code(code, _) => {
                 Box::new(code.takes().map(|take| take as u64).filter(move |take| (1..=limit).contains(take)))
             }
             Rules::Listed(listed) => Box::new(
@@ -252,7 +264,7 @@ impl MoveSet {
         match &self.0 {
             Rules::Family(family) => family.about_how_many(limit),
             Rules::Listed(listed) => listed.how_many(limit) as f64,
-            Rules::Code(code) => {
+            Rules::Code(code, _) => {
                 code.plain_takes().count() as f64 + code.splitting_takes().count() as f64 * limit as f64 / 2.0
             }
         }
@@ -296,7 +308,7 @@ impl MoveSet {
         match &self.0 {
             Rules::Family(family) => family.name().to_owned(),
             Rules::Listed(_) => self.fingerprint(),
-            Rules::Code(code) => format!("code-{}", code.to_string().replace('.', "-")),
+            Rules::Code(code, _) => format!("code-{}", code.to_string().replace('.', "-")),
         }
     }
 
@@ -305,13 +317,12 @@ impl MoveSet {
         match &self.0 {
             Rules::Family(Family::Squares) => Game::StoneGameIv,
             Rules::Family(_) | Rules::Listed(_) => Game::Subtraction,
-            Rules::Code(code) if code.unequal => Game::Grundy,
-            Rules::Code(_) => Game::Octal,
+            Rules::Code(code, _) if code.unequal => Game::Grundy,
+            Rules::Code(..) => Game::Octal,
         }
     }
 
     /// Whether `name` calls a game Treblecross, whose heap n is a strip of n − 2 cells. See [`TREBLECROSS_NOTE`].
-    #[doc(hidden)]
     pub fn is_called_treblecross(name: &str) -> bool {
         name.trim().eq_ignore_ascii_case(code::TREBLECROSS)
     }
@@ -321,7 +332,7 @@ impl MoveSet {
         let hash = match &self.0 {
             Rules::Family(family) => blake3::hash(family.name().as_bytes()),
             Rules::Listed(listed) => listed.hash_of_text(),
-            Rules::Code(code) => blake3::hash(code.to_string().as_bytes()),
+            Rules::Code(code, _) => blake3::hash(code.to_string().as_bytes()),
         };
         hash.to_hex()[..16].to_owned()
     }
@@ -354,7 +365,7 @@ impl From<MoveSet> for StoredRules {
         match set.0 {
             Rules::Family(family) => StoredRules::Family(family),
             Rules::Listed(listed) => StoredRules::Runs(listed.runs.clone()),
-            Rules::Code(code) => StoredRules::Code(code.to_string()),
+            Rules::Code(code, _) => StoredRules::Code(code.to_string()),
         }
     }
 }
@@ -365,7 +376,7 @@ impl fmt::Display for MoveSet {
         match &self.0 {
             Rules::Family(family) => f.write_str(family.name()),
             Rules::Listed(listed) => f.write_str(listed.text()),
-            Rules::Code(code) => code.fmt(f),
+            Rules::Code(code, _) => code.fmt(f),
         }
     }
 }

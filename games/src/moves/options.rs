@@ -15,7 +15,7 @@ pub struct Take {
 impl MoveSet {
     /// The numbers of stones that a move may take from a heap, ascending. A split that takes none counts as 0.
     pub(crate) fn takes(&self, heap: u64) -> impl Iterator<Item = u64> + '_ {
-        let splits_freely = matches!(self.0, Rules::Code(code) if code.takes().next() == Some(0));
+        let splits_freely = matches!(self.0, Rules::Code(code, _) if code.takes().next() == Some(0));
         splits_freely.then_some(0).into_iter().chain(self.up_to(heap))
     }
 
@@ -33,7 +33,7 @@ impl MoveSet {
     ) -> Result<Vec<u64>, E> {
         let left = heap - take;
         let (may_stay_whole, last) = match self.0 {
-            Rules::Code(code) => {
+            Rules::Code(code, _) => {
                 (code.may_leave_whole(take as usize, left), code.largest_small_part(take as usize, left))
             }
             Rules::Family(_) | Rules::Listed(_) => (true, 0),

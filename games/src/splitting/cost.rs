@@ -1,11 +1,9 @@
 //! How long a game that splits heaps takes. The code does not show whether it is sparse, so its first heaps are solved.
 
-use std::sync::{Mutex, PoisonError};
-
 use super::census::count;
 use super::mask::Mask;
 use crate::cost::CostParameters;
-use crate::moves::Code;
+use crate::moves::{Code, Forecast};
 use crate::recurrence::Recurrence;
 use crate::{Cost, Kernel, MoveSet, TableKind, TableSpec};
 
@@ -17,42 +15,26 @@ const SPARSE_FROM: u64 = 6;
 /// witnesses.
 const LONGEST_DENSE_RANGE: u64 = 1 << 10;
 
-/// What the first heaps suggest for the later ones.
-#[derive(Clone, Copy)]
-struct Forecast {
-    /// The number of rare heaps in all, if the game is sparse.
-    rares: Option<f64>,
-    mean_value: f64,
-    is_periodic: bool,
-}
-
-/// The forecast for the last game that was asked about, since one command asks many times.
-static LATEST: Mutex<Option<(Code, Forecast)>> = Mutex::new(None);
-
 fn forecast(code: Code, moves: &MoveSet) -> Forecast {
-    let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some((_, forecast)) = latest.filter(|(other, _)| *other == code) {
-        return forecast;
-    }
     let table = code.solve(Kernel::best(), TableSpec { kind: TableKind::Nim, moves: moves.clone() }, PROBED);
     let values = table.as_ref().map_or(&[][..], |table| table.values());
     let (mut counts, second_half) = (Vec::new(), &values[values.len() / 2..]);
     count(&mut counts, 0, values);
     let (mask, rare) = Mask::best(code, &counts);
     let late = (values.len() / 2..).zip(second_half).filter(|&(heap, &value)| mask.is_rare(heap, value)).count();
-    let forecast = Forecast {
+    Forecast {
         // As many rare heaps are expected to follow as the last doubling had.
         rares: (rare * SPARSE_FROM < PROBED).then_some(rare as f64 + late as f64),
         is_periodic: super::period::in_values(code, values).is_some(),
         mean_value: second_half.iter().map(|&value| f64::from(value)).sum::<f64>() / second_half.len().max(1) as f64,
-    };
-    latest.insert((code, forecast)).1
+    }
 }
 
 pub(super) fn of_solving(code: Code, moves: &MoveSet, len: u64) -> Cost {
     let takes = code.splitting_takes().count() as f64;
     let unprobed = Forecast { rares: None, mean_value: 100.0, is_periodic: false };
-    let Forecast { rares, mean_value, is_periodic } = if len > PROBED { forecast(code, moves) } else { unprobed };
+    let Forecast { rares, mean_value, is_periodic } =
+        if len > PROBED { moves.forecast(|| forecast(code, moves)) } else { unprobed };
     // A sparse game's guesses are serial, and take about as long as their proofs.
     let serial_share = if is_periodic {
         1.0

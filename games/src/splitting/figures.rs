@@ -9,9 +9,64 @@ use crate::moves::Code;
 
 const MOST_POINTS: usize = 2000;
 
+/// How the nim-values of any heap game are distributed. Tables, scans and surveys all take these figures from here.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Distribution {
+    /// The largest heap.
+    pub max_heap: u64,
+    /// The largest value.
+    pub largest: u16,
+    /// The first heap that has it.
+    pub largest_first_at: u64,
+    /// How many heaps have the value 0, heap 0 included.
+    pub cold_count: u64,
+    /// The largest of them.
+    pub last_cold: u64,
+    /// The smallest 100 of them.
+    pub first_cold: Vec<u64>,
+    /// How many heaps have the value 0, 1, 2 and so on.
+    pub histogram: Vec<u64>,
+    /// Each heap whose value is larger than all before it, with that value.
+    pub records: Vec<(u64, u16)>,
+}
+
+impl Distribution {
+    /// The distribution of the values of the heaps from 0 on.
+    pub fn of_values(values: &[u16]) -> Distribution {
+        let mut statistics = Statistics::default();
+        statistics.extend(values);
+        Distribution::new(&statistics)
+    }
+
+    pub(super) fn new(statistics: &Statistics) -> Distribution {
+        // From the largest value down, a value sets a record if it first occurs before all larger ones.
+        let mut records: Vec<(u64, u16)> = Vec::new();
+        for (value, occurrences) in statistics.values.iter().enumerate().rev() {
+            if let Some(first) = occurrences.first
+                && records.last().is_none_or(|&(first_larger, _)| first < first_larger)
+            {
+                records.push((first, value as u16));
+            }
+        }
+        records.reverse();
+
+        let (largest_first_at, largest) = records.last().copied().unwrap_or_default();
+        let cold = statistics.values.first().copied().unwrap_or_default();
+        Distribution {
+            max_heap: statistics.len.saturating_sub(1),
+            largest,
+            largest_first_at,
+            cold_count: cold.counts.iter().sum(),
+            last_cold: cold.last.into_iter().flatten().max().unwrap_or(0),
+            first_cold: statistics.first_cold.clone(),
+            histogram: statistics.counts().iter().map(|[even, odd]| even + odd).collect(),
+            records,
+        }
+    }
+}
+
 /// The sparse space and the distribution of the nim-values of an octal game or of Grundy's game.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Splitting {
     /// The game's usual name, if it has one.
     pub name: Option<String>,
@@ -52,15 +107,8 @@ impl Splitting {
 
     /// The figures, with no sample.
     pub(super) fn new(code: Code, statistics: &Statistics) -> Splitting {
-        let counts = statistics.counts();
-        let (mask, rare_count) = Mask::best(code, &counts);
-        let cold = statistics.values.first().copied().unwrap_or_default();
-        let mut records: Vec<(u64, u16)> = Vec::new();
-        for (value, found) in statistics.values.iter().enumerate().rev() {
-            let is_earlier = |first: &u64| records.last().is_none_or(|larger| *first < larger.0);
-            records.extend(found.first.filter(is_earlier).map(|first| (first, value as u16)));
-        }
-        records.reverse();
+        let (mask, rare_count) = Mask::best(code, &statistics.counts());
+        let Distribution { cold_count, last_cold, first_cold, histogram, records, .. } = Distribution::new(statistics);
         Splitting {
             name: code.name().map(str::to_owned),
             mask: mask.bits,
@@ -71,10 +119,10 @@ impl Splitting {
                 .map(|(&name, _)| name.into()),
             rare_count,
             last_rare: statistics.last_rare(mask),
-            cold_count: cold.counts.iter().sum(),
-            last_cold: cold.last.into_iter().flatten().max().unwrap_or(0),
-            first_cold: statistics.first_cold.clone(),
-            histogram: counts.iter().map(|[even, odd]| even + odd).collect(),
+            cold_count,
+            last_cold,
+            first_cold,
+            histogram,
             records,
             sample: Vec::new(),
         }

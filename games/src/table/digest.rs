@@ -39,7 +39,6 @@ impl Digest {
 
 /// The digest of a table's first entries, as the job of a smaller size would report it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct PrefixDigest {
     /// That size: the last position that the digest covers.
     pub up_to: u64,
@@ -136,25 +135,13 @@ impl Links {
 
 impl Table {
     /// The digests of the first `len` entries' prefixes that end at a power of two or of ten.
-    #[doc(hidden)]
     pub fn prefixes(&self, len: u64) -> Vec<PrefixDigest> {
         let shorter = PrefixDigest::sizes().take_while(|&up_to| up_to + 1 < len.min(self.len()));
         shorter.map(|up_to| PrefixDigest { up_to, digest: self.0.chain.digest(self, up_to + 1).to_string() }).collect()
     }
-
-    /// Whether the entries have each of these digests at its length. They are hashed afresh, without holding up
-    /// [`Table::digest`] on other threads.
-    pub fn has_digests(&self, digests: &[(u64, Digest)]) -> bool {
-        let chain = Chain::default();
-        digests.iter().all(|&(len, digest)| len <= self.len() && chain.digest(self, len) == digest)
-    }
 }
 
 impl Chain {
-    pub(super) fn forget(&self) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Links::default();
-    }
-
     pub(super) fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
         let links = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         links.checksum.compare("digests of a table", &links.digests, inspection)

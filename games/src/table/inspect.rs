@@ -18,7 +18,6 @@ impl Table {
     }
 
     /// The same as a part of a larger inspection.
-    #[doc(hidden)]
     pub fn inspect_in(&self, inspection: &mut Inspection) -> Result<(), Error> {
         self.inspect_entries(inspection)?;
         self.0.chain.inspect(inspection)?;
@@ -37,7 +36,6 @@ impl Table {
     }
 
     /// About how much [`Table::inspect`] reads.
-    #[doc(hidden)]
     pub fn bytes_to_inspect(&self) -> u64 {
         let entries = match &self.0.entries {
             Storage::Values(values) => size_of_val(values.as_slice()),
@@ -47,7 +45,6 @@ impl Table {
     }
 
     /// Whether both are clones of one table, and so share their memory.
-    #[doc(hidden)]
     pub fn shares_memory_with(&self, other: &Table) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }

@@ -222,7 +222,6 @@ impl Table {
     }
 
     /// The same with another capacity.
-    #[doc(hidden)]
     pub fn copied(&self, len: u64, capacity: u64) -> Result<Table, Error> {
         let copy = Table::new(self.spec().clone(), capacity)?;
         let len = len.min(self.len()).min(capacity);
@@ -233,11 +232,6 @@ impl Table {
         // The copy has checksums of its own, which would hide the fault.
         self.inspect_entries(&mut Inspection::default())?;
         appended.map(|()| copy)
-    }
-
-    /// Clears the cached digests. Later ones hash all the entries again, and so reveal any corruption in memory.
-    pub fn forget_digests(&self) {
-        self.0.chain.forget();
     }
 
     /// The digest of the first `len` entries, if the table has that many.

@@ -60,7 +60,7 @@ fn a_lookup_finds_the_moves_that_trying_each_finds() {
         for _ in 0..40 {
             let (heap, wanted) = (rng.random_range(0..=9000), rng.random_range(0..3));
             let most = *[0, 1, 70, usize::MAX].choose(rng).unwrap();
-            assert_eq!(lookup.entry(heap).ok(), lookup.table().entry(heap));
+            assert_eq!(lookup.entry(heap).ok(), lookup.table().entry(heap).map(u64::from));
             assert_eq!(lookup.moves_to(heap, wanted, most), try_each_move(&mut lookup, heap, wanted, most));
         }
     }

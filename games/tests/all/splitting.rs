@@ -243,26 +243,12 @@ fn winning_moves_match_a_search_of_the_game_tree() {
         let code = any_code(rng);
         let heaps: Vec<u64> = (0..rng.random_range(1..4)).map(|_| rng.random_range(0..10)).collect();
         let (moves, table) = (spec(&code).moves, solve(&code, 10));
-        let solution = Play::Normal.solve((&mut Values(table.values()), true), &moves, &heaps, usize::MAX).unwrap();
+        let solution = Play::Normal.solve((&mut Lookup::new(table.clone()), true), &moves, &heaps, usize::MAX).unwrap();
         let leaves = solution.leaves.iter().map(|parts| parts.iter().copied().filter(|&part| part > 0).collect());
         let found: Vec<_> = solution.moves.into_iter().zip(leaves).collect();
         assert_eq!(found, search::winning_moves(&heaps, &moves), "{code} {heaps:?}");
         let takes = solve_heaps(&mut Lookup::new(table), &heaps, usize::MAX).unwrap().moves;
         assert_eq!(takes, search::winning_takes(&heaps, &moves), "{code} {heaps:?}");
-    }
-}
-
-struct Values<'a>(&'a [u16]);
-
-impl HeapValues for Values<'_> {
-    type Error = Error;
-
-    fn value(&mut self, heap: u64) -> Result<u64, Error> {
-        Ok(self.0[heap as usize].into())
-    }
-
-    fn moves_to(&mut self, _: u64, _: u64, _: usize) -> Result<Vec<u64>, Error> {
-        unreachable!("a code's moves are found from the values")
     }
 }
 
@@ -272,7 +258,7 @@ fn a_period_gives_the_same_moves_as_a_table() {
         let (moves, table) = (spec(code).moves, solve(code, 3000));
         let periodic = Periodic::find(&moves, Measure::NimValues, 3000, |_| true).unwrap().unwrap();
         for heaps in (2950..3000).map(|heap| [heap, heap % 97]) {
-            let expected = Play::Normal.solve((&mut Values(table.values()), true), &moves, &heaps, usize::MAX);
+            let expected = Play::Normal.solve((&mut Lookup::new(table.clone()), true), &moves, &heaps, usize::MAX);
             assert_eq!(Play::Normal.solve((&mut &periodic, true), &moves, &heaps, usize::MAX), expected, "{code}");
         }
         let cold = periodic.cold_heaps(0).take_while(|&heap| heap < 3000);

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Subcommand, ValueEnum};
 
+use super::set::SetArg;
 use super::{GameArgs, JobArgs};
 use crate::ExportTable;
-use crate::cli::input::{self, SetArg};
+use crate::input;
 
 #[derive(Clone, Debug, Subcommand)]
 pub enum Question {

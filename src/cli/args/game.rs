@@ -3,7 +3,7 @@
 use clap::Args;
 use mexwave_games::MoveSet;
 
-use crate::cli::input::SetArg;
+use super::set::SetArg;
 
 /// `--take` or `--code`.
 #[derive(Clone, Debug, Default, Args)]

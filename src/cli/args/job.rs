@@ -5,9 +5,10 @@ use clap::Args;
 use mexwave_games::{Board, Heaps, Job, MoveSet};
 
 use super::GameArgs;
+use super::set::{SetArg, load_or};
+use crate::Error;
 use crate::RunDirectory;
-use crate::cli::failure::Failure;
-use crate::cli::input::{self, SetArg};
+use crate::input;
 
 /// The size of both games when a new directory is given none.
 const DEFAULT_SIZE: u64 = 1_000_000;
@@ -57,7 +58,7 @@ impl JobArgs {
             (self.game.flag(), self.game.given(), has_heaps, "--stones or --nim-values"),
         ] {
             if set.is_some() && !used {
-                return Err(Failure::Usage(format!("{flag} has no effect without {sizes}")).into());
+                return Err(Error::invalid(format!("{flag} has no effect without {sizes}")).into());
             }
         }
         let take = self.game.load()?;
@@ -69,7 +70,7 @@ impl JobArgs {
             stones: stones.map(heaps),
             nim_values: self.nim_values.map(heaps),
         };
-        job.validate().map_err(|error| Failure::Usage(error.to_string()))?;
+        job.validate().map_err(Error::invalid)?;
         Ok(Some(job))
     }
 
@@ -83,7 +84,7 @@ impl JobArgs {
             return Ok(None);
         }
         let none = "no job in this directory has those move sets, so give a size as well";
-        Ok(Some(self.latest(jobs.into_iter())?.ok_or(Failure::Usage(none.into()))?))
+        Ok(Some(self.latest(jobs.into_iter())?.ok_or(Error::invalid(none))?))
     }
 
     /// As [`JobArgs::resolve`], but a new directory gets both games at the default size, with the move sets given.
@@ -104,11 +105,6 @@ impl JobArgs {
             wanted.iter().zip(sets).all(|(wanted, set)| wanted.is_none() || wanted.as_ref() == set)
         }))
     }
-}
-
-/// The set of a flag, or `usual` if the flag was not given.
-pub fn load_or(set: &Option<SetArg>, usual: MoveSet) -> Result<MoveSet> {
-    set.as_ref().map_or(Ok(usual), SetArg::load)
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ mod job;
 mod periods;
 mod scan;
 mod service;
+mod set;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -14,17 +15,18 @@ use anyhow::Result;
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::Error;
 use crate::RunDirectory;
-use crate::cli::failure::Failure;
-use crate::cli::input::SetArg;
-use crate::cli::progress::Progress;
-use crate::command_line::USUAL_DIRECTORY;
+
+use crate::cli::progress::ProgressDisplay;
+use crate::remedy::USUAL_DIRECTORY;
 pub use ask::*;
 pub use game::GameArgs;
 pub use job::*;
 pub use periods::{PeriodArgs, SurveyArgs};
 pub use scan::ScanChoice;
 pub use service::*;
+pub use set::{SetArg, load_or};
 
 /// Solves the Flipping Game, subtraction games and octal games exactly, on one machine or many
 #[derive(Debug, Parser)]
@@ -68,10 +70,10 @@ impl Common {
 
     /// That directory, with its notes on stderr. The commands that it suggests name `sets` by the files that were given.
     pub fn directory(&self, sets: &[&Option<SetArg>]) -> Result<RunDirectory> {
-        let mut run = RunDirectory::new(self.run_dir()).on_event(Progress::listener(None));
+        let mut run = RunDirectory::new(self.run_dir()).on_event(ProgressDisplay::listener(None));
         for set in sets.iter().copied().flatten() {
             if let Some(path) = set.file() {
-                run.commands.set_files.push((set.load()?, path.to_owned()));
+                run.place.add_set_file(set.load()?, path);
             }
         }
         Ok(run)
@@ -210,18 +212,18 @@ impl Cli {
             }
             Err(error) if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
                 let _ = error.print();
-                return Err(Failure::Usage("name one of the commands above".into()).into());
+                return Err(Error::invalid("name one of the commands above").into());
             }
             Err(error) if error.kind() == ErrorKind::InvalidSubcommand && is_a_query(arguments) => {
                 let questions = "a query is one of stones, flip, count and nimber, as in `mexwave query stones 7`";
-                return Err(Failure::Usage(format!("{}; {questions}", one_sentence(&error))).into());
+                return Err(Error::invalid(format!("{}; {questions}", one_sentence(&error))).into());
             }
-            Err(error) => return Err(Failure::Usage(one_sentence(&error)).into()),
+            Err(error) => return Err(Error::invalid(one_sentence(&error)).into()),
         };
         if let Command::Run(LaunchArgs { compute, .. }) | Command::Worker(WorkerArgs { compute, .. }) = &cli.command
             && compute.threads == Some(0)
         {
-            return Err(Failure::Usage("--threads must be at least 1: only a coordinator can do without".into()).into());
+            return Err(Error::invalid("--threads must be at least 1: only a coordinator can do without").into());
         }
         Ok(Some(cli))
     }

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use anyhow::Context;
 use clap::{ArgGroup, Args};
 use mexwave_games::{Kernel, Measure};
 
 use super::GameArgs;
 use super::service::MAX_THREADS;
-use crate::cli::input;
+use crate::input;
 
 /// Whose period is asked for.
 #[derive(Clone, Copy, Debug, Args)]
@@ -91,7 +92,7 @@ pub struct SurveyArgs {
     pub dry_run: bool,
 }
 
-fn part(text: &str) -> Result<(u64, u64), &'static str> {
-    let (part, parts) = text.split_once('/').ok_or("it is not a part such as 3/20")?;
+fn part(text: &str) -> anyhow::Result<(u64, u64)> {
+    let (part, parts) = text.split_once('/').context("it is not a part such as 3/20")?;
     Ok((input::number(part)?, input::number(parts)?))
 }

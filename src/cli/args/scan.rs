@@ -5,9 +5,8 @@ use clap::Args;
 use mexwave_games::MoveSet;
 
 use super::job::JobArgs;
-use crate::cli::failure::Failure;
-use crate::cli::input::SetArg;
-use crate::{Error, RunDirectory};
+use super::set::SetArg;
+use crate::{Error, RunDirectory, Subject};
 
 /// Whether a command means a scan or a job.
 #[derive(Clone, Copy, Debug, Default, Args)]
@@ -18,6 +17,14 @@ pub struct ScanChoice {
 }
 
 impl ScanChoice {
+    /// The scan or the job that is meant.
+    pub fn subject(self, job: &JobArgs, run: &RunDirectory) -> Result<Subject> {
+        if let Some(game) = self.resolve(job, run)? {
+            return Ok(Subject::Scan(game));
+        }
+        Ok(Subject::Job(job.resolve(run)?.ok_or_else(|| run.has_no_job())?))
+    }
+
     /// The game of the scan that is meant, if it is one. Without the flag, that is so if the flags give no size and fit
     /// a scan that was launched last, or fit a scan and no job.
     pub fn resolve(self, job: &JobArgs, run: &RunDirectory) -> Result<Option<MoveSet>> {
@@ -39,11 +46,14 @@ impl ScanChoice {
             return Ok(None);
         }
         match &scans[..] {
-            [] => Err(Error::NeedsRun { message: format!("{} has no scan", run.path().display()), job: None }.into()),
+            [] => {
+                Err(Error::NeedsRun { message: format!("{} has no scan", run.path().display()).into(), job: None }
+                    .into())
+            }
             [only] => Ok(Some(only.clone())),
             _ => {
                 let codes = scans.iter().map(MoveSet::to_string).collect::<Vec<_>>().join(", ");
-                Err(Failure::Usage(format!("name one of the scans with --code: {codes}")).into())
+                Err(Error::invalid(format!("name one of the scans with --code: {codes}")).into())
             }
         }
     }

@@ -8,8 +8,9 @@ use mexwave_games::Kernel;
 
 use super::job::JobArgs;
 use super::scan::ScanChoice;
+use super::set::SetArg;
 use crate::Options;
-use crate::cli::input::{self, SetArg};
+use crate::input;
 
 pub(super) const MAX_THREADS: u32 = 4096;
 const MAX_CORES: u32 = 1_000_000;

@@ -3,15 +3,15 @@
 use anyhow::Result;
 use mexwave_proto::DEFAULT_PORT;
 
-use crate::address::host_and_port;
 use crate::cli::args::{Common, CredentialsArgs};
 use crate::cli::output;
-use crate::keys::{KEYS, keys_of, write_join};
-use crate::render::units::printable;
+use crate::job::address::host_and_port;
+use crate::job::keys::{KEYS, keys_of, write_join};
+use mexwave_text::printable;
 
 pub fn run(common: &Common, args: &CredentialsArgs) -> Result<()> {
     let (run, address) = (common.directory(&[])?, host_and_port("--advertise", &args.advertise, DEFAULT_PORT)?);
-    let _lock = run.lock()?;
+    let _lock = crate::run::lock(run.path())?;
     let join = write_join(run.path(), &keys_of(&run)?.join(address.clone()))?;
     let (keys, join) = (run.path().join(KEYS).display().to_string(), join.display().to_string());
     if common.json {

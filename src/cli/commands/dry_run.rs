@@ -1,8 +1,12 @@
 //! What `--dry-run` prints.
 
-use crate::estimate::time;
-use crate::render::units::{bytes, duration, heap_rate, printable};
+use anyhow::Result;
+
+use crate::cli::args::Common;
+use crate::cli::output;
+use crate::job::estimate::time;
 use crate::{Estimate, ScanEstimate, Space};
+use mexwave_text::{bytes, duration, heap_rate};
 
 fn of(free: Option<u64>) -> String {
     free.map_or(String::new(), |free| format!(", of {} at hand", bytes(free as f64)))
@@ -12,7 +16,10 @@ fn cores(count: u32) -> String {
     if count == 1 { "1 core".to_owned() } else { format!("{count} cores") }
 }
 
-pub fn of_scan(estimate: &ScanEstimate) -> String {
+pub fn print_for_scan(common: &Common, estimate: &ScanEstimate) -> Result<()> {
+    if common.json {
+        return output::print_json(estimate);
+    }
     let Space { memory_bytes, memory_available_bytes, disk_bytes, disk_available_bytes, refusal } = &estimate.space;
     let time = match estimate.seconds {
         Some(seconds) => format!("about {}", duration(seconds)),
@@ -26,12 +33,17 @@ pub fn of_scan(estimate: &ScanEstimate) -> String {
         format!("  memory:  at most {}{}", bytes(*memory_bytes as f64), of(*memory_available_bytes)),
         format!("  disk:    about {} more{}", bytes(*disk_bytes as f64), of(*disk_available_bytes)),
     ];
-    lines.extend((estimate.stored_heaps > 0).then(|| format!("  stored:  {} heaps", estimate.stored_heaps)));
+    if estimate.stored_heaps > 0 {
+        lines.push(format!("  stored:  {} heaps", estimate.stored_heaps));
+    }
     lines.extend(refusal.as_ref().map(|reason| format!("It would be refused here: {reason}.")));
-    lines.iter().map(|line| printable(line) + "\n").collect()
+    output::print_lines(lines)
 }
 
-pub fn text(estimate: &Estimate) -> String {
+pub fn print_for_job(common: &Common, estimate: &Estimate) -> Result<()> {
+    if common.json {
+        return output::print_json(estimate);
+    }
     let Space { memory_bytes, memory_available_bytes, disk_bytes, disk_available_bytes, refusal } = &estimate.space;
     let cores = cores(estimate.cores);
     let mut lines = vec![
@@ -57,5 +69,5 @@ pub fn text(estimate: &Estimate) -> String {
         lines.push(format!("  stored:  {:.1}% of the work is already on disk", 100.0 * estimate.stored));
     }
     lines.extend(refusal.as_ref().map(|reason| format!("It would be refused here: {reason}.")));
-    lines.iter().map(|line| printable(line) + "\n").collect()
+    output::print_lines(lines)
 }

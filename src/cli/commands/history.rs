@@ -2,17 +2,18 @@
 
 use anyhow::Result;
 
+use crate::Subject;
 use crate::cli::args::{Common, HistoryArgs};
 use crate::cli::output::{self, to_stdout};
-use crate::render::units::printable;
 use crate::render::versioned;
+use mexwave_text::printable;
 
 pub fn run(common: &Common, args: &HistoryArgs) -> Result<()> {
     let run = common.directory(&args.job.sets())?;
     let has_moves = args.job.sets().iter().any(|set| set.is_some());
     let scan = if has_moves || args.choice.scan { args.choice.resolve(&args.job, &run)? } else { None };
     let entries = match scan {
-        Some(game) => run.scan_history(&game, args.since)?,
+        Some(game) => run.history(Subject::Scan(game), args.since)?,
         None if has_moves => run.history(args.job.resolve(&run)?.as_ref(), args.since)?,
         None => run.history(args.job.job()?.as_ref(), args.since)?,
     };

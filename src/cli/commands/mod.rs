@@ -10,9 +10,10 @@ pub mod period;
 pub mod query;
 pub mod remove;
 pub mod report;
-pub mod scan;
+
+mod retry;
 pub mod status;
-mod staying;
+
 pub mod survey;
 pub mod verify;
 pub mod worker;

@@ -5,14 +5,14 @@ use mexwave_games::{Heaps, Job, Measure, MoveSet, Proof};
 use serde_json::json;
 
 use crate::Error;
-use crate::cli::args::{Common, PeriodArgs};
-use crate::cli::input::SetArg;
+use crate::cli::args::{Common, PeriodArgs, SetArg};
+
 use crate::cli::{log, output};
-use crate::render::words;
+use crate::report::words;
 
 pub fn run(common: &Common, args: &PeriodArgs) -> Result<()> {
-    let run = common.directory(&[args.game.given()])?;
     let take = args.game.given().as_ref().map_or(Ok(MoveSet::SQUARES), SetArg::load_whole)?;
+    let run = common.directory(&[args.game.given()])?;
     let up_to = args.up_to.map_or_else(|| run.usual_period_limit(&take), Ok)?;
     let (measure, game) = (args.measure.measure(), take.label());
     log::start()?;
@@ -28,17 +28,19 @@ pub fn run(common: &Common, args: &PeriodArgs) -> Result<()> {
         let flags: String = flags.into_iter().filter_map(|(given, flag)| given.then_some(flag)).collect();
         let (factor, least) = if needs_table { (4, 1 << 14) } else { (100, 1_000_000) };
         let further = up_to.saturating_mul(factor).max(least);
-        let again = run.commands.with_take(&format!("period{flags} --up-to {further}"), &take);
+        let again = run.place.command_on_game(&format!("period{flags} --up-to {further}"), &take);
         let mut message =
             format!("the heaps up to {up_to} prove no period of the {}; `{again}` goes further", measure.name());
         let job = Job { nim_values: Some(Heaps { max_heap: further, take: take.clone() }), ..Job::default() };
         if needs_table && job.validate().is_ok() {
-            message += &format!(", and `{}` does so on all cores and keeps the table", run.commands.of("run", &job));
+            message +=
+                &format!(", and `{}` does so on all cores and keeps the table", run.place.command_on_job("run", &job));
         }
         if needs_table && measure == Measure::NimValues {
-            message += &format!("; if the game is sparse, `{}` needs no table", run.commands.with_take("scan", &take));
+            message +=
+                &format!("; if the game is sparse, `{}` needs no table", run.place.command_on_game("scan", &take));
         }
-        return Err(Error::NeedsRun { message, job: None }.into());
+        return Err(Error::NeedsRun { message: message.into(), job: None }.into());
     };
     if common.json {
         let (period, preperiod) = (found.period.to_string(), found.preperiod.to_string());
@@ -46,5 +48,10 @@ pub fn run(common: &Common, args: &PeriodArgs) -> Result<()> {
             &json!({ "game": game, "of": measure.name(), "period": period, "preperiod": preperiod }),
         );
     }
-    output::print(format_args!("The {} of {} {game}: {}", measure.name(), &take.flag()[2..], words::period(found)))
+    output::print(format_args!(
+        "The {} of {} {game}: {}",
+        measure.name(),
+        words::kind_of_moves(take.game()),
+        words::period(found)
+    ))
 }

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
+use crate::Error;
 use crate::cli::args::{Common, ReportArgs, ReportFormat};
-use crate::cli::failure::Failure;
 use crate::cli::output;
 use crate::render;
 
@@ -11,23 +11,15 @@ pub fn run(common: &Common, args: &ReportArgs) -> Result<()> {
     let run = common.directory(&args.job.sets())?;
     let format = match (args.format, common.json) {
         (ReportFormat::Html, true) => {
-            return Err(Failure::Usage("--json and --format html exclude each other".into()).into());
+            return Err(Error::invalid("--json and --format html exclude each other").into());
         }
         (_, true) => ReportFormat::Json,
         (format, false) => format,
     };
-    if let Some(game) = args.choice.resolve(&args.job, &run)? {
-        let report = run.scan_report(&game)?;
-        return output::print(match format {
-            ReportFormat::Html => render::scan_html(&report),
-            ReportFormat::Text => render::scan_text(&report),
-            ReportFormat::Json => render::scan_json(&report),
-        });
-    }
-    let report = run.report(&args.job.resolve(&run)?.ok_or_else(|| run.has_no_job())?)?;
+    let report = run.report_of(args.choice.subject(&args.job, &run)?)?;
     output::print(match format {
-        ReportFormat::Html => render::html(&report),
-        ReportFormat::Text => render::text(&report),
-        ReportFormat::Json => render::json(&report),
+        ReportFormat::Html => render::html(report),
+        ReportFormat::Text => render::text(report),
+        ReportFormat::Json => render::json(report),
     })
 }

@@ -1,114 +1,67 @@
 //! `mexwave status`: how far a job has come, from its directory or from its coordinator.
 
-use std::collections::HashSet;
-
 use anyhow::{Context, Result};
-use mexwave_games::Job;
 use mexwave_proto::{DEFAULT_PORT, State, Status, WorkerStatus, connect};
+use mexwave_text::{bytes, duration, percent};
 use mexwave_worker::JoinSource;
 use serde::Serialize;
 
-use super::worker::{failure, join_source};
-use crate::RunDirectory;
-use crate::address::host_and_port;
+use super::worker::join_source;
 use crate::cli::args::{Common, StatusArgs};
-use crate::cli::failure::Failure;
 use crate::cli::{output, progress};
-use crate::render::units::{bytes, duration, percent, printable};
-use crate::render::words::{self, state as name};
+use crate::job::address::host_and_port;
+use crate::report::words::{self, state as name};
+use crate::run::{Brief, Inventory};
+use crate::{Error, Subject};
 
 #[derive(Serialize)]
-struct Overview {
+struct Overview<'a> {
     #[serde(flatten)]
-    status: Status,
-    /// All of the directory's, the latest last.
-    jobs: Vec<Brief>,
-    /// All of the directory's tables.
-    tables: Vec<TableSize>,
-    /// All of the directory's scans.
-    scans: Vec<Brief>,
-}
-
-#[derive(Serialize)]
-struct TableSize {
-    table: String,
-    disk_bytes: u64,
-}
-
-#[derive(Serialize)]
-struct Brief {
-    job: String,
-    state: State,
-    progress: f64,
-    /// Its own files and its tables, which other jobs may share.
-    disk_bytes: u64,
+    status: &'a Status,
+    #[serde(flatten)]
+    inventory: &'a Inventory,
 }
 
 pub fn run(common: &Common, args: &StatusArgs) -> Result<()> {
-    let dir = common.run_dir();
-    let has_directory = args.join.is_none() && (common.dir.is_some() || dir.exists());
+    let has_directory = args.join.is_none() && (common.dir.is_some() || common.run_dir().exists());
     let run = common.directory(&args.job.sets())?;
-    let text;
-    let overview = if let Some(source) = join_source(args.join.as_deref())?.filter(|_| !has_directory) {
+    if let Some(source) = join_source(args.join.as_deref())?
+        && !has_directory
+    {
         let status = ask(&source, args.connect.as_deref())?;
-        text = job_lines(&status, |verb| format!("mexwave {verb}"));
-        Overview { status, jobs: Vec::new(), tables: Vec::new(), scans: Vec::new() }
-    } else if let Some(game) = args.choice.resolve(&args.job, &run)? {
-        let status = run.scan_status(&game)?;
-        text = scan_lines(&status, |verb| run.commands.bare(&format!("{verb} {}", status.job)));
-        read(&run, status)?
-    } else {
-        let job = args.job.resolve(&run)?.ok_or_else(|| run.has_no_job())?;
-        let status = run.status(&job)?;
-        text = job_lines(&status, |verb| run.commands.of(verb, &job));
-        read(&run, status)?
-    };
-    if common.json {
-        return output::print_json(&overview);
+        let lines = job_lines(&status, |verb| format!("mexwave {verb}"));
+        return print(common, &status, lines, &Inventory::default());
     }
-    let lines = text.into_iter().chain(directory_lines(&overview));
-    output::print(lines.map(|line| printable(line.trim_end()) + "\n").collect::<String>())
+    let subject = args.choice.subject(&args.job, &run)?;
+    let status = run.status(&subject)?;
+    let command = |verb: &str| subject.command(verb, &run.place);
+    let lines = match subject {
+        Subject::Job(_) => job_lines(&status, command),
+        Subject::Scan(_) => scan_lines(&status, command),
+    };
+    print(common, &status, lines, &run.inventory()?)
+}
+
+/// `lines` say in words what the status says.
+fn print(common: &Common, status: &Status, lines: Vec<String>, inventory: &Inventory) -> Result<()> {
+    if common.json {
+        return output::print_json(&Overview { status, inventory });
+    }
+    output::print_lines(lines.into_iter().chain(directory_lines(inventory)))
 }
 
 fn ask(source: &JoinSource, address: Option<&str>) -> Result<Status> {
     let address = address.map(|text| host_and_port("--connect", text, DEFAULT_PORT)).transpose()?;
-    let join = source.read(address.as_deref()).map_err(failure)?;
-    let join = join.ok_or_else(|| Failure::Usage(format!("{source} is missing or empty")))?;
+    let join = source.read(address.as_deref()).map_err(Error::from)?;
+    let join = join.ok_or_else(|| Error::invalid(format!("{source} is missing or empty")))?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let answer = runtime.block_on(async { connect(&join).await?.status().await });
     runtime.shutdown_background();
     if answer.is_err() && join.finished.is_some() {
-        let mut status = Status::default();
-        (status.state, status.progress, status.computed) = (State::Finished, 1.0, 1.0);
-        status.job = format!("of {source}");
-        return Ok(status);
+        let job = format!("of {source}");
+        return Ok(Status { job, state: State::Finished, progress: 1.0, computed: 1.0, ..Status::default() });
     }
     answer.with_context(|| format!("cannot ask the coordinator at {}", join.address))
-}
-
-fn read(run: &RunDirectory, status: Status) -> Result<Overview> {
-    let jobs = run.jobs()?;
-    let running = run.running(&jobs);
-    let sizes = run.archive.file_sizes()?;
-    let mut listed = HashSet::new();
-    let specs = jobs.iter().flat_map(Job::tables).map(|(spec, _)| spec).filter(|spec| listed.insert(spec.key()));
-    let tables = specs.map(|spec| TableSize { table: spec.to_string(), disk_bytes: sizes.of_table(&spec) }).collect();
-    let mut validator = run.archive.validator().map_err(|error| match jobs.last() {
-        Some(job) => run.in_job(job)(error),
-        None => error.into(),
-    })?;
-    let brief = |job| {
-        let status = run.status_of(job, running, &mut validator)?;
-        let disk_bytes = sizes.of_job(job) + job.tables().iter().map(|(spec, _)| sizes.of_table(spec)).sum::<u64>();
-        Ok(Brief { job: status.job, state: status.state, progress: status.progress, disk_bytes })
-    };
-    let brief_of_scan = |game| {
-        let Status { job, state, progress, .. } = run.scan_status(game)?;
-        Ok(Brief { job, state, progress, disk_bytes: run.scan_bytes(game)? })
-    };
-    let scans = run.scans()?;
-    let scans = scans.iter().map(brief_of_scan).collect::<Result<_>>()?;
-    Ok(Overview { status, jobs: jobs.iter().map(brief).collect::<Result<_>>()?, tables, scans })
 }
 
 fn scan_lines(status: &Status, command: impl Fn(&str) -> String) -> Vec<String> {
@@ -140,13 +93,11 @@ fn job_lines(status: &Status, command: impl Fn(&str) -> String) -> Vec<String> {
     if status.state == State::Running {
         lines.extend(words::troubles(status).iter().map(|trouble| format!("  {trouble}")));
     }
-    lines.extend(
-        status
-            .timeline
-            .iter()
-            .filter(|_| status.state == State::Running || status.state == State::Finished)
-            .map(|timeline| format!("  {}", words::timeline(timeline))),
-    );
+    if let Some(timeline) = &status.timeline
+        && matches!(status.state, State::Running | State::Finished)
+    {
+        lines.push(format!("  {}", words::timeline(timeline)));
+    }
     if !status.phases.is_empty() {
         lines.extend([String::new(), format!("{:28} {:>6}  frontier", "phase", "done")]);
     }
@@ -161,7 +112,7 @@ fn job_lines(status: &Status, command: impl Fn(&str) -> String) -> Vec<String> {
     lines
 }
 
-fn directory_lines(Overview { jobs, tables, scans, .. }: &Overview) -> Vec<String> {
+fn directory_lines(Inventory { jobs, tables, scans }: &Inventory) -> Vec<String> {
     let line = |Brief { job, state, progress, disk_bytes }: &Brief| {
         format!("  {:8} {:>6} {:>9}  {job}", name(*state), percent(*progress), bytes(*disk_bytes as f64))
     };

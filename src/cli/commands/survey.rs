@@ -1,17 +1,16 @@
 //! `mexwave survey`: the periods of a family of games.
 
 use std::io::Write;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, anyhow};
 
 use super::export::destination::Destination;
 use crate::cli::args::{Common, SurveyArgs};
-use crate::cli::signals::Trap;
-use crate::cli::{input, log, output};
-use crate::render::units::{bytes, duration};
+use crate::cli::signals::cancel_on_signal;
+use crate::cli::{log, output};
+use crate::input;
 use crate::{Error, SetFamily, Survey, SurveyEstimate, SurveySummary};
+use mexwave_text::{bytes, duration};
 
 fn survey(common: &Common, args: &SurveyArgs) -> Result<Survey> {
     let family = match args.moves.zip(args.largest_up_to) {
@@ -19,7 +18,7 @@ fn survey(common: &Common, args: &SurveyArgs) -> Result<Survey> {
         None => args.digits.map_or(SetFamily::Largest(args.largest.unwrap_or(0)), SetFamily::Digits),
     };
     let mut survey = match &args.games {
-        Some(path) => Survey::of_games(input::games(path)?),
+        Some(path) => Survey::of_games(output::with_notes(input::games(path)?)),
         None => Survey::new(family),
     };
     survey.measure = args.measure.measure();
@@ -40,11 +39,11 @@ pub fn run(common: &Common, args: &SurveyArgs) -> Result<()> {
         let text = format!("{games} games: about {} here, and {} of rows", duration(seconds), bytes(output_bytes));
         return if common.json { output::print_json(&estimate) } else { output::print(text) };
     }
-    let cancel = Arc::new(AtomicBool::new(false));
-    let run = common.directory(&[])?.cancelled_by(cancel.clone());
+
+    let run = common.directory(&[])?;
     let destination = Destination::new(args.output.as_deref(), run.path())?;
     log::start()?;
-    let caught = Trap::set()?.on_signal(move || cancel.store(true, Ordering::Relaxed))?;
+    let (run, caught) = cancel_on_signal(run)?;
     // A checkpoint takes a moment, and a blocked reader of the rows must not keep a signal from ending the process.
     caught.end_work();
     let mut summary = None;
@@ -59,10 +58,7 @@ pub fn run(common: &Common, args: &SurveyArgs) -> Result<()> {
         (_, Some(name)) => destination.write(name, &mut stream).map(drop),
         (_, None) => output::to_stdout(&mut stream),
     };
-    ended.map_err(|error| match error.downcast_ref() {
-        Some(Error::Cancelled(message)) => caught.failure(message.clone()),
-        _ => error,
-    })?;
+    ended.map_err(|error| caught.explain(error))?;
     if let Some(SurveySummary { games, unsettled: unsettled @ 1.. }) = summary {
         let effect =
             if survey.longest { "the longest period is only a lower bound" } else { "their rows have no period" };

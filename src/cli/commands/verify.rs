@@ -3,149 +3,132 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use mexwave_games::{Job, MoveSet};
+use mexwave_text::duration;
 use serde::Serialize;
 
 use crate::cli::args::{Common, VerifyArgs};
 use crate::cli::failure::Failure;
 use crate::cli::{log, output};
-use crate::render::units::{duration, printable};
-use crate::render::{answers, words};
-use crate::scan::ScanName;
-use crate::{Confirmed, Mismatch, Options, Verification};
+use crate::report::{answers, words};
+use crate::{AnyReport, Mismatch, MismatchKind, Options, Subject, Verification};
 
+/// What `--json` prints.
 #[derive(Serialize)]
-struct Summary {
+struct Summary<'a> {
     ok: bool,
     job: String,
     kernel: &'static str,
-    made_with: Vec<String>,
+    made_with: &'a [String],
     seconds: f64,
     /// Whether the stored report now has the verdict.
     recorded: bool,
     share_checked: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     answers: Option<serde_json::Value>,
-    differing_reports: Vec<&'static str>,
+    differing_reports: &'a [&'static str],
     #[serde(skip_serializing_if = "Option::is_none")]
-    mismatch: Option<Mismatch>,
+    mismatch: Option<&'a Mismatch>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<serde_json::Value>,
 }
 
-enum Subject {
-    Job(Job),
-    Scan(MoveSet),
-}
-
 pub fn run(common: &Common, args: &VerifyArgs) -> Result<()> {
-    let (started, run) = (Instant::now(), common.directory(&args.job.sets())?);
+    let started = Instant::now();
+    let run = common.directory(&args.job.sets())?;
     let options =
         Options { threads: args.threads, kernel: args.kernel.map(|kernel| kernel.to_string()), ..Options::default() };
-    let share = args.sample.unwrap_or(1.0);
-    let subject = match args.choice.resolve(&args.job, &run)? {
-        Some(game) => Subject::Scan(game),
-        None => Subject::Job(args.job.resolve(&run)?.ok_or_else(|| run.has_no_job())?),
-    };
-    let (job, resume) = match &subject {
-        Subject::Scan(game) => (ScanName(game).to_string(), run.commands.bare(&format!("resume {}", ScanName(game)))),
-        Subject::Job(job) => (job.to_string(), run.commands.of("resume", job)),
-    };
+    let subject = args.choice.subject(&args.job, &run)?;
     if args.dry_run {
-        let (seconds, proviso) = match &subject {
-            Subject::Scan(game) => (run.estimate_verifying_scan(game, &options, share)?, ""),
-            Subject::Job(job) => (run.estimate_verifying(job, &options, share)?, ", once its tables are loaded"),
-        };
-        let text = format!("Checking {job} takes about {}{proviso}.", duration(seconds));
-        let object = serde_json::json!({ "job": job, "seconds": seconds });
-        return if common.json { output::print_json(&object) } else { output::print(text) };
+        let seconds = run.estimate_verifying(&subject, &options, args.sample.unwrap_or(1.0))?;
+        return print_estimate(common, &subject, seconds);
     }
-    log::start()?;
-    let Verification {
-        mismatch,
-        kernel,
-        made_with,
-        entries,
-        count_shards,
-        recorded,
-        share_checked,
-        confirmed,
-        differing_reports,
-    } = match &subject {
-        Subject::Scan(game) => run.verify_scan(game, &options, share),
-        Subject::Job(job) if args.sample.is_some() => run.verify_sample(job, &options, share),
-        Subject::Job(job) => run.verify(job, &options),
-    }?;
 
-    let advice = mismatch.as_ref().map(|Mismatch { is_of_report, message, .. }| match is_of_report {
-        true if recorded => format!("{message}; it has been replaced"),
-        true => format!("{message}; `{resume}` replaces it"),
-        false => format!("{message}; `{resume}` computes it again and checks the rest"),
-    });
-    let kernels = words::made_and_checked(&made_with, kernel.name());
+    log::start()?;
+    let verification = match args.sample {
+        Some(share) => run.verify_sample(&subject, &options, share)?,
+        None => run.verify(&subject, &options)?,
+    };
     let seconds = started.elapsed().as_secs_f64();
-    let difference = difference(&differing_reports, recorded);
+    let resume = subject.command("resume", &run.place);
+    let advice = verification.mismatch.as_ref().map(|Mismatch { kind, message, .. }| match kind {
+        MismatchKind::Report if verification.recorded => format!("{message}; it has been replaced"),
+        MismatchKind::Report => format!("{message}; `{resume}` replaces it"),
+        _ => format!("{message}; `{resume}` computes it again and checks the rest"),
+    });
     if common.json {
-        if let Some(difference) = &difference {
-            output::note(format_args!("warning: {difference}"));
-        }
-        let error = advice.as_ref().map(|message| serde_json::json!({ "message": message }));
-        let (ok, kernel) = (mismatch.is_none(), kernel.name());
-        match output::print_json(&Summary {
-            ok,
-            job,
-            kernel,
-            made_with,
-            seconds,
-            recorded,
-            share_checked,
-            answers: confirmed.as_ref().map(|confirmed| match confirmed {
-                Confirmed::Job(report) => answers::job_json(report),
-                Confirmed::Scan(report) => answers::scan_json(report),
-            }),
-            differing_reports,
-            mismatch,
-            error,
-        }) {
+        match print_summary(&subject, &verification, seconds, advice.as_deref()) {
             // The mismatch decides the exit status.
-            Err(error) if !ok => output::note(format_args!("mexwave: {error:#}")),
+            Err(error) if advice.is_some() => output::note(format_args!("mexwave: {error:#}")),
             printed => printed?,
         }
-    } else if let Some(confirmed) = &confirmed {
-        let parts = match confirmed {
-            Confirmed::Scan(_) => format!("{entries} heaps, the digest and the figures"),
-            Confirmed::Job(_) => {
-                format!("{entries} table entries, {count_shards} count shards, the digests and the answers")
-            }
-        };
-        let mut lines = vec![format!("Verified {job}: {parts} ({kernel} kernel, {}).", duration(seconds))];
-        lines.extend(answer_lines(confirmed));
-        lines.push(kernels);
-        lines.extend(difference.map(|difference| format!("WARNING: {difference}.")));
-        output::print(lines.iter().map(|line| printable(line) + "\n").collect::<String>())?;
+    } else if let Some(report) = &verification.confirmed {
+        print_confirmation(&subject, &verification, report, seconds)?;
     } else if advice.is_none() {
-        let (share, time) = (format!("{:.2}%", 100.0 * share_checked), duration(seconds));
-        output::print(format_args!(
-            "No fault in a random {share} of {job} ({kernel} kernel, {time}).\nThat speaks against a fault that is \
-             widespread. One wrong entry would be found only with that chance, so the job is not marked as verified.\n\
-             {kernels}"
-        ))?;
+        print_clean_sample(&subject, &verification, seconds)?;
     }
     advice.map_or(Ok(()), |advice| Err(Failure::Mismatch(advice).into()))
 }
 
-fn answer_lines(confirmed: &Confirmed) -> Vec<String> {
-    let (groups, caveat) = match confirmed {
-        Confirmed::Job(report) => (answers::of_job(report), None),
-        Confirmed::Scan(report) => (answers::of_scan(report), words::unfinished_scan(report)),
-    };
-    let mut lines = Vec::new();
-    for (heading, answers) in groups {
-        lines.push(format!("  {heading}"));
-        lines.extend(answers.iter().map(|answer| format!("    {}", answer.text)));
+fn print_estimate(common: &Common, subject: &Subject, seconds: f64) -> Result<()> {
+    if common.json {
+        return output::print_json(&serde_json::json!({ "job": subject.to_string(), "seconds": seconds }));
     }
-    lines.extend(caveat);
-    lines
+    let proviso = if matches!(subject, Subject::Job(_)) { ", once its tables are loaded" } else { "" };
+    output::print(format_args!("Checking {subject} takes about {}{proviso}.", duration(seconds)))
+}
+
+fn print_summary(subject: &Subject, verification: &Verification, seconds: f64, advice: Option<&str>) -> Result<()> {
+    if let Some(difference) = difference(&verification.differing_reports, verification.recorded) {
+        output::note(format_args!("warning: {difference}"));
+    }
+    output::print_json(&Summary {
+        ok: verification.mismatch.is_none(),
+        job: subject.to_string(),
+        kernel: verification.kernel.name(),
+        made_with: &verification.made_with,
+        seconds,
+        recorded: verification.recorded,
+        share_checked: verification.share_checked,
+        answers: verification.confirmed.as_ref().map(answers::as_json),
+        differing_reports: &verification.differing_reports,
+        mismatch: verification.mismatch.as_ref(),
+        error: advice.map(|message| serde_json::json!({ "message": message })),
+    })
+}
+
+fn print_confirmation(subject: &Subject, verification: &Verification, report: &AnyReport, seconds: f64) -> Result<()> {
+    let Verification { entries, count_shards, kernel, made_with, .. } = verification;
+    let parts = match report {
+        AnyReport::Job(_) => {
+            format!("{entries} table entries, {count_shards} count shards, the digests and the answers")
+        }
+        AnyReport::Scan(_) => format!("{entries} heaps, the digest and the figures"),
+    };
+    let mut lines = vec![format!("Verified {subject}: {parts} ({kernel} kernel, {}).", duration(seconds))];
+    for group in answers::in_words(report) {
+        lines.push(format!("  {}", group.heading));
+        lines.extend(group.answers.iter().map(|answer| format!("    {}", answer.text)));
+    }
+    if let AnyReport::Scan(report) = report {
+        lines.extend(words::unfinished_scan(report));
+    }
+    lines.push(words::made_and_checked(made_with, kernel.name()));
+    if let Some(difference) = difference(&verification.differing_reports, verification.recorded) {
+        lines.push(format!("WARNING: {difference}."));
+    }
+    output::print_lines(lines)
+}
+
+fn print_clean_sample(subject: &Subject, verification: &Verification, seconds: f64) -> Result<()> {
+    let kernel = verification.kernel;
+    let percent = 100.0 * verification.share_checked;
+    output::print_lines([
+        format!("No fault in a random {percent:.2}% of {subject} ({kernel} kernel, {}).", duration(seconds)),
+        "That speaks against a fault that is widespread. One wrong entry would be found only with that chance, so the \
+         job is not marked as verified."
+            .to_owned(),
+        words::made_and_checked(&verification.made_with, kernel.name()),
+    ])
 }
 
 /// Says which published reports disagreed with the verified results, if any did.

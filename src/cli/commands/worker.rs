@@ -1,23 +1,22 @@
 //! `mexwave worker`: computing for a coordinator until its job is done.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use mexwave_games::Job;
 use mexwave_proto::{DEFAULT_PORT, Join};
-use mexwave_worker::{Dialer, Driver, Ending, Error, Handle, Home, JoinSource, Settings};
+use mexwave_worker::{Dialer, Driver, Ending, Handle, Home, JoinSource, Settings};
+use parking_lot::Mutex;
 
-use super::staying::{Setbacks, concerns_one_job};
-use crate::Options;
-use crate::address::host_and_port;
+use super::retry::RetryBackoff;
 use crate::cli::args::{Common, WorkerArgs};
-use crate::cli::failure::{Failure, lasts_in_a_worker};
 use crate::cli::signals::Trap;
 use crate::cli::{log, output};
-use crate::estimate::memory_refusal;
+use crate::job::address::host_and_port;
+use crate::job::estimate::Memory;
+use crate::{Error, Options};
 
 const JOIN_VARIABLE: &str = "MEXWAVE_JOIN";
 /// Names a worker whose directory and host name do not last, so that a ban does.
@@ -25,11 +24,11 @@ const IDENTITY_VARIABLE: &str = "MEXWAVE_IDENTITY";
 const GIVE_UP_AFTER: Duration = Duration::from_secs(3600);
 
 pub fn run(common: &Common, args: &WorkerArgs) -> Result<()> {
-    let no_source = || Failure::Usage(format!("give the join file with --join FILE, or its text in {JOIN_VARIABLE}"));
+    let no_source = || Error::invalid(format!("give the join file with --join FILE, or its text in {JOIN_VARIABLE}"));
     let source = join_source(args.join.as_deref())?.ok_or_else(no_source)?;
     let address = args.connect.as_deref().map(|text| host_and_port("--connect", text, DEFAULT_PORT)).transpose()?;
     if let JoinSource::Variable(_) = source {
-        source.read(None).map_err(failure)?;
+        source.read(None).map_err(Error::from)?;
     }
     let give_up_after = args.give_up_after.unwrap_or(if args.stay { Duration::MAX } else { GIVE_UP_AFTER });
     let dialer = Dialer { source, address, give_up_after };
@@ -37,12 +36,12 @@ pub fn run(common: &Common, args: &WorkerArgs) -> Result<()> {
     log::start()?;
     let stop = Arc::new(Mutex::new(Stop::default()));
     let asked = stop.clone();
-    let caught = trap.on_signal(move || lock(&asked).ask())?;
-    let mut setbacks = Setbacks::default();
+    let caught = trap.on_signal(move || asked.lock().ask())?;
+    let mut backoff = RetryBackoff::default();
     let (name, ending) = loop {
-        match serve(common, args, &dialer, &stop, setbacks.are_none())? {
-            (name, Ending::Failed(error)) if args.stay && concerns_one_job(&error) => {
-                if let Some(ending) = setbacks.wait(&error, &dialer, || lock(&stop).is_asked) {
+        match serve(common, args, &dialer, &stop, backoff.is_first_try())? {
+            (name, Ending::Failed(error)) if args.stay && error.concerns_one_job() => {
+                if let Some(ending) = backoff.wait(&error, &dialer, || stop.lock().is_asked) {
                     break (name, ending);
                 }
             }
@@ -57,11 +56,11 @@ pub fn run(common: &Common, args: &WorkerArgs) -> Result<()> {
             Ok(())
         }
         Ending::Stopped => Err(caught.failure("stopped; the same command carries on from the checkpoint".to_owned())),
-        Ending::Failed(error) => Err(failure(error)),
+        Ending::Failed(error) => Err(Error::from(error).into()),
     }
 }
 
-/// The wish to stop, and the worker that must hear of it.
+/// A stop request, and the worker to forward it to.
 #[derive(Default)]
 struct Stop {
     is_asked: bool,
@@ -71,7 +70,9 @@ struct Stop {
 impl Stop {
     fn ask(&mut self) {
         self.is_asked = true;
-        self.worker.iter().for_each(Handle::stop);
+        if let Some(worker) = &self.worker {
+            worker.stop();
+        }
     }
 
     fn watch(&mut self, worker: Handle) {
@@ -82,10 +83,6 @@ impl Stop {
     }
 }
 
-fn lock(stop: &Mutex<Stop>) -> MutexGuard<'_, Stop> {
-    stop.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Runs a worker until it ends, and returns its name with the ending.
 fn serve(
     common: &Common,
@@ -94,30 +91,28 @@ fn serve(
     stop: &Mutex<Stop>,
     is_first: bool,
 ) -> Result<(String, Ending)> {
-    let Home { path, id, name, shelf, lock: _lock, .. } =
-        Home::take(&common.worker_dir()).map_err(|error| failure(error.into()))?;
+    let Home { path, id, name, store, lock: _lock, .. } =
+        Home::take(&common.worker_dir()).map_err(|error| Error::from(mexwave_worker::Error::Storage(error)))?;
     let id =
         std::env::var(IDENTITY_VARIABLE).ok().filter(|text| !text.is_empty()).map_or(id, |text| Home::id_of(&text));
     let mut settings = args.compute.over(Options::default()).worker_settings(id, args.name.clone().unwrap_or(name))?;
-    settings.refusal = Some(refusal);
+    settings.check_room = check_room;
     settings.stays = args.stay;
     let Settings { name, threads, kernel, .. } = settings.clone();
     if is_first {
         log::info(format!("Worker {name}: --threads {threads}, --kernel {kernel}, checkpoints in {}", path.display()));
     }
-    let driver = Driver::new(settings, Some(shelf)).map_err(failure)?;
-    lock(stop).watch(driver.handle());
-    Ok((name, dialer.clone().serve_logging(driver, &log::note)?))
+    let driver = Driver::new(settings, Some(store)).map_err(Error::from)?;
+    stop.lock().watch(driver.handle());
+    Ok((name, dialer.clone().serve(driver, &log::note).map_err(Error::from)?))
 }
 
-/// Whether the last job that was refused would fit if other processes used less memory. The released hook is a plain
-/// function that returns only text, so this cannot travel with it.
-static IS_SHORT_FOR_NOW: AtomicBool = AtomicBool::new(false);
-
-fn refusal(job: &Job, threads: u32) -> Option<String> {
-    let refusal = memory_refusal(job, threads)?;
-    IS_SHORT_FOR_NOW.store(matches!(refusal, crate::Error::Shortage(_)), Ordering::Relaxed);
-    Some(refusal.to_string())
+/// Fails if this machine cannot hold a job's tables.
+fn check_room(job: &Job, threads: u32) -> Result<(), mexwave_worker::Error> {
+    Memory::new(&job.tables(), threads).check().map_err(|refusal| match refusal {
+        Error::Shortage(cause) => mexwave_worker::Error::Shortage(cause.to_string()),
+        lasting => mexwave_worker::Error::TooLarge(lasting.to_string()),
+    })
 }
 
 /// The file given, or else the variable if it is set.
@@ -125,18 +120,8 @@ pub fn join_source(file: Option<&Path>) -> Result<Option<JoinSource>> {
     // Any other message would quote it.
     if file.is_some_and(|file| Join::parse(file.as_os_str().as_encoded_bytes()).is_ok()) {
         let advice = format!("--join takes a file's name; its text is a secret, and belongs in {JOIN_VARIABLE}");
-        return Err(Failure::Usage(advice).into());
+        return Err(Error::invalid(advice).into());
     }
     let is_set = std::env::var_os(JOIN_VARIABLE).is_some_and(|text| !text.is_empty());
     Ok(file.map(|file| JoinSource::File(file.to_owned())).or(is_set.then_some(JoinSource::Variable(JOIN_VARIABLE))))
-}
-
-/// A worker's error, with the exit status that suits it.
-pub fn failure(error: Error) -> anyhow::Error {
-    let is_short_for_now = matches!(error, Error::TooLarge(_)) && IS_SHORT_FOR_NOW.load(Ordering::Relaxed);
-    if lasts_in_a_worker(&error) && !is_short_for_now {
-        Failure::Usage(error.to_string()).into()
-    } else {
-        anyhow::anyhow!("{error}")
-    }
 }

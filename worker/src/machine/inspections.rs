@@ -6,7 +6,8 @@
 use std::time::Duration;
 
 use mexwave_games::{Inspection, Table, inspection_interval};
-use mexwave_proto::{FromWorker, Level, Stamp};
+use mexwave_proto::{FromWorker, Stamp};
+use mexwave_text::NoteLevel;
 
 use super::{Action, Ending, SessionState, Worker};
 use crate::{Error, InspectionOutput, InspectionRun};
@@ -121,7 +122,7 @@ impl Worker {
     pub(super) fn take_table_error(&mut self, error: mexwave_games::Error) {
         let mexwave_games::Error::MemoryFault { part } = error else { return self.end(Ending::Failed(error.into())) };
         self.note(
-            Level::Warning,
+            NoteLevel::Warning,
             format!("a bit has flipped in this machine's memory, in the {part}; the worker starts over"),
         );
         if self.session != SessionState::Down {

@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use mexwave_games::{Inspection, Job, Kernel, Table, TableSpec};
-use mexwave_proto::{FromWorker, Hello, LeaseId, Level, Note, ToWorker, WorkerId};
+use mexwave_proto::{FromWorker, Hello, LeaseId, ToWorker, WorkerId};
+use mexwave_text::{Note, NoteLevel};
 
 use crate::store::Count;
 use crate::{Checkpoint, Error, InspectionOutput, InspectionRun, Restored, TaskOutput, TaskRun, TaskRunId};
@@ -20,7 +21,6 @@ const HEARTBEAT_EVERY: Duration = Duration::from_millis(300);
 
 /// Who a worker is, and how it works.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Settings {
     /// The worker's id, which is the same after a restart.
     pub id: WorkerId,
@@ -36,8 +36,8 @@ pub struct Settings {
     pub checkpoint_every: Duration,
     /// Whether it keeps its replicas when a job is done, and waits for the next.
     pub stays: bool,
-    /// Given a job and the threads, says why this machine cannot take it on, if so.
-    pub refusal: Option<fn(&Job, u32) -> Option<String>>,
+    /// Given a job and the threads, fails if this machine cannot hold the job.
+    pub check_room: fn(&Job, u32) -> Result<(), Error>,
 }
 
 impl Settings {
@@ -52,13 +52,12 @@ impl Settings {
             kernel: Kernel::best(),
             checkpoint_every,
             stays: false,
-            refusal: None,
+            check_room: |_, _| Ok(()),
         }
     }
 }
 
 /// An input to the [`Worker`].
-#[non_exhaustive]
 pub enum Event {
     /// A session is open.
     Connected,
@@ -95,8 +94,8 @@ pub enum Action {
     Inspect(InspectionRun),
     /// Ask a task run to return soon.
     Interrupt(TaskRunId),
-    /// Tell the user. The text begins with `warning: ` if something went wrong.
-    Note(String),
+    /// Tell the user.
+    Note(Note),
     /// Nothing more will happen.
     End(Ending),
 }
@@ -159,9 +158,6 @@ pub struct Worker {
     has_ended: bool,
     now: Duration,
     actions: Vec<Action>,
-    /// The typed form of each [`Action::Note`] since the last poll, and of those that the last poll returned.
-    notes: Vec<Note>,
-    pub(crate) polled_notes: Vec<Note>,
 }
 
 impl Worker {
@@ -192,8 +188,6 @@ impl Worker {
             has_ended: false,
             now: Duration::ZERO,
             actions: Vec::new(),
-            notes: Vec::new(),
-            polled_notes: Vec::new(),
         }
     }
 
@@ -251,7 +245,6 @@ impl Worker {
         if let Some(ending) = self.ending.take_if(|_| !self.is_saving) {
             self.actions.push(Action::End(ending));
         }
-        self.polled_notes = std::mem::take(&mut self.notes);
         std::mem::take(&mut self.actions)
     }
 
@@ -305,9 +298,7 @@ impl Worker {
         self.actions.push(Action::Send(message));
     }
 
-    fn note(&mut self, level: Level, text: impl std::fmt::Display) {
-        let note = Note::new(level, text);
-        self.actions.push(Action::Note(note.to_string()));
-        self.notes.push(note);
+    fn note(&mut self, level: NoteLevel, text: impl std::fmt::Display) {
+        self.actions.push(Action::Note(Note::new(level, text)));
     }
 }

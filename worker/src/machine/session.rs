@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use mexwave_games::{Inspection, Job, Table};
-use mexwave_proto::{FromWorker, Level, Prefix, ToWorker, unpack};
+use mexwave_proto::{FromWorker, Prefix, ToWorker, unpack};
+use mexwave_text::NoteLevel;
 
 use super::{Action, Ending, SessionState, Worker};
 use crate::{Error, Restored};
@@ -22,7 +23,7 @@ impl Worker {
         match (message, self.session) {
             (ToWorker::Done, session) if self.settings.stays => {
                 if session == SessionState::Ready {
-                    self.note(Level::Info, "The job is done. The replicas are kept for the next.");
+                    self.note(NoteLevel::Info, "The job is done. The replicas are kept for the next.");
                 }
                 self.actions.push(Action::HangUp);
                 self.drop_session();
@@ -64,17 +65,17 @@ impl Worker {
         if self.job == Some(job.id()) {
             return self.get_ready();
         }
-        self.note(Level::Info, format!("working on {job}"));
+        self.note(NoteLevel::Info, format!("working on {job}"));
         (self.job, self.session) = (None, SessionState::Loading(job.id()));
         (self.tables, self.counts, self.unsaved_cuts) = Default::default();
-        match self.settings.refusal.and_then(|refusal| refusal(&job, self.settings.threads)) {
-            Some(reason) => self.end(Ending::Failed(Error::TooLarge(reason))),
-            None => self.actions.push(Action::Load(job)),
+        match (self.settings.check_room)(&job, self.settings.threads) {
+            Ok(()) => self.actions.push(Action::Load(job)),
+            Err(refusal) => self.end(Ending::Failed(refusal)),
         }
     }
 
     pub(super) fn loaded(&mut self, Restored { job, tables, counts, notes }: Restored) {
-        notes.into_iter().for_each(|note| self.note(Level::Warning, note));
+        notes.into_iter().for_each(|note| self.note(NoteLevel::Warning, note));
         if self.session != SessionState::Loading(job) || self.is_stopping {
             return;
         }
@@ -83,7 +84,7 @@ impl Worker {
         if entries > 0 {
             let begun = counts.len() - finished;
             self.note(
-                Level::Info,
+                NoteLevel::Info,
                 format!("kept {entries} table entries, {finished} finished and {begun} half-done count shards"),
             );
         }
@@ -148,7 +149,7 @@ impl Worker {
             _ => {
                 let reason = format!("the replica of the {} differs from the coordinator's table", replica.spec());
                 self.suspect_memory();
-                self.note(Level::Warning, &reason);
+                self.note(NoteLevel::Warning, &reason);
                 self.send(FromWorker::Failed { lease: 0, reason });
                 self.hang_up();
             }

@@ -10,7 +10,7 @@ use super::setup::{LEAST_WINDOW, MAX_SCANNED_HEAP, MAX_WINDOW, Setup};
 use super::summary::Summary;
 use crate::moves::Code;
 use crate::splitting::census::Census;
-use crate::splitting::figures::Splitting;
+use crate::splitting::figures::{Distribution, Splitting};
 use crate::splitting::mask::Mask;
 use crate::{Digest, Period, PrefixDigest};
 
@@ -160,7 +160,6 @@ impl Snapshot<'_> {
 
 /// The figures of the heaps that a scan has proved.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ScanFigures {
     /// The game's code.
     pub game: String,
@@ -180,16 +179,16 @@ pub struct ScanFigures {
 }
 
 impl ScanFigures {
-    #[doc(hidden)]
+    /// The figures of a snapshot's heaps.
     pub fn new(setup: Setup, snapshot: &Snapshot) -> ScanFigures {
-        let (code, summary) = (setup.code, &snapshot.summary);
-        let statistics = &summary.statistics;
+        let summary = &snapshot.summary;
+        let Distribution { max_heap, largest, largest_first_at, .. } = Distribution::new(&summary.statistics);
         ScanFigures {
-            game: code.to_string(),
-            max_heap: statistics.len.saturating_sub(1),
-            largest: statistics.values.len().saturating_sub(1) as u16,
-            largest_first_at: statistics.values.last().and_then(|largest| largest.first).unwrap_or(0),
-            splitting: Splitting::new(code, statistics),
+            game: setup.code.to_string(),
+            max_heap,
+            largest,
+            largest_first_at,
+            splitting: Splitting::new(setup.code, &summary.statistics),
             digest: summary.digest.digest().to_string(),
             prefixes: summary.digest.prefixes(),
         }

@@ -3,15 +3,15 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::fd::AsFd;
-use std::os::unix::fs::PermissionsExt;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use mexwave_platform as platform;
+use mexwave_platform::{self as platform, Owner};
 use rustix::fs::FileType;
 use rustix::process::{Resource, getrlimit};
 
-use crate::cli::failure::Failure;
+use crate::Error;
 use crate::cli::output::write_failure;
 
 /// As many symbolic links as Linux follows.
@@ -34,9 +34,9 @@ fn is_plain(descriptor: impl AsFd) -> bool {
 }
 
 impl Destination {
-    pub fn new(output: Option<&Path>, run_dir: &Path) -> Result<Destination, Failure> {
+    pub fn new(output: Option<&Path>, run_dir: &Path) -> Result<Destination, Error> {
         let Some(given) = output else { return Ok(Destination::Stdout) };
-        let refuse = |why: &str| Failure::Usage(format!("cannot write {}: {why}", given.display()));
+        let refuse = |why: &str| Error::invalid(format!("cannot write {}: {why}", given.display()));
         if given.is_dir() || given.as_os_str().as_encoded_bytes().ends_with(b"/") {
             return Err(refuse("it is a directory"));
         }
@@ -48,9 +48,9 @@ impl Destination {
             let (folder, name) = folder.zip(path.file_name()).ok_or_else(|| refuse("its directory does not exist"))?;
             let is_in = |place: &Path| fs::canonicalize(place).is_ok_and(|place| place == folder);
             let is_own_descriptor = platform::DESCRIPTOR_FOLDERS.into_iter().map(Path::new).any(is_in);
-            let inherited = match name.to_str().filter(|_| is_own_descriptor) {
-                Some("1") => Some(io::stdout().as_fd().try_clone_to_owned()),
-                Some("2") => Some(io::stderr().as_fd().try_clone_to_owned()),
+            let inherited = match name.to_str() {
+                Some("1") if is_own_descriptor => Some(io::stdout().as_fd().try_clone_to_owned()),
+                Some("2") if is_own_descriptor => Some(io::stderr().as_fd().try_clone_to_owned()),
                 _ => None,
             };
             if let Some(copy) = inherited {
@@ -91,7 +91,7 @@ impl Destination {
     /// Writes to the file that was given as `name`. `None` means that it is a pipe whose reader went away.
     pub fn write<T>(&self, name: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<Option<T>> {
         let result = match self {
-            Destination::File(path) => replace(path, write),
+            Destination::File(path) => platform::replace_file(path, Owner::User, |draft| write(draft)),
             Destination::Inherited(file) => write(&mut &*file),
             _ => File::options().append(true).open(name).map_err(Into::into).and_then(|mut file| write(&mut file)),
         };
@@ -101,22 +101,6 @@ impl Destination {
             None => Err(error),
         })
     }
-}
-
-/// Writes a draft beside `path`, and renames it once it is whole. It has the mode of the file that it replaces.
-fn replace<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
-    let mut draft = tempfile::Builder::new()
-        .prefix(path.file_name().unwrap_or_default())
-        .suffix(".partial")
-        .permissions(fs::Permissions::from_mode(0o666))
-        .tempfile_in(path.parent().unwrap_or(path))?;
-    if let Ok(replaced) = fs::metadata(path) {
-        draft.as_file().set_permissions(replaced.permissions())?;
-    }
-    let written = write(draft.as_file_mut())?;
-    platform::sync_file(draft.as_file())?;
-    draft.persist(path).map_err(io::Error::from)?;
-    Ok(written)
 }
 
 /// How many bytes `write` writes.

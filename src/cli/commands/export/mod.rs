@@ -9,29 +9,24 @@ use clap::ValueEnum;
 use mexwave_games::{Board, Heaps, Job, MoveSet};
 
 use super::query::play;
+use crate::Error;
 use crate::cli::args::{Common, ExportArgs, ExportFormat, load_or};
-use crate::cli::failure::Failure;
 use crate::cli::output::{self, to_stdout};
-use crate::render::units::bytes;
 use crate::{Extent, Form, RunDirectory, Selection};
 use destination::Destination;
+use mexwave_text::bytes;
 
 pub fn run(common: &Common, args: &ExportArgs) -> Result<()> {
     let (form, run) = (form(common, args)?, common.directory(&args.job.sets())?);
     if args.header && form != Form::Bfile {
-        return Err(
-            Failure::Usage("--header writes the comments of a b-file, so it goes with no other format".into()).into()
-        );
+        return Err(Error::invalid("--header writes the comments of a b-file, so it goes with no other format").into());
     }
     let extent = args.terms.map(Extent::Terms).or(args.to.map(Extent::UpTo)).unwrap_or(Extent::Whole);
     let first_index = args.offset.unwrap_or(args.table.first_position() as i64);
     let skip = u64::try_from(i128::from(args.from.unwrap_or(first_index)) - i128::from(first_index))
-        .map_err(|_| Failure::Usage(format!("--from cannot be below the first index, which is {first_index}")))?;
-    let mut sequence =
-        run.export(args.table, &job(args, &run)?, Selection { extent, skip, play: play(args.misere) })?;
-    if args.misere {
-        sequence.game += " --misere";
-    }
+        .map_err(|_| Error::invalid(format!("--from cannot be below the first index, which is {first_index}")))?;
+    let sequence = run.export(args.table, &job(args, &run)?, Selection { extent, skip, play: play(args.misere) })?;
+
     let header = if args.header { run.header(&sequence, args.offset)? } else { String::new() };
     let write = |out: &mut dyn Write| {
         out.write_all(header.as_bytes())?;
@@ -45,7 +40,7 @@ pub fn run(common: &Common, args: &ExportArgs) -> Result<()> {
         let size = if least <= room && most > room { destination::size_of(write)? } else { least };
         if size > room {
             let (size, room) = (bytes(size as f64), bytes(room as f64));
-            return Err(Failure::Usage(format!("this export needs at least {size}, but only {room} is {bound}")).into());
+            return Err(Error::invalid(format!("this export needs at least {size}, but only {room} is {bound}")).into());
         }
     }
     let (name, game) = (args.table.name(), &sequence.game);
@@ -66,10 +61,10 @@ pub fn run(common: &Common, args: &ExportArgs) -> Result<()> {
     Ok(())
 }
 
-fn form(common: &Common, args: &ExportArgs) -> Result<Form, Failure> {
+fn form(common: &Common, args: &ExportArgs) -> Result<Form, Error> {
     let extension = args.output.as_deref().and_then(|path| path.extension()?.to_str());
     let format = args.format.or_else(|| ExportFormat::from_str(extension?, true).ok());
-    let usage = |text: &str| Err(Failure::Usage(text.into()));
+    let usage = |text: &str| Err(Error::invalid(text));
     match format {
         None if common.json && args.output.is_none() => Ok(Form::JsonLines),
         Some(_) if common.json && args.output.is_none() => usage("--json with --format needs --output as well"),
@@ -89,15 +84,18 @@ fn form(common: &Common, args: &ExportArgs) -> Result<Form, Failure> {
 fn job(args: &ExportArgs, run: &RunDirectory) -> Result<Job> {
     let (table, flags) = (args.table, &args.job);
     if let Some(given) = flags.job()? {
-        let size = flags.size.filter(|_| table.last_in(&given).is_none());
-        return Ok(size.map_or_else(|| given.clone(), |size| table.resized(&given, size)));
+        return Ok(match flags.size {
+            // A bare size names a job with no nim-values, but here it is the size of whichever table is asked for.
+            Some(size) if table.last_in(&given).is_none() => table.resized(&given, size),
+            _ => given,
+        });
     }
     let (unused, game) = match table.axes() {
         [] => (flags.widths.is_some() || flags.heights.is_some(), "--widths and --heights have".to_owned()),
         _ => (flags.game.given().is_some(), format!("{} has", flags.game.flag())),
     };
     if unused {
-        return Err(Failure::Usage(format!("{game} no effect on {}", table.name())).into());
+        return Err(Error::invalid(format!("{game} no effect on {}", table.name())).into());
     }
     let jobs: Vec<Job> = run.jobs()?.into_iter().filter(|job| table.last_in(job).is_some()).collect();
     if let Some(latest) = flags.latest(jobs.iter().cloned())? {

@@ -6,7 +6,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::args::{Common, CountArgs};
-use crate::render::{versioned, words};
+use crate::render::versioned;
+use crate::report::words;
 
 pub fn run(common: &Common, args: &CountArgs, out: &mut dyn Write) -> Result<()> {
     let &CountArgs { heaps, from, to, ordered, misere, .. } = args;

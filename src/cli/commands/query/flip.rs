@@ -7,15 +7,16 @@ use mexwave_games::{Board, Flip, FlipAnswer, MoveSet, Nimber};
 use serde::Serialize;
 
 use super::picture;
+use crate::Error;
 use crate::cli::args::{Common, FlipArgs, load_or};
-use crate::cli::failure::Failure;
-use crate::cli::input;
+use crate::cli::output;
+use crate::input;
 use crate::render::versioned;
 
 pub fn run(common: &Common, args: &FlipArgs, out: &mut dyn Write) -> Result<()> {
-    let position = args.position.as_deref().map(input::position).transpose()?;
+    let position = args.position.as_deref().map(input::position).transpose()?.map(output::with_notes);
     let sides = position.as_ref().map(|position| (position.width(), position.height())).or(args.board);
-    let (width, height) = sides.ok_or(Failure::Usage("give --board or --position".into()))?;
+    let (width, height) = sides.ok_or(Error::invalid("give --board or --position"))?;
     let (widths, heights) = (load_or(&args.widths, MoveSet::SQUARES)?, load_or(&args.heights, MoveSet::TRIANGULAR)?);
     let board = Board { width, height, widths, heights };
     let run = common.directory(&[&args.widths, &args.heights])?;

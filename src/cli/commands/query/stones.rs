@@ -5,19 +5,19 @@ use std::io::{self, IsTerminal, Write};
 use anyhow::Result;
 use mexwave_games::Solution;
 
-use crate::HeapSolver;
-use crate::cli::args::{Common, StonesArgs};
-use crate::cli::input::{self, HeapLines, SetArg};
+use crate::cli::args::{Common, SetArg, StonesArgs};
 use crate::cli::output;
-use crate::render::words;
+use crate::input::{self, HeapLines};
+use crate::report::words;
+use crate::{Error, HeapSolver};
 
 /// The most bytes of answers that wait for an inspection. Fewer would make inspections a larger share of the time.
 const MOST_HELD: usize = 1 << 24;
 
 pub fn run(common: &Common, args: &StonesArgs, out: &mut dyn Write) -> Result<()> {
     let from_stdin = args.heaps == ["-"];
-    let heaps: Vec<u64> =
-        args.heaps.iter().filter(|_| !from_stdin).map(|text| input::heap(text)).collect::<Result<_, _>>()?;
+    let typed = if from_stdin { &[] } else { &args.heaps[..] };
+    let heaps: Vec<u64> = typed.iter().map(|text| input::heap(text)).collect::<Result<_, _>>()?;
     let run = common.directory(&[args.game.given()])?;
     let take = args.game.load()?;
     let label = take.label();
@@ -26,7 +26,7 @@ pub fn run(common: &Common, args: &StonesArgs, out: &mut dyn Write) -> Result<()
     if !common.json && io::stderr().is_terminal() {
         output::note(format_args!("For the game with {}", words::moves(take.game(), &label)));
     }
-    let has_strips = matches!(args.game.given(), Some(SetArg::Treblecross(_)));
+    let has_strips = args.game.given().as_ref().is_some_and(SetArg::is_treblecross);
     let push = if common.json { push_json } else { push_text };
     let solver = run.heap_solver(take);
     let mut answers = Answers { args, solver, has_strips, push, line_end, held: Vec::new(), out };
@@ -50,7 +50,7 @@ struct Answers<'a> {
 
 impl Answers<'_> {
     fn add_each_line(&mut self) -> Result<()> {
-        let mut lines = HeapLines::new(io::stdin(), output::note);
+        let mut lines = HeapLines::new(io::stdin(), output::parser_note);
         // Whoever types or pipes one line at a time must see each answer before sending the next.
         while let Some(heaps) = lines.next(|| self.flush())? {
             self.add(heaps)?;
@@ -77,16 +77,16 @@ impl Answers<'_> {
         Ok(())
     }
 
-    fn release(&mut self) -> Result<()> {
+    fn release(&mut self) -> crate::Result<()> {
         self.solver.inspect()?;
         let written = self.out.write_all(&self.held);
         self.held.clear();
-        Ok(written?)
+        written.map_err(Error::Write)
     }
 
-    fn flush(&mut self) -> Result<()> {
+    fn flush(&mut self) -> crate::Result<()> {
         self.release()?;
-        Ok(self.out.flush()?)
+        self.out.flush().map_err(Error::Write)
     }
 }
 
@@ -108,8 +108,10 @@ fn push_json(line: &mut Vec<u8>, heaps: &[u64], has_strips: bool, answer: &Solut
     for (index, &heap) in heaps.iter().enumerate() {
         push_number(line, if index == 0 { r#"{"format":1,"heaps":["# } else { "," }, heap);
     }
-    for (index, heap) in heaps.iter().enumerate().filter(|_| has_strips) {
-        push_number(line, if index == 0 { r#"],"strips":["# } else { "," }, heap.saturating_sub(2));
+    if has_strips {
+        for (index, heap) in heaps.iter().enumerate() {
+            push_number(line, if index == 0 { r#"],"strips":["# } else { "," }, heap.saturating_sub(2));
+        }
     }
     line.extend_from_slice(br#"],"first_player_wins":"#);
     line.extend_from_slice(if answer.first_player_wins { b"true" } else { b"false" });

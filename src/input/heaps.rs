@@ -1,0 +1,154 @@
+//! Positions of heaps, one on each line of a stream.
+
+use std::collections::VecDeque;
+use std::io::Read;
+
+use super::label::{check_label, check_title};
+use super::lines::{Lines, Next};
+use super::moves::{looks_numeric, words};
+use super::number::{number, number_in_file};
+use super::quoted;
+use super::syntax::{Reader, Row, split_label};
+use super::text::{check_plain, content};
+use crate::{Error, Result};
+
+const LONGEST_LINE: usize = 1 << 20;
+
+/// A heap on the command line.
+pub fn heap(text: &str) -> Result<u64> {
+    if text == "-" {
+        return Err(Error::invalid("'-' is no heap: it stands for standard input, and must come alone"));
+    }
+    number(text).map_err(|fault| Error::invalid(format!("{} is no heap: {fault}", quoted(text))))
+}
+
+/// Reads positions as they arrive. Each is a line, or a list in brackets.
+pub struct HeapLines<R> {
+    lines: Lines<R>,
+    /// A stream may never end, so its notes are passed on as they come.
+    note: fn(String),
+    line: String,
+    line_number: u64,
+    reader: Reader,
+    /// Whether a line of heaps has been seen, after which there can be no title.
+    begun: bool,
+    /// Positions that have been read and not yet returned. While a list is open, the last may still grow.
+    waiting: VecDeque<Vec<u64>>,
+    heaps: Vec<u64>,
+}
+
+impl<R: Read> HeapLines<R> {
+    /// `note` is told of each line that is taken for a title.
+    pub fn new(input: R, note: fn(String)) -> HeapLines<R> {
+        let mut reader = Reader::default();
+        reader.keeps_thousands = true;
+        HeapLines {
+            lines: Lines::new(input),
+            note,
+            line: String::new(),
+            line_number: 0,
+            reader,
+            begun: false,
+            waiting: VecDeque::new(),
+            heaps: Vec::new(),
+        }
+    }
+
+    /// The heaps of the next position. `before_waiting` is called before each read that could block.
+    pub fn next(&mut self, mut before_waiting: impl FnMut() -> Result<()>) -> Result<Option<&[u64]>> {
+        while self.waiting.len() <= usize::from(self.reader.depth() > 0) {
+            if !self.read_line(&mut before_waiting)? {
+                self.reader.finish().map_err(|fault| Error::invalid(format!("standard input: {fault}")))?;
+                return Ok(None);
+            }
+            // Nearly every line of a long stream is one plain number.
+            if self.reader.depth() == 0
+                && let Ok(heap) = self.line.parse()
+            {
+                self.begun = true;
+                self.heaps.clear();
+                self.heaps.push(heap);
+                return Ok(Some(&self.heaps));
+            }
+            self.parse_line().map_err(|fault| self.fault(&fault))?;
+        }
+        self.heaps = self.waiting.pop_front().unwrap_or_default();
+        Ok(Some(&self.heaps))
+    }
+
+    fn parse_line(&mut self) -> Result<(), String> {
+        let line = &self.line;
+        check_plain(line)?;
+        let labelled = split_label(line).filter(|(_, rest)| rest.contains(['[', '{', '(']));
+        let (label, text) = labelled.unwrap_or(("", line));
+        // A line with a number in it could be a position with a slip in it.
+        let is_title = |text| words(text).any(|word| !word.ends_with("array")) && !words(text).any(looks_numeric);
+        if !self.begun && is_title(content(text)) {
+            check_title(content(line))?;
+            let (number, title) = (self.line_number, quoted(content(line)));
+            (self.note)(format!("standard input: line {number}, {title}, was taken for a title"));
+            return Ok(());
+        }
+        // One note is enough where every line has a label.
+        if let Some(note) = check_label(label, text)?
+            && !self.begun
+        {
+            (self.note)(format!("standard input: line {}: {note}", self.line_number));
+        }
+        for row in self.reader.rows(self.line_number, text)? {
+            self.begun = true;
+            match self.waiting.back_mut() {
+                _ if row.continues && row.is_indexed => return Err("put each position on one line".into()),
+                Some(heaps) if row.continues => {
+                    if heaps.len() > LONGEST_LINE {
+                        return Err("its list has over a million heaps".into());
+                    }
+                    heaps.extend(heaps_of(&row)?);
+                }
+                _ => self.waiting.push_back(heaps_of(&row)?),
+            }
+        }
+        self.waiting.retain(|heaps| !heaps.is_empty());
+        Ok(())
+    }
+
+    fn fault(&self, fault: &str) -> Error {
+        Error::invalid(format!("standard input: line {}: {fault}", self.line_number))
+    }
+
+    /// Reads a line into `self.line`, and says whether there was one.
+    fn read_line(&mut self, before_waiting: &mut impl FnMut() -> Result<()>) -> Result<bool> {
+        self.line_number += 1;
+        loop {
+            match self.lines.next() {
+                Next::End => return Ok(false),
+                Next::Line(line) if line.len() <= LONGEST_LINE => {
+                    line.clone_into(&mut self.line);
+                    return Ok(true);
+                }
+                Next::Unfinished(len) if len <= LONGEST_LINE => {
+                    before_waiting()?;
+                    let unreadable = |cause| Error::invalid(format!("cannot read standard input: {cause}"));
+                    self.lines.read_more().map_err(unreadable)?;
+                }
+                Next::Line(_) | Next::Unfinished(_) => return Err(self.fault("it is longer than the limit of 1 MB")),
+            }
+        }
+    }
+}
+
+/// The heaps of a row, which may have plus signs between them.
+fn heaps_of(row: &Row) -> Result<Vec<u64>, String> {
+    let is_padded = |digits: &str| matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..]);
+    let heap = |(index, &cell): (usize, &&str)| {
+        if index > 0 && is_padded(cell) {
+            return Err(format!("{} looks like the end of a longer number, so write it in plain digits", quoted(cell)));
+        }
+        if cell.contains(',') && !cell.starts_with('"') && !cell.split(',').any(is_padded) {
+            let cell = quoted(cell);
+            return Err(format!("{cell} could be one heap or several, so use plain digits, with spaces between heaps"));
+        }
+        number_in_file(cell).map_err(|fault| format!("{} is no heap: {fault}", quoted(cell)))
+    };
+    row.cells.iter().filter(|&&cell| cell != "+").enumerate().map(heap).collect()
+}

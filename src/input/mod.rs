@@ -1,0 +1,36 @@
+//! Reading what people type and save. Where text has two readings, the error says so: nothing is guessed in silence.
+//!
+//! The parsers print nothing. They return their notes, which the command prints and Python turns into warnings.
+
+mod duration;
+#[cfg(test)]
+mod fuzz;
+mod games;
+mod heaps;
+mod label;
+mod layout;
+mod lines;
+mod moves;
+mod number;
+mod position;
+mod set_text;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod text;
+
+pub use duration::{duration, moment};
+pub use games::{game, games};
+pub use heaps::{HeapLines, heap};
+
+pub use number::{NumberFault, board_size, number, number_in, signed_number};
+pub use position::position;
+pub use set_text::SetText;
+pub use text::Parsed;
+
+/// A piece of input in quotes, cut short if it is long, for a message.
+fn quoted(text: &str) -> String {
+    const LONGEST: usize = 40;
+    let shown: String = text.chars().take(LONGEST).collect();
+    format!("'{}{}'", mexwave_text::printable(&shown), if shown.len() < text.len() { "..." } else { "" })
+}

@@ -1,6 +1,0 @@
-//! Answers who wins a position. The entries that a question needs come from `values`.
-
-mod board;
-mod heaps;
-
-pub use heaps::HeapSolver;

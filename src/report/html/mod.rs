@@ -1,0 +1,147 @@
+//! Lays a report out as a page. The templates escape every string that they are given.
+
+mod pictures;
+mod plot;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use mexwave_games::PrefixDigest;
+use mexwave_proto::WorkerState;
+use mexwave_text::{percent, printable};
+
+use super::document::{Block, Cell, Document, Section, Subtitle, Table};
+
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+
+pub fn render(document: &Document) -> String {
+    let is_live = document.is_live;
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy"
+                    content={ (POLICY) @if is_live { "; script-src 'self'; connect-src 'self'" } };
+                link rel="icon" href="data:,";
+                title { "mexwave " (document.title) }
+                style { (PreEscaped(include_str!("style.css"))) }
+                @if is_live { script src="live.js" defer {} }
+            }
+            body { main data-live[is_live] { (contents(document)) } }
+        }
+    };
+    page.into_string()
+}
+
+fn contents(document: &Document) -> Markup {
+    html! {
+        header {
+            h1 { "mexwave " code { (document.title) } }
+            span.badge.alarm[document.badge.is_alarm] { (document.badge.text) }
+        }
+        @if document.is_live {
+            p #gone .warning hidden {
+                "The run has ended or cannot be reached. If it finished, its directory has report.html."
+            }
+        }
+        @if let Some(warning) = &document.warning { p #troubles .warning role="alert" { (prose(warning)) } }
+        div #answers .cards {
+            @for card in &document.cards {
+                div.card { h2 { (card.title) } p.figure { (card.figure) } p.note { (card.note) } }
+            }
+        }
+        @for part in document.answers.iter().chain(&document.details) { (section(part)) }
+    }
+}
+
+fn section(section: &Section) -> Markup {
+    html! {
+        section id=(section.id) {
+            h2 { (section.title) }
+            @match &section.subtitle {
+                Some(Subtitle::Words(words)) => { p.note { (words) } }
+                Some(Subtitle::Command(command)) => { pre { (command) } }
+                None => {}
+            }
+            @for part in &section.blocks { (block(part)) }
+        }
+    }
+}
+
+fn block(block: &Block) -> Markup {
+    html! {
+        @match block {
+            Block::Line(text) => { p { (prose(text)) } }
+            Block::Paragraph(text) => { p { (prose(text)) } }
+            Block::Term(term) => { p.note { (term.sentence) } }
+            Block::Remark(text) => { p.note { "(" (prose(text)) ")" } }
+            Block::Field { label, value } => { p { strong { (label) ": " } (prose(value)) } }
+            Block::Table(contents) => { (table(contents)) }
+            Block::Outcomes(outcomes) => {
+                ol.heaps {
+                    @for (heap, &wins) in outcomes.iter().enumerate() {
+                        li.cold[!wins] { (heap) small { @if wins { "hot" } @else { "cold" } } }
+                    }
+                }
+            }
+            Block::Digest { of, digest, prefixes } => {
+                dl { dt { (of.as_deref().unwrap_or("digest")) } dd { code { (digest) } (prefix_digests(prefixes)) } }
+            }
+            Block::Picture(picture) => { (pictures::draw(picture)) }
+        }
+    }
+}
+
+/// A sentence, with the parts between backquotes as code.
+fn prose(text: &str) -> Markup {
+    html! {
+        @for (index, part) in printable(text).split('`').enumerate() {
+            @if index % 2 == 1 { code { (part) } } @else { (part) }
+        }
+    }
+}
+
+fn prefix_digests(prefixes: &[PrefixDigest]) -> Markup {
+    let rows = prefixes.iter().map(|prefix| vec![Cell::plain(prefix.up_to), Cell::plain(&prefix.digest)]).collect();
+    let digests = Table { headings: vec!["up to", "digest"], text_columns: 2, rows };
+    html! {
+        @if !prefixes.is_empty() { details { summary { "Digests of its start" } (table(&digests)) } }
+    }
+}
+
+fn table(table: &Table) -> Markup {
+    html! {
+        div.scroll { table {
+            tr.heading {
+                @for (column, heading) in table.headings.iter().enumerate() {
+                    th.text[column < table.text_columns] { (heading) }
+                }
+            }
+            @for row in &table.rows {
+                tr {
+                    @for (column, (contents, heading)) in row.iter().zip(&table.headings).enumerate() {
+                        (cell(contents, heading, column < table.text_columns))
+                    }
+                }
+            }
+        } }
+    }
+}
+
+/// On a narrow screen the heading becomes the cell's label.
+fn cell(cell: &Cell, heading: &str, is_text: bool) -> Markup {
+    html! {
+        @match cell {
+            Cell::Plain(text) => { td.text[is_text] data-label=(heading) { (printable(text)) } }
+            Cell::Share(share) => {
+                td data-label=(heading) { progress value=(format!("{share:.4}")) {} span.share { (percent(*share)) } }
+            }
+            Cell::Worker { name, mark } => {
+                td.text.name {
+                    (printable(name))
+                    @if let Some(state) = mark { " " span.badge.alarm[*state != WorkerState::Gone] { (state.name()) } }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! The sections about the Flipping Game.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use mexwave_games::MoveSet;
+
+use super::Limits;
+use crate::report::document::{Block, Card, Cell, Picture, Section, Table};
+use crate::report::job::{Count, Factor, FlipReport, ShardReport};
+use crate::report::{terms, words};
+
+/// With more shards than this, the report shows totals per worker instead of one row per shard.
+const MOST_SHOWN_SHARDS: usize = 16;
+
+pub fn card(flip: &FlipReport) -> Card {
+    let note = format!("winning first moves on the {}", rules(flip));
+    Card { title: "Flipping Game", figure: words::winning_moves(flip), note }
+}
+
+pub fn answer(flip: &FlipReport) -> Section {
+    let mut section = Section::new("flip", "Flipping Game").about(rules(flip));
+    section.line(words::winning_moves(flip));
+    section.paragraph(
+        "That is the number of winning first moves when all disks start white. A move flips a rectangle of an allowed \
+         width and height whose upper right disk is white. Whoever cannot move loses.",
+    );
+    section.paragraph(board_reason(flip));
+    section.term(terms::NIM_VALUE);
+    if let Some(board) = &flip.small_board {
+        section.picture(Picture::SmallBoard(board.clone()));
+    }
+    section
+}
+
+/// The board and its rules, in words.
+fn rules(flip: &FlipReport) -> String {
+    let usual = flip.width_set == MoveSet::SQUARES.label() && flip.height_set == MoveSet::TRIANGULAR.label();
+    let source = if usual { " (Project Euler 459)" } else { "" };
+    let FlipReport { width, height, width_set, height_set, .. } = flip;
+    format!("{width} x {height} board, widths: {width_set}, heights: {height_set}{source}")
+}
+
+/// Why the board has as many winning moves as it does.
+fn board_reason(flip: &FlipReport) -> String {
+    match flip.board_value {
+        0 => "The board's nim-value is 0, so no first move wins and nothing needed counting.".to_owned(),
+        value => format!(
+            "The board's nim-value is {value}, and a move wins if it makes that 0. Along each side, a table of strip values \
+             has the nim-value of a strip of each length. A move is a pair of a column and a width, whose two ends differ \
+             in that table by some XOR a, and a pair of a row and a height, which likewise gives b. It wins if the \
+             nim-product of a and b is {value}; `mexwave query nimber A B` gives such products."
+        ),
+    }
+}
+
+/// A row for each factor that contributes: the largest of them, and then the rest together.
+pub fn factors(flip: &FlipReport, limits: Limits) -> Section {
+    let mut factors: Vec<&Factor> = flip.factors.iter().filter(|factor| factor.winning_moves.0 > 0).collect();
+    factors.sort_by_key(|factor| Reverse(factor.winning_moves.0));
+    let (shown, rest) = factors.split_at(factors.len().min(limits.factors));
+    let mut rows = Vec::new();
+    for Factor { a, b, width_pairs, height_pairs, winning_moves } in shown {
+        let numbers = [u128::from(*a), u128::from(*b), width_pairs.0, height_pairs.0, winning_moves.0];
+        rows.push(numbers.map(Cell::plain).into());
+    }
+    let sum_row = |label: &str, sum: u128| ["", "", "", label, &sum.to_string()].map(Cell::plain).into();
+    if !rest.is_empty() {
+        rows.push(sum_row(&format!("{} more", rest.len()), total(rest.iter().map(|factor| factor.winning_moves))));
+    }
+    rows.push(sum_row("total", flip.winning_move_count.0));
+
+    let mut section = Section::new("factors", "Winning moves, by a and b");
+    let headings = vec!["a", "b", "width pairs", "height pairs", "winning moves"];
+    section.add(Block::Table(Table { headings, text_columns: 0, rows }));
+    section
+}
+
+/// A row for each count shard; or if they are many, for each worker's shards of one axis.
+pub fn merge(flip: &FlipReport) -> Section {
+    let are_summed = flip.count_shards.len() > MOST_SHOWN_SHARDS;
+    let mut groups: BTreeMap<_, Vec<&ShardReport>> = BTreeMap::new();
+    for (index, shard) in flip.count_shards.iter().enumerate() {
+        let key = (shard.axis, if are_summed { 0 } else { index }, &shard.worker);
+        groups.entry(key).or_default().push(shard);
+    }
+    let mut rows = Vec::new();
+    for ((axis, _, worker), shards) in groups {
+        rows.push(vec![
+            Cell::plain(axis.name()),
+            Cell::plain(worker),
+            Cell::plain(format!("{}-{}", shards[0].first, shards[shards.len() - 1].last)),
+            Cell::plain(shards.len()),
+            Cell::plain(total(shards.iter().map(|shard| shard.pairs))),
+            Cell::plain(total(shards.iter().map(|shard| shard.winning_moves))),
+        ]);
+    }
+
+    let mut section = Section::new("merge", format!("Merge of {} count shards", flip.count_shards.len()));
+    section.paragraph(
+        "Each shard (a piece of the work) counted the pairs of a position and a length on a part of one side. Each \
+         line below has the winning moves whose corner lies in that part, so each axis adds up to the answer.",
+    );
+    let positions = if are_summed { "within" } else { "positions" };
+    let headings = vec!["axis", "worker", positions, "shards", "pairs", "winning moves"];
+    section.add(Block::Table(Table { headings, text_columns: 2, rows }));
+    section
+}
+
+fn total(counts: impl Iterator<Item = Count>) -> u128 {
+    counts.fold(0, |sum, count| sum.saturating_add(count.0))
+}

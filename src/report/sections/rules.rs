@@ -1,0 +1,105 @@
+//! A heap game's rules and the proof of its period, in words for a reader who does not know the notation.
+
+use mexwave_games::{Game, Measure, MoveSet, Period, TREBLECROSS_NOTE};
+
+use crate::report::words;
+
+/// The digits of 0.007.
+const TREBLECROSS: [u8; 4] = [0, 0, 0, 7];
+
+/// The rules of a report's game.
+pub struct Rules<'a> {
+    game: Game,
+    label: &'a str,
+    /// Those of an octal code, from the one before its point.
+    digits: Vec<u8>,
+}
+
+impl Rules<'_> {
+    /// A stored report has only the label of its moves, which for an octal game is the whole code.
+    pub fn of_label(game: Game, label: &str) -> Rules<'_> {
+        let digits = match MoveSet::from_code(label) {
+            Ok(code) if game == Game::Octal => code.digits(),
+            _ => Vec::new(),
+        };
+        Rules { game, label, digits }
+    }
+
+    /// `take: squares` or `code: 0.77`.
+    pub fn moves(&self) -> String {
+        words::moves(self.game, self.label)
+    }
+
+    pub fn in_words(&self) -> String {
+        let moves = match self.game {
+            Game::Octal => format!("In this octal game, a move takes from one heap {}.", self.octal_moves()),
+            Game::Grundy => "A move splits a heap into two of different sizes.".to_owned(),
+            Game::StoneGameIv | Game::Subtraction => {
+                format!("A move takes a number of stones from the set ({}).", self.label)
+            }
+        };
+        format!("{moves} Whoever cannot move loses.")
+    }
+
+    fn octal_moves(&self) -> String {
+        let mut moves = Vec::new();
+        for (take, &digit) in self.digits.iter().enumerate() {
+            let leftovers = [(1, "nothing"), (2, "one heap"), (4, "two heaps")];
+            let allowed: Vec<_> = leftovers.iter().filter(|(bit, _)| digit & bit != 0).map(|(_, left)| *left).collect();
+            if !allowed.is_empty() {
+                let plural = if take == 1 { "" } else { "s" };
+                moves.push(format!("{take} stone{plural}, leaving {}", allowed.join(" or ")));
+            }
+        }
+        if moves.is_empty() { "nothing".to_owned() } else { moves.join("; or ") }
+    }
+
+    /// In Treblecross, which strip a heap stands for.
+    pub fn strip_of(&self, heap: u64) -> Option<String> {
+        let strip = heap.saturating_sub(2);
+        (self.digits == TREBLECROSS).then(|| format!("Heap {heap} is a strip of {strip}: {TREBLECROSS_NOTE}."))
+    }
+
+    /// What a period says, and what proves it, given the heaps up to `max_heap`. `of` is what repeats.
+    pub fn proof(&self, max_heap: u64, of: Measure, found: Period) -> String {
+        let longest_take = self.digits.len().saturating_sub(1) as u64;
+        let enough = 2 * (found.preperiod.max(1) + found.period) + longest_take;
+        let reason = match self.game {
+            Game::Octal if of != Measure::NimValues => {
+                "the theorem of Guy and Smith, applied to the nim-values".to_owned()
+            }
+            Game::Octal if enough <= max_heap + 1 => format!(
+                "the theorem of Guy and Smith, since they repeat within the first {enough} heaps: twice the \
+                 preperiod, twice the period and the longest take"
+            ),
+            Game::Octal | Game::Grundy => "Flammenkamp's test. Only splits with a rare or a small part decided these \
+                values, and all values that such splits read have come again, so each later heap is decided by the \
+                same splits as the heap one period before it"
+                .to_owned(),
+            Game::StoneGameIv | Game::Subtraction => "induction: a stretch as long as the longest move has come \
+                again, and such a stretch fixes all that follows"
+                .to_owned(),
+        };
+        format!(
+            "From heap {} on, the {} repeat every {} heaps. Given the computed values, that is proved for all heaps by \
+             {reason}.",
+            found.preperiod,
+            of.name(),
+            found.period
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_code_is_spelt_out() {
+        assert_eq!(
+            Rules::of_label(Game::Octal, "4.305").in_words(),
+            "In this octal game, a move takes from one heap 0 stones, leaving two heaps; or 1 stone, leaving nothing or \
+             one heap; or 3 stones, leaving nothing or two heaps. Whoever cannot move loses."
+        );
+    }
+}

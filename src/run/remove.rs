@@ -1,0 +1,72 @@
+//! Freeing the disk space of jobs and scans.
+
+use mexwave_coordinator::{Notice, NoticeKind};
+
+use super::directory::{RunDirectory, lock, refuse_if_held};
+use super::subject::Subject;
+use crate::{Error, Result};
+
+impl RunDirectory {
+    /// About how many bytes [`RunDirectory::remove`] would free.
+    pub fn removable_bytes(&self, subject: impl Into<Subject>) -> Result<u64> {
+        match subject.into() {
+            Subject::Job(job) => self.job_bytes(&job),
+            Subject::Scan(game) => self.scan_bytes(&game),
+        }
+    }
+
+    /// Forgets a job or a scan, and deletes the files that nothing else needs. Returns about how many bytes that freed.
+    ///
+    /// It fails while those files are in use. If it is interrupted, the same call again finishes it.
+    pub fn remove(&self, subject: impl Into<Subject>) -> Result<u64> {
+        let subject = subject.into();
+        // Locking would make the folder, so a subject that is not there is refused first.
+        self.removable_bytes(&subject)?;
+        let lock = lock(&self.folder_of(&subject))?;
+        let bytes = self.removable_bytes(&subject)?;
+        let message = match &subject {
+            Subject::Job(job) => {
+                self.delete_job(job, &lock)?;
+                format!("removed {job}")
+            }
+            Subject::Scan(game) => {
+                self.delete_scan(game)?;
+                format!("removed the scan of {game}")
+            }
+        };
+        self.add_to_history(&subject, &Notice::new(NoticeKind::Removed, message));
+        Ok(bytes)
+    }
+
+    /// About how many bytes [`RunDirectory::remove_all`] would free.
+    pub fn all_removable_bytes(&self) -> Result<u64> {
+        self.all_subjects()?;
+        let mut bytes = self.bytes_of_all_jobs()?;
+        for game in self.scans()? {
+            bytes += self.scan_bytes(&game)?;
+        }
+        Ok(bytes)
+    }
+
+    /// Removes every job and every scan. The keys, the history and any other files stay. Returns about how many bytes
+    /// that freed.
+    pub fn remove_all(&self) -> Result<u64> {
+        let subjects = self.all_subjects()?;
+        // Nothing is removed if a part of it is in use.
+        refuse_if_held(self.path())?;
+        for subject in &subjects {
+            refuse_if_held(&self.folder_of(subject))?;
+        }
+        subjects.iter().map(|subject| self.remove(subject)).sum()
+    }
+
+    /// The jobs, and then the scans. It is an error if there are none.
+    fn all_subjects(&self) -> Result<Vec<Subject>> {
+        let mut subjects: Vec<_> = self.jobs()?.into_iter().map(Subject::Job).collect();
+        subjects.extend(self.scans()?.into_iter().map(Subject::Scan));
+        if subjects.is_empty() {
+            return Err(Error::invalid(format!("{} has no job and no scan", self.path().display())));
+        }
+        Ok(subjects)
+    }
+}

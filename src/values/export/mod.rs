@@ -1,0 +1,170 @@
+//! A table as a sequence of integers.
+
+mod header;
+mod layout;
+mod quarantine;
+mod sequence;
+mod table;
+
+use mexwave_games::{Job, MAX_NIM_HEAP, Play};
+
+use super::request::{Need, Request};
+use super::source::Source;
+use crate::remedy::{Argument, reason};
+use crate::{Error, Result, RunDirectory};
+pub use layout::Form;
+pub use sequence::Sequence;
+pub use table::ExportTable;
+
+/// How much of a sequence is wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Extent {
+    /// All that the job covers. If it was stopped before that was stored, the export is refused.
+    Whole,
+    /// The terms of the heaps or sides up to this one.
+    UpTo(u64),
+    /// Exactly this many terms.
+    Terms(u64),
+}
+
+/// Which terms of a sequence are wanted. An [`Extent`] converts into one that starts at the first term, in normal play.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Selection {
+    /// Where they end.
+    pub extent: Extent,
+    /// How many terms are left out at the start. The others keep their indexes.
+    pub skip: u64,
+    /// How the game ends. Only cold heaps and outcomes can be had for misère play.
+    pub play: Play,
+}
+
+impl From<Extent> for Selection {
+    fn from(extent: Extent) -> Selection {
+        Selection { extent, skip: 0, play: Play::Normal }
+    }
+}
+
+impl RunDirectory {
+    /// Opens a sequence for the move sets of `job`. It reads the tables that any job has stored, and computes what takes
+    /// only seconds: a table, or a period.
+    pub fn export(&self, table: ExportTable, job: &Job, selection: impl Into<Selection>) -> Result<Sequence> {
+        let name = table.name();
+        let selection: Selection = selection.into();
+        let Some(covered) = table.last_in(job) else {
+            return Err(Error::Invalid(reason!["the job ", job, format!(" has no table for {name}")]));
+        };
+        if selection.play != Play::Normal && !matches!(table, ExportTable::Cold | ExportTable::Outcomes) {
+            return Err(Error::invalid(format!("misère play has cold heaps and outcomes, but no {name}")));
+        }
+        if let Some((heaps, _)) = table.heaps_in(job) {
+            selection.play.moves_for(&heaps.take).map_err(Error::invalid)?;
+        }
+        if table == ExportTable::Rare {
+            if !table.heaps_in(job).is_some_and(|(heaps, _)| heaps.take.is_code()) {
+                return Err(Error::invalid("only a game that is given by a code has rare heaps"));
+            }
+            if matches!(selection.extent, Extent::Terms(_))
+                || matches!(selection.extent, Extent::UpTo(last) if last > MAX_NIM_HEAP)
+            {
+                return Err(Error::invalid(
+                    "which heaps are rare depends on all of them, so give the last heap, up to 2^34",
+                ));
+            }
+        }
+        let export = Export { run: self, table, job, selection };
+        let last = match selection.extent {
+            Extent::Terms(terms) => return export.with_terms(terms),
+            Extent::UpTo(last) => last,
+            Extent::Whole => {
+                export.refuse_if_unfinished(covered)?;
+                covered
+            }
+        };
+        let end = last.checked_add(1).ok_or_else(too_far)?;
+        let mut sequence = export.open(end, Need::Exact, &|stored| export.reached(stored))?;
+        sequence.end = sequence.end.min(end);
+        Ok(sequence)
+    }
+}
+
+fn too_far() -> Error {
+    Error::invalid("an export cannot reach past its 2^64-th term")
+}
+
+/// The arguments of [`RunDirectory::export`].
+struct Export<'a> {
+    run: &'a RunDirectory,
+    table: ExportTable,
+    job: &'a Job,
+    selection: Selection,
+}
+
+impl Export<'_> {
+    /// Fails if the job was launched here and has neither finished, nor stored its tables up to `last`.
+    fn refuse_if_unfinished(&self, last: u64) -> Result<()> {
+        let (run, job) = (self.run, self.job);
+        if !run.jobs()?.contains(job) || run.archive.outcome(job).map_err(run.in_job(job))?.is_some() {
+            return Ok(());
+        }
+        let mut stored = u64::MAX;
+        for spec in self.table.specs_in(job) {
+            stored = stored.min(Source::open(&run.provider(), &spec, last.saturating_add(1))?.len());
+        }
+        if stored > last {
+            return Ok(());
+        }
+        let cause = format!(" has not finished, and {}; ", self.reached(stored));
+        let mut message = reason!["the job ", job, cause, run.resuming(job), " carries on"];
+        if let Some(last_stored) = stored.checked_sub(1) {
+            message = reason![message, ", and ", Argument::Last(last_stored), " exports the part that is stored"];
+        }
+        Err(Error::NeedsRun { message, job: Some(Box::new(job.clone())) })
+    }
+
+    /// The sequence of the heaps or sides below `end`, or of more if those come for free.
+    fn open(&self, end: u64, need: Need, refusal: &dyn Fn(u64) -> String) -> Result<Sequence> {
+        let tables = self.table.specs_in(self.job).into_iter().map(|spec| (spec, end)).collect();
+        let job = &self.table.resized(self.job, end.saturating_sub(1));
+        let values = self.run.provider().values(&Request { tables, need, prefers_nim_values: false, job, refusal })?;
+        Ok(Sequence::new(self.table, self.job, self.selection, values))
+    }
+
+    /// The sequence with exactly this many terms. Where only some heaps give a term, it tries ever more of them.
+    fn with_terms(&self, terms: u64) -> Result<Sequence> {
+        let wanted = terms.checked_add(self.selection.skip).ok_or_else(too_far)?;
+        let too_many = |most: u64| {
+            let plural = if most == 1 { "" } else { "s" };
+            let (name, game) = (self.table.name(), self.table.game_in(self.job));
+            Error::invalid(format!("{name} has at most {most} term{plural} for {game}, however large the run"))
+        };
+        if let Some(most) = self.table.most_terms(self.job).filter(|&most| most < wanted) {
+            return Err(too_many(most));
+        }
+        let mut sequence = self.open(0, Need::Exact, &|_| String::new())?;
+        let stored_terms = sequence.count_up_to(wanted)?;
+        let refusal = |stored| format!("{}, which gives {stored_terms} of the {wanted} terms", self.reached(stored));
+        let need = if self.table.is_sparse() { Need::Guess } else { Need::Exact };
+        let mut found = stored_terms;
+        while found < wanted {
+            if sequence.end == u64::MAX {
+                return Err(too_many(found));
+            }
+            let last = self.table.last_for(wanted, found, sequence.end).max(sequence.end);
+            sequence = self.open(last.saturating_add(1), need, &refusal)?;
+            found = sequence.count_up_to(wanted)?;
+        }
+        sequence.keep(wanted);
+        Ok(sequence)
+    }
+
+    /// How far the directory's table goes, in words.
+    fn reached(&self, stored: u64) -> String {
+        let (place, name) = (self.run.path().display(), self.table.name());
+        match stored.checked_sub(1) {
+            Some(last) => format!("{place} holds the table for {name} only up to {last}"),
+            None => format!("{place} holds no table for {name}"),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Choosing where the entries of a request come from.
+
+use mexwave_games::{Cost, Measure, Periodic, TableKind, TableSpec};
+use mexwave_text::NoteLevel;
+
+use super::known::Values;
+use super::provider::{Plan, Provider};
+use super::request::{Need, Request};
+use super::source::Source;
+use crate::Result;
+use crate::run::{Budget, Runs};
+
+/// The user is told before a computation that takes more nominal seconds than this.
+const NOTICEABLE: f64 = 1.0;
+/// The least search for a period when the length that is needed is only a guess.
+const SEARCH_FOR_A_GUESS: f64 = 0.2;
+
+fn as_values(sources: Vec<Source>) -> Vec<Values> {
+    sources.into_iter().map(Values::of_table).collect()
+}
+
+impl Provider {
+    /// The entries of each table of a request.
+    pub(super) fn values(&self, request: &Request) -> Result<Vec<Values>> {
+        let Request { tables, need, job, .. } = request;
+        let budget = self.context.budget;
+        let open = || tables.iter().map(|(spec, len)| Source::open(self, spec, *len)).collect::<Result<Vec<_>>>();
+        if budget.runs == Runs::Always && self.run_if_allowed(job)? {
+            return Ok(as_values(open()?));
+        }
+        // Only a heap game can have a formula or a period.
+        let heap_table = tables.first().filter(|(spec, _)| spec.kind != TableKind::Strip);
+        if let Some((spec, _)) = heap_table
+            && let Some(formula) = Periodic::of_one_run(&spec.moves)
+        {
+            return Ok(vec![Values::Periodic(formula, Measure::NimValues)]);
+        }
+
+        let mut sources = open()?;
+        let stored = sources.iter().map(Source::len).min().unwrap_or(0);
+        if sources.iter().zip(tables).all(|(source, (_, len))| *len <= source.len()) {
+            return Ok(as_values(sources));
+        }
+
+        let wished = |source: &Source, len: u64| match need {
+            Need::Growing => source.reach(budget.seconds).clamp(len, len.saturating_mul(2)),
+            Need::Exact | Need::Guess => len,
+        };
+        if let Some((_, len)) = heap_table {
+            let len = wished(&sources[0], *len);
+            let least = if *need == Need::Guess { SEARCH_FOR_A_GUESS } else { 0.0 };
+            let seconds = sources[0].seconds(len).max(least).min(budget.seconds);
+            if let Some(periodic) = sources[0].periodic(seconds, len, request.prefers_nim_values)? {
+                return Ok(vec![periodic]);
+            }
+        }
+
+        let seconds = sources.iter().zip(tables).map(|(source, (_, len))| source.seconds(*len)).sum();
+        if self.plan(seconds, job, || (request.refusal)(stored))? == Plan::Read {
+            return Ok(as_values(open()?));
+        }
+        for (source, (spec, len)) in sources.iter_mut().zip(tables) {
+            if *len <= source.len() {
+                continue;
+            }
+            let wished = wished(source, *len);
+            if source.seconds(wished) > NOTICEABLE {
+                let hint = format!("computing the {spec} up to {}; `mexwave run` would keep them", wished - 1);
+                self.context.log(NoteLevel::Hint, hint);
+            }
+            source.hold_between(*len, wished)?;
+        }
+        Ok(as_values(sources))
+    }
+
+    /// How many entries of a table are stored or take only a moment.
+    pub(super) fn entries_at_hand(&self, spec: &TableSpec) -> Result<u64> {
+        if self.context.budget.runs == Runs::Always {
+            return Ok(0);
+        }
+        // Values stay within 16 bits at least this far.
+        let safe = if spec.moves.about_how_many(1 << 22) < 6e4 { 1 << 22 } else { 1 << 16 };
+        let cheap = Cost::of_table(spec, safe).end_of(0, Budget::MOMENT.seconds);
+        Ok(Source::open(self, spec, 0)?.len().max(cheap))
+    }
+}
