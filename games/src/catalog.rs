@@ -6,15 +6,15 @@
 //! For a new heap game:
 //!
 //! 1. Give its rules a variant of `Rules`, of `Game`, and at the end of `StoredRules`, all in `moves/mod.rs`. The
-//!    compiler then lists the matches to extend; file names derive from `key`. `Job` and `TableKind` are released, and
-//!    cannot grow.
+//!    compiler then lists the matches to extend; file names derive from `key`. `Job` and `TableKind` are stored
+//!    with bincode, so they cannot grow.
 //! 2. Go through the callers of `MoveSet::code` and `is_code`, which take any other rules for a subtraction game: this
 //!    file, `moves/`, `table/spec.rs`, `entries.rs` and `heaps/play.rs`.
 //! 3. Make a folder with a type that implements `Recurrence`, its `Solver` and `HeapGame`, and pick it here. Add it to
 //!    `self_test.rs`, `games/tests/all/{workers,inspections}.rs` and `.ci/kernel_coverage.py`.
 //! 4. Raise `PROTOCOL_VERSION` in `proto/src/lib.rs`, so that workers which lack it are turned away.
 //! 5. If neither `--take` nor `--code` can spell it, add a flag in `src/cli/args/game.rs`, and an argument in Python.
-//!    Figures of its own go in `heaps/figures.rs` and `src/render/`.
+//!    Figures of its own go in `heaps/figures.rs`, and its rules in words in `src/report/sections/rules.rs`.
 //!
 //! A move may leave at most two heaps. More would need a new field in `Solution`, and new code where that is printed.
 //!
