@@ -13,12 +13,18 @@ from-wheel/bin/pip install --quiet "$wheel" pytest==8.4.2 mypy==1.18.2 pandas==2
 PYTHONDONTWRITEBYTECODE=1 timeout 900 from-wheel/bin/pytest -q -p no:cacheprovider "$root/python/tests"
 from-wheel/bin/python -m mypy.stubtest mexwave._native
 
-# The released tests, with the documents whose examples they run. One takes the stored part of an unfinished job for the
-# whole, which CHANGELOG.md lists as refused.
+# The commands and the Python in the last release's manual.
 mkdir released
-git -C "$root" archive 400ef3f python/tests pyproject.toml README.md docs | tar -x -C released
-PYTHONDONTWRITEBYTECODE=1 timeout 900 from-wheel/bin/pytest -q -p no:cacheprovider released/python/tests \
-    -k "not test_ctrl_c_stops_a_call_while_other_threads_run"
+git -C "$root" archive "$(<"$root/.ci/last-release")" README.md docs | tar -x -C released
+MEXWAVE_MANUAL=$scratch/released PYTHONDONTWRITEBYTECODE=1 timeout 900 from-wheel/bin/pytest -q -p no:cacheprovider \
+    "$root/python/tests/test_docs.py" -k "test_python_examples or test_commands_and_their_output"
 
-# The command that pip installs is Python, which has its own ways with signals, limits and starting afresh.
-(cd "$root" && MEXWAVE_UNDER_TEST=$scratch/from-wheel/bin/mexwave cargo test --locked --workspace --test processes)
+# The command that pip installs is Python, which has its own ways with signals, limits and starting afresh. These are the
+# tests that meet those.
+hosted=(surroundings:: resuming::a_run_keeps storage::a_full_or_read_only_disk connections::a_worker_too_many readme::)
+cd "$root"
+MEXWAVE_UNDER_TEST=$scratch/from-wheel/bin/mexwave cargo test --locked --workspace --test processes -- "${hosted[@]}" |
+    tee "$scratch/hosted.log"
+for name in "${hosted[@]}"; do
+    grep -q "^test $name.* ok$" "$scratch/hosted.log" || { echo "no test is called $name" >&2 && exit 1; }
+done

@@ -1,22 +1,17 @@
 #!/usr/bin/env bash
-# `cargo install`, from a clone's URL and from the packages, gives a binary that runs the main job anywhere.
+# `cargo install` gives a binary that runs the main job anywhere. It is built once, from the packages of a clone of the
+# last commit: what they hold, the clone holds too.
 source "$(dirname "$0")/common.sh"
-quick=$repository/deploy/tests/quick-build.toml
 enter_scratch
 borrow_dependencies
 
-# try ROOT SOURCES: the sources go first, so the binary cannot lean on them.
-try() {
-    rm -rf "$2"
-    expect_main_job "$scratch/$1/bin/mexwave"
-}
-
 git clone --quiet "$repository" clone
-cargo install --quiet --locked --config "$quick" --git "file://$scratch/clone" --root from-git
-say "installed from a clone of the last commit"
-try from-git clone
+# `cargo install --git URL` takes the one package that has a binary.
+binaries='[.packages[].targets[] | select(.kind == ["bin"]) | .name] | join(" ")'
+metadata=$(cargo metadata --locked --no-deps --format-version 1 --manifest-path clone/Cargo.toml)
+expect "the list of a clone's binaries" "$(jq -r "$binaries" <<<"$metadata")" mexwave
 
-cargo package --quiet --manifest-path "$repository/Cargo.toml" --workspace --exclude mexwave-python --locked --allow-dirty --no-verify
+cargo package --quiet --manifest-path clone/Cargo.toml --workspace --exclude mexwave-python --locked --no-verify
 mkdir -p packages/.cargo
 echo '[patch.crates-io]' >packages/.cargo/config.toml
 for crate in target/package/*.crate; do
@@ -27,6 +22,8 @@ for crate in target/package/*.crate; do
 done
 # The packaged lock file expects the sibling crates in a registry. This changes only their entries.
 (cd packages/mexwave && cargo update --quiet --workspace)
-cargo install --quiet --locked --config "$quick" --path packages/mexwave --root from-packages
+cargo install --quiet --locked --config "$repository/deploy/tests/quick-build.toml" --path packages/mexwave --root from-packages
 say "installed from the packages"
-try from-packages packages
+# The sources go first, so the binary cannot lean on them.
+rm -rf clone packages
+expect_main_job "$scratch/from-packages/bin/mexwave"

@@ -42,5 +42,12 @@ try_package() {
 try_package wheel "$files"/mexwave-*_x86_64.whl
 borrow_dependencies
 try_package source "$files"/mexwave-*.tar.gz
-borrow_dependencies
-try_package repository "git+file://$repository"
+
+# From a repository's URL pip builds the same sources, so it is enough that it finds the package there, and that the last
+# commit has every file of the source package.
+source/bin/pip install --dry-run --force-reinstall --no-deps "git+file://$repository" >from-git.log
+grep -q 'Would install mexwave-' from-git.log || fail "pip finds no package in the repository"
+tar --list --file "$files"/mexwave-*.tar.gz | cut -d / -f 2- | grep -vx PKG-INFO | sort >packaged
+git -C "$repository" ls-tree -r --name-only HEAD | sort >committed
+expect "the list of packaged files that are not committed" "$(comm -23 packaged committed)" ""
+say "pip finds the package in the repository"

@@ -1,6 +1,7 @@
 """The examples of the docstrings, the README and the manual, as printed."""
 
 import doctest
+import os
 import re
 import subprocess
 import sys
@@ -11,10 +12,12 @@ import pytest
 import mexwave
 
 ROOT = Path(__file__).parents[2]
+# The folder with README.md and docs/. Naming that of a release shows that its examples still work.
+MANUAL = Path(os.environ.get("MEXWAVE_MANUAL", ROOT))
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
+    return re.findall(rf"^```{language}\n(.*?)^```", (MANUAL / page).read_text(), re.DOTALL | re.MULTILINE)
 
 
 def run_examples(text, name):

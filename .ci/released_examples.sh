@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# released_examples.sh DIRECTORY: runs the Rust examples of the last release's README and library documentation, against
+# the library that Cargo has built in DIRECTORY.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+release=$(<.ci/last-release)
+examples=$1/released-examples.md
+
+git show "$release:README.md" >"$examples"
+git grep -hE '^\s*//[/!]' "$release" -- src games/src | sed -E 's,^\s*//[/!] ?,,; s/\bmexwave_games::/mexwave::games::/' >>"$examples"
+
+# The examples make their directories with this crate, which the library also uses.
+tempfile=$(find "$1/deps" -name 'libtempfile-*.rlib' -print -quit)
+rustdoc --test --edition 2024 "$examples" -L "dependency=$1/deps" \
+    --extern "mexwave=$1/libmexwave.rlib" --extern "tempfile=$tempfile" | tee "$1/released-examples.log"
+grep -qE '^test result: ok\. [1-9]' "$1/released-examples.log"
