@@ -105,12 +105,16 @@ fn solve_on_hosts(network: &Network, sandbox: &Sandbox) {
     wait_until("the others to go on", || others(status()) > at_the_cut + 4);
 
     // Frozen, they leave the machine idle until the third has lost its session, come back and worked again.
-    workers[..2].iter().for_each(|worker| worker.signal(Signal::STOP));
+    for worker in workers[..2].iter() {
+        worker.signal(Signal::STOP);
+    }
     wait_until("the third to be given up", || !is_connected(&status(), third));
     let before = shards(&status(), third);
     network.restore(third);
     wait_until("the third to work again", || shards(&status(), third) > before + 1);
-    workers[..2].iter().for_each(|worker| worker.signal(Signal::CONT));
+    for worker in workers[..2].iter() {
+        worker.signal(Signal::CONT);
+    }
 
     coordinator.signal(Signal::TERM);
     coordinator.wait().expect(143, "stopped");
@@ -125,7 +129,8 @@ fn three_hosts_with_one_cut_off_agree_with_one_thread() {
         Ok(network) => network,
         Err(cause) => return left_out(&format!("the job on four hosts, which needs network namespaces ({cause})")),
     };
-    let (shared, alone) = (Sandbox::new(), Sandbox::new());
+    let shared = Sandbox::impatient();
+    let alone = Sandbox::new();
     solve_on_hosts(&network, &shared);
 
     let [mut found, mut wanted] = [shared.json("report"), alone.json(&format!("run {JOB} --threads 1"))];

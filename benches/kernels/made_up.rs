@@ -66,7 +66,7 @@ pub fn measure(kernel: Kernel, baseline: &Figures) -> Result<Figures> {
             let key = format!("{name}: {work}");
             let a_pair = nanoseconds / moves;
             let ratio = baseline.get(&key).map(|before| before / a_pair);
-            let target = target.filter(|_| kernel.name() == "avx2");
+            let target = if kernel.name() == "avx2" { target } else { None };
             let judged = ratio.zip(target).map(|(ratio, least)| verdict(&least.to_string(), ratio >= least));
             let ratio = ratio.map(figure).unwrap_or_default();
             rows.push([name.clone(), work, figure(a_pair), ratio, judged.unwrap_or_default()]);

@@ -116,14 +116,16 @@ fn time_real_tables(options: &Options) -> Result<()> {
     for spec in
         specs.map(|(kind, moves)| TableSpec { kind, moves }).iter().filter(|spec| spec.key().contains(&options.only))
     {
-        let (mut rows, mut first_costs) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut first_costs = Vec::new();
         for (index, &len) in options.sizes.iter().enumerate() {
             let is_cold = !spec.kind.holds_values();
             let probe = options.probe(spec, if is_cold { COLD_SCALE * len } else { len })?;
             let streams = (!is_cold).then(|| STREAMED.map(|block| probe.stream(block)));
             for (line, Line { work, nanoseconds, note, must_scale }) in lines(&probe, streams)?.into_iter().enumerate()
             {
-                let (each, mut notes) = (nanoseconds / probe.moves(), Vec::from_iter(note));
+                let each = nanoseconds / probe.moves();
+                let mut notes = Vec::from_iter(note);
                 if index == 0 {
                     first_costs.push(each);
                 } else if must_scale && !is_cold {

@@ -43,7 +43,8 @@ impl Probe {
     pub fn wavefront(&self, ahead: u64) -> Result<(f64, f64)> {
         let growing = self.table.truncated(0)?;
         let catch_up = |len: u64| growing.append(&self.table.slice(growing.len()..len));
-        let (mut absorbing, mut resolving) = (0.0, 0.0);
+        let mut absorbing = 0.0;
+        let mut resolving = 0.0;
         for first in self.places() {
             catch_up(first)?;
             // An untimed range brings the kernel's indexes up to date, as a worker's last range would have.

@@ -93,7 +93,8 @@ fn target(job: &Job) {
 }
 
 fn predictions() {
-    let (side, heap) = (10_000_000, 1 << 31);
+    let side = 10_000_000;
+    let heap = 1 << 31;
     let jobs = [
         (format!("--board {}", size(side)), board(side, side)),
         (format!("--board {}x1", size(side)), board(side, 1)),

@@ -79,11 +79,13 @@ pub struct RangeCost {
 impl RangeCost {
     /// The cost of a range that is leased when the table has `frontier` entries.
     pub fn new(spec: &TableSpec, range: Range<u64>, frontier: u64) -> RangeCost {
-        let (len, middle) = ((range.end - range.start) as f64, range.start.midpoint(range.end).max(1));
+        let len = (range.end - range.start) as f64;
+        let middle = range.start.midpoint(range.end).max(1);
         if !spec.kind.holds_values() {
             let sieving = 1e-9 * len * SIEVE_HEAP * (middle as f64 / SIEVED_AT).powf(0.2);
             let set_up = 1e-9 * SIEVE_SET_UP * cold_heaps_below(range.start);
-            let (fixed, rest) = (1e-9 * len * SIEVE_FIXED, sieving + set_up);
+            let fixed = 1e-9 * len * SIEVE_FIXED;
+            let rest = sieving + set_up;
             return RangeCost { range, fixed, resolving: rest, absorbing: rest, set_up_share: set_up / rest };
         }
         let strip = strip_of(&spec.moves);

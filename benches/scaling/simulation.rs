@@ -126,7 +126,9 @@ impl Simulation<'_> {
         match event {
             Event::Tick => {
                 let now = self.clock();
-                (0..self.workers.len() as u64).for_each(|worker| self.scheduler.hear(now, WorkerId(worker)));
+                for worker in 0..self.workers.len() as u64 {
+                    self.scheduler.hear(now, WorkerId(worker));
+                }
                 self.agenda.add(self.now + TICK, (0, Event::Tick));
                 return self.dispatch();
             }
@@ -183,10 +185,12 @@ impl Simulation<'_> {
     /// Shards of the size that the real coordinator chooses.
     fn plan_counts(&mut self) {
         for (board, axis) in self.job.board.iter().flat_map(|board| Axis::BOTH.map(|axis| (board, axis))) {
-            let (table, len) = (self.job.table_index(axis), board.side(axis) + 1);
+            let table = self.job.table_index(axis);
+            let len = board.side(axis) + 1;
             let moves = &self.tables[table].spec.moves;
             let cost = Cost::of_counting(moves, len);
-            let (total, mut start) = (cost.work(0..len), 0);
+            let total = cost.work(0..len);
+            let mut start = 0;
             while start < len {
                 let end = cost.end_of(start, (total / 32.0).clamp(0.002, 0.25).max(total / 4096.0));
                 let chore = self.scheduler.add_chore(Chore {

@@ -79,7 +79,8 @@ impl<'a> Cluster<'a> {
     /// Stops the worker that has lately delivered most, which holds the frontier or is next in line for it. The time
     /// returned is the longest for which the table then stands still.
     pub fn freeze_one(&mut self) -> Result<Usage> {
-        let (mut shards, mut frontier) = (vec![0; self.workers.len()], 0);
+        let mut shards = vec![0; self.workers.len()];
+        let mut frontier = 0;
         let victim = loop {
             let Some(status) = self.status()? else { anyhow::bail!("the job ended before a worker could be stopped") };
             let mut gains = Vec::new();
@@ -88,13 +89,14 @@ impl<'a> Cluster<'a> {
                 gains.push((worker.table_shards - std::mem::replace(&mut shards[index], worker.table_shards), index));
             }
             let under_way = status.phases[0].progress > 0.1 && gains.len() == self.workers.len();
-            if let Some((1.., index)) = gains.into_iter().max().filter(|_| under_way) {
+            if under_way && let Some((1.., index)) = gains.into_iter().max() {
                 ensure!(status.phases[0].progress < 0.8, "the table was nearly done before a worker could be stopped");
                 break index;
             }
         };
         self.workers[victim].signal(Signal::STOP)?;
-        let (mut moved, mut longest) = (Instant::now(), Duration::ZERO);
+        let mut moved = Instant::now();
+        let mut longest = Duration::ZERO;
         loop {
             let table = self.status()?.map(|mut status| status.phases.swap_remove(0));
             longest = longest.max(moved.elapsed());

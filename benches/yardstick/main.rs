@@ -108,7 +108,8 @@ fn main() -> Result<()> {
 }
 
 fn compile(name: &str, directory: &Path) -> Result<PathBuf> {
-    let (source, program) = (format!("{}/benches/{name}.c", env!("CARGO_MANIFEST_DIR")), directory.join(name));
+    let source = format!("{}/benches/{name}.c", env!("CARGO_MANIFEST_DIR"));
+    let program = directory.join(name);
     let mut command = Command::new("cc");
     let status = command.args(["-O3", "-march=native", &source, "-o"]).arg(&program).status();
     ensure!(status.context("cannot start cc")?.success(), "{command:?} failed");
@@ -167,7 +168,9 @@ fn take_turn(bench: &Bench, trial: Trial, results: &mut Results) -> Result<()> {
 }
 
 fn cells(row: &Row, results: &Results) -> [String; 8] {
-    let (name, job, how) = (row.name.to_owned(), format!("`{}`", row.trial.0), row.trial.1.to_string());
+    let name = row.name.to_owned();
+    let job = format!("`{}`", row.trial.0);
+    let how = row.trial.1.to_string();
     if row.trials().iter().any(|trial| results[trial].is_err()) {
         return [name, job, how, String::new(), String::new(), "**failed**".into(), String::new(), String::new()];
     }

@@ -34,7 +34,8 @@ impl Meter {
         let listener = TcpListener::bind("127.0.0.1:0")?;
         let address = listener.local_addr()?;
         let relay = thread::spawn(move || {
-            let (worker, coordinator) = (listener.accept()?.0, TcpStream::connect(coordinator)?);
+            let worker = listener.accept()?.0;
+            let coordinator = TcpStream::connect(coordinator)?;
             worker.set_nodelay(true).and(coordinator.set_nodelay(true))?;
             Ok(thread::scope(|scope| {
                 let up = scope.spawn(|| copy(&worker, &coordinator));

@@ -73,8 +73,9 @@ impl Process {
 
     /// The standard library's wait does not tell a child's peak memory.
     fn reap(&mut self, flags: i32) -> Option<ExitStatus> {
+        let mut status = 0;
         // SAFETY: `rusage` holds only numbers, for which zeros are valid.
-        let (mut status, mut used) = (0, unsafe { std::mem::zeroed::<libc::rusage>() });
+        let mut used = unsafe { std::mem::zeroed::<libc::rusage>() };
         // SAFETY: both pointers are to live values of the right types.
         if unsafe { libc::wait4(self.pid.as_raw_nonzero().get(), &mut status, flags, &mut used) } <= 0 {
             return None;

@@ -59,15 +59,17 @@ pub fn all(quick: bool) -> Result<Vec<Row>> {
 
     let second_thread = |case| row("second-thread", case, run(2), Goal::NoSlower(vec![(case, run(1))], 1.0));
 
-    let (small, middle, large) =
-        (Case::Board(side(1_000_000)), Case::Board(side(4_000_000)), Case::Board(side(10_000_000)));
+    let small = Case::Board(side(1_000_000));
+    let middle = Case::Board(side(4_000_000));
+    let large = Case::Board(side(10_000_000));
     let (dense, neighbours) = board_with_many_targets(1_000_000)?;
     let neighbours = neighbours.map(|side| (Case::Board(side), run(1)));
     let fibonacci = side(side(1_000_000_000));
     let crowd = Way::Workers(side(200) as u32);
     let code =
         |code, mask, max_heap: u64| Case::Code { code, mask, max_heap: if quick { max_heap >> 3 } else { max_heap } };
-    let (officers, dense_code) = (code("0.6", "1ee", 1 << 21), code("0.06", "3a0", 1 << 17));
+    let officers = code("0.6", "1ee", 1 << 21);
+    let dense_code = code("0.06", "3a0", 1 << 17);
     let for_code = |avx2, avx512| if Kernel::best().name() == "avx512" { avx512 } else { avx2 };
     let mut rows = vec![
         row("start-up", Case::Both(100), run(2), Goal::Seconds(0.1)),
@@ -184,9 +186,11 @@ fn table_bytes(case: Case) -> f64 {
 /// The side nearest to `near` whose board has a value from 1 to 255, and so 255 targets or more; and on either side of
 /// it, the nearest whose board has a larger value.
 fn board_with_many_targets(near: u64) -> Result<(u64, [u64; 2])> {
-    let (first, last) = (near - near / 20, near + near / 20);
+    let first = near - near / 20;
+    let last = near + near / 20;
     let table = |axis| solve_table(Kernel::best(), Board::square(last).table(axis), last + 1);
-    let (across, up) = (table(Axis::Width)?, table(Axis::Height)?);
+    let across = table(Axis::Width)?;
+    let up = table(Axis::Height)?;
     let value = |side: &u64| (Nimber(across.values()[*side as usize]) * Nimber(up.values()[*side as usize])).0;
     let find = || {
         let side =

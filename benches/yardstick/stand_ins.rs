@@ -13,7 +13,8 @@ const LAST: u64 = 2_000_000;
 pub fn board() -> Board {
     const SIDE: u64 = 1_500_000;
     let moves = |power: u32, root: u32| {
-        let (mut length, mut lengths) = (0_u128, Vec::new());
+        let mut length = 0_u128;
+        let mut lengths = Vec::new();
         for base in 1_u128.. {
             while (length + 1).pow(root) <= base.pow(power) {
                 length += 1;

@@ -183,7 +183,8 @@ impl Bench {
 
     pub fn measure(&self, (case, way): Trial) -> Result<Sample> {
         let temporary = tempfile::tempdir_in(&self.scratch)?;
-        let (directory, run) = (temporary.path(), temporary.path().join("run"));
+        let directory = temporary.path();
+        let run = temporary.path().join("run");
         let binary = match way {
             Way::Released { .. } | Way::Scan { is_released: true } => {
                 self.release.as_ref().context("give --release")?
@@ -257,9 +258,10 @@ impl Bench {
             command.args(["--threads", "1", "--kernel", "avx2".parse().unwrap_or(Kernel::best()).name()]);
         }
         let mut process = Process::start(&mut command, directory, "alone")?;
-        let (usage, output) = (process.wait()?, fs::read_to_string(&process.output)?);
+        let usage = process.wait()?;
+        let output = fs::read_to_string(&process.output)?;
         let last = output.lines().last().context("it printed nothing")?;
-        let period = last.rsplit(',').nth(1).filter(|_| words[0] == "survey");
+        let period = if words[0] == "survey" { last.rsplit(',').nth(1) } else { None };
         Ok(Sample { usage, answer: period.unwrap_or(last).to_owned(), digests: None, traffic: Vec::new() })
     }
 
@@ -294,7 +296,8 @@ impl Bench {
 
     /// Times the questions, and holds each answer against the stored table.
     fn query(&self, case: Case, directory: &Path, count: u64) -> Result<Usage> {
-        let (run, questions) = (directory.join("run"), directory.join("heaps.txt"));
+        let run = directory.join("run");
+        let questions = directory.join("heaps.txt");
         let (spec, len) = case.job().tables().remove(0);
         let heaps = || {
             let mut random = StdRng::seed_from_u64(1);

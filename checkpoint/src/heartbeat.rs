@@ -123,7 +123,8 @@ mod tests {
 
     #[test]
     fn a_beating_heart_refuses_others_and_a_dead_one_does_not() {
-        let (directory, beat) = (tempfile::tempdir().unwrap(), Duration::from_millis(200));
+        let directory = tempfile::tempdir().unwrap();
+        let beat = Duration::from_millis(200);
         let path = directory.path().join("heartbeat");
         fs::write(&path, "a killed process on another host\n17\n").unwrap();
         let _first = Heartbeat::start(&path, "the first", beat).unwrap().unwrap();

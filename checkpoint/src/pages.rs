@@ -36,7 +36,8 @@ fn checksum(key: &str, bytes: &[u8]) -> [u8; 4] {
 /// Adds to `out` one page with as much of `range` as fits, and returns where that page ends.
 pub(crate) fn encode_page(key: &str, table: &Table, range: Range<u64>, out: &mut Vec<u8>) -> u64 {
     let end = table.end_within(range.clone(), BODY_LEN);
-    let (body, page) = (table.slice(range.start..end).encode(), out.len());
+    let body = table.slice(range.start..end).encode();
+    let page = out.len();
     out.extend(range.start.to_le_bytes().into_iter().chain(end.to_le_bytes()).chain((body.len() as u16).to_le_bytes()));
     out.extend(body);
     out.resize(page + PAGE_LEN - 4, 0);
@@ -76,7 +77,8 @@ impl StoredTable {
 
     /// Opens the pages in the first `size` bytes of the file.
     pub(crate) fn open_prefix(storage: &dyn Storage, spec: &TableSpec, size: u64) -> Result<StoredTable, Error> {
-        let (name, pages) = (file_name(spec), size.saturating_sub(HEADER_LEN as u64) / PAGE_LEN as u64);
+        let name = file_name(spec);
+        let pages = size.saturating_sub(HEADER_LEN as u64) / PAGE_LEN as u64;
         let path = storage.path(&name);
         let file = storage.open(&name)?.ok_or_else(|| Error::damaged(&path, "it is missing"))?;
         check_header(&path, &file.read_at(0, HEADER_LEN)?)?;
@@ -122,7 +124,8 @@ impl StoredTable {
         start: u64,
         end: u64,
     ) -> impl Iterator<Item = Result<Slice, Error>> + '_ {
-        let (mut next, mut block) = (start, Vec::new());
+        let mut next = start;
+        let mut block = Vec::new();
         (page..self.pages).map_while(move |index| {
             if next >= end {
                 return None;
@@ -153,7 +156,9 @@ impl StoredTable {
     /// for tables of values is nearly always right the second time. After a few guesses it bisects.
     fn search(&self, position: u64) -> Result<Option<(u64, Slice)>, Error> {
         const GUESSES: u32 = 5;
-        let (mut candidates, mut guess, mut tries) = (0..self.pages, position / (BODY_LEN as u64 / 2), 0);
+        let mut candidates = 0..self.pages;
+        let mut guess = position / (BODY_LEN as u64 / 2);
+        let mut tries = 0;
         while !candidates.is_empty() {
             tries += 1;
             let aim = if tries <= GUESSES { guess } else { candidates.start.midpoint(candidates.end) };
@@ -162,9 +167,11 @@ impl StoredTable {
             let Range { start, end } = slice.range();
             let span = (end - start).max(BODY_LEN as u64 / 2);
             if position < start {
-                (candidates.end, guess) = (page, page.saturating_sub((start - position).div_ceil(span)));
+                candidates.end = page;
+                guess = page.saturating_sub((start - position).div_ceil(span));
             } else if position >= end {
-                (candidates.start, guess) = (page + 1, page + 1 + (position - end) / span);
+                candidates.start = page + 1;
+                guess = page + 1 + (position - end) / span;
             } else {
                 return Ok(Some((page, slice)));
             }

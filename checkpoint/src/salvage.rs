@@ -11,7 +11,8 @@ const READ_LEN: usize = 1024 * PAGE_LEN;
 
 /// Extends `table` through the pages that start at `offset` in `file`, as far as it can. The caller checks the result.
 pub(crate) fn extend(table: &Table, file: &dyn ReadAt, offset: u64) -> Result<(), Error> {
-    let (key, cost) = (table.spec().key(), Cost::of_table(table.spec(), table.capacity()));
+    let key = table.spec().key();
+    let cost = Cost::of_table(table.spec(), table.capacity());
     let mut work = 0.0;
     for offset in (offset..file.size()).step_by(READ_LEN) {
         let block = file.read_at(offset, READ_LEN)?;

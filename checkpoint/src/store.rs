@@ -142,7 +142,8 @@ impl Store {
         let bytes = file.as_ref().map(|file| file.read_at(0, size as usize)).transpose()?.unwrap_or_default();
         // A log keeps the header of the release that began it.
         let mut sound = if check_header(&path, &bytes).is_ok() { bytes[..HEADER_LEN].to_vec() } else { header() };
-        let (mut entries, mut offset) = (Vec::new(), HEADER_LEN);
+        let mut entries = Vec::new();
+        let mut offset = HEADER_LEN;
         while offset < bytes.len() {
             match unframe(&bytes[offset..]) {
                 Some((entry, len)) => {
@@ -174,8 +175,10 @@ impl Store {
 
     /// The sound and committed prefix of a table, as far as `capacity`.
     pub fn load_table(&mut self, spec: &TableSpec, capacity: u64) -> Result<Table, Error> {
-        let (name, table) = (pages::file_name(spec), Table::new(spec.clone(), capacity)?);
-        let (mut sound_size, mut end) = (0, 0);
+        let name = pages::file_name(spec);
+        let table = Table::new(spec.clone(), capacity)?;
+        let mut sound_size = 0;
+        let mut end = 0;
         if let Some(&size) = self.manifest.sizes.get(&name) {
             let loaded = StoredTable::open_prefix(&*self.storage, spec, size).and_then(|stored| {
                 sound_size = pages::offset_of(0);
@@ -185,7 +188,8 @@ impl Store {
                     if end < capacity {
                         table.append(&page.part(0..capacity))?;
                     }
-                    (sound_size, end) = (sound_size + pages::PAGE_LEN as u64, page.range().end);
+                    sound_size += pages::PAGE_LEN as u64;
+                    end = page.range().end;
                     Ok(())
                 })
             });
@@ -231,7 +235,9 @@ impl Store {
     /// Adds the entries of a table below `len` that its file lacks. They count once they are committed, and are in doubt
     /// until [`Store::vouch_for_table`] covers them.
     pub fn extend_table(&mut self, table: &Table, len: u64) -> Result<(), Error> {
-        let (name, key, len) = (pages::file_name(table.spec()), table.spec().key(), len.min(table.len()));
+        let name = pages::file_name(table.spec());
+        let key = table.spec().key();
+        let len = len.min(table.len());
         let mut end = match (self.ends.get(&name), self.manifest.sizes.get(&name)) {
             (Some(&end), _) => end,
             (None, Some(&size)) => StoredTable::open_prefix(&*self.storage, table.spec(), size)?.positions()?,

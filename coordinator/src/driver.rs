@@ -6,7 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use mexwave_games::Table;
-use mexwave_proto::{FromWorker, State, Status, ToWorker};
+use mexwave_proto::{FromWorker, State, Status, Timeout, ToWorker};
 use parking_lot::Mutex;
 
 use crate::{Action, Audit, Checkpoint, Coordinator, Ending, Error, Event, Journal, LOCAL_SESSION, Notice, SessionId};
@@ -14,7 +14,6 @@ use crate::{Action, Audit, Checkpoint, Coordinator, Ending, Error, Event, Journa
 const TICK: Duration = Duration::from_millis(50);
 const SHOW_EVERY: Duration = Duration::from_millis(200);
 const STORE_STATUS_EVERY: Duration = Duration::from_secs(1);
-const STUCK_AFTER: Duration = Duration::from_secs(10);
 /// Senders block when this many messages are queued. That bounds memory, since a report can take 2 MiB.
 const INBOX_LEN: usize = 64;
 
@@ -64,8 +63,8 @@ impl Handle {
     }
 
     /// Whether the run's loop has stood still for so long that workers are not being served.
-    pub(crate) fn is_stuck(&self) -> bool {
-        self.latest.lock().made_at.is_some_and(|made_at| made_at.elapsed() > STUCK_AFTER)
+    pub(crate) fn is_stuck(&self, timeout: Timeout) -> bool {
+        self.latest.lock().made_at.is_some_and(|made_at| made_at.elapsed() > timeout.for_the_scheduler())
     }
 
     /// Whether the run is over, with the answer.
@@ -114,7 +113,8 @@ impl Driver {
         let Driver { mut coordinator, journal, handle, inbox } = self;
         let (disk, disk_work) = flume::unbounded();
         let (auditor, audits) = flume::unbounded::<Audit>();
-        let (to_disk, to_auditor) = (handle.inbox.clone(), handle.inbox.clone());
+        let to_disk = handle.inbox.clone();
+        let to_auditor = handle.inbox.clone();
         let audit =
             move || audits.iter().try_for_each(|audit| to_auditor.send(Input::Event(Event::Audited(audit.run()))).ok());
         let threads = thread::Builder::new()
@@ -127,7 +127,8 @@ impl Driver {
 
         let started = Instant::now();
         let mut outlets: HashMap<SessionId, Outlet> = HashMap::new();
-        let (mut next_show, mut next_store) = (Duration::ZERO, STORE_STATUS_EVERY);
+        let mut next_show = Duration::ZERO;
+        let mut next_store = STORE_STATUS_EVERY;
         let ending = 'run: loop {
             let now = started.elapsed();
             if observer.wants_to_stop() {
@@ -174,7 +175,9 @@ impl Driver {
         };
         let mut last = coordinator.status();
         if let Ending::Failed(error) = &ending {
-            (last.state, last.failure, last.eta_seconds) = (State::Failed, Some(error.to_string()), None);
+            last.state = State::Failed;
+            last.failure = Some(error.to_string());
+            last.eta_seconds = None;
         }
         *handle.latest.lock() = LatestStatus { status: last, made_at: None };
         drop((disk, inbox));
@@ -198,7 +201,8 @@ fn write(mut journal: Journal, work: &flume::Receiver<DiskWork>, inbox: &flume::
         }
         DiskWork::Status(mut status) => {
             // This status may date from before the last checkpoint was written, so update what it says is saved.
-            (status.progress, status.saved_phases) = (saved.progress, saved.phases.clone());
+            status.progress = saved.progress;
+            status.saved_phases = saved.phases.clone();
             journal.save_status(&status)
         }
     });

@@ -25,11 +25,9 @@ mod store;
 
 pub use driver::{Driver, Handle, Observer};
 pub use error::Error;
+pub use ledger::{CountShard, FlipOutcome, Outcome};
 pub use machine::{
     Action, Audit, Coordinator, Ending, Event, LOCAL_SESSION, Notice, NoticeKind, SessionId, Settings, Verdict,
 };
 pub use server::{Connection, LimitedListener, Server};
-pub use store::{
-    Archive, CatalogEntry, Checkpoint, CountShard, FileSizes, FlipOutcome, Journal, Outcome, Refutation, Restored,
-    Validator, Validity,
-};
+pub use store::{Archive, CatalogEntry, Checkpoint, FileSizes, Journal, Refutation, Restored, Validator, Validity};

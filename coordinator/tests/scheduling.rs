@@ -26,7 +26,8 @@ struct Story {
 
 impl Story {
     fn new(spec: TableSpec, frontier: u64, len: u64) -> Story {
-        let (cost, mut scheduler) = (Cost::of_table(&spec, len), Scheduler::new(&[(spec, len)]));
+        let cost = Cost::of_table(&spec, len);
+        let mut scheduler = Scheduler::new(&[(spec, len)]);
         scheduler.advance(Duration::ZERO, 0, frontier);
         Story { scheduler, cost, now: Duration::ZERO, frontier, speeds: Vec::new(), silent: None, out: Vec::new() }
     }
@@ -88,7 +89,9 @@ impl Story {
     /// The length of each worker's ranges, once their rates are known.
     fn settled_lengths(&mut self) -> Vec<f64> {
         let mut lengths = vec![0.0; self.speeds.len()];
-        (0..400).map(|_| self.deliver()).for_each(|(worker, len)| lengths[worker as usize] = len as f64);
+        for (worker, len) in (0..400).map(|_| self.deliver()) {
+            lengths[worker as usize] = len as f64;
+        }
         lengths
     }
 }
@@ -107,7 +110,9 @@ fn a_lone_thread_takes_the_whole_table_in_order() {
 #[test]
 fn every_thread_of_a_large_job_gets_a_range_and_the_ranges_adjoin() {
     let mut story = Story::new(STRIP, 500_000_000, 1_000_000_000);
-    (0..3).for_each(|_| story.join(4, 1.0));
+    for _ in 0..3 {
+        story.join(4, 1.0);
+    }
     for _ in 0..50 {
         let ranges = story.ranges();
         assert_eq!((ranges.len(), ranges[0].1.start), (12, story.frontier));
@@ -132,7 +137,9 @@ fn a_small_job_and_a_handful_of_moves_are_not_shared() {
 fn the_look_ahead_is_bounded_however_many_threads_there_are() {
     let mut story = Story::new(STRIP, 5_000_000, 10_000_000);
     story.join(1000, 1.0);
-    (0..20).for_each(|_| _ = story.deliver());
+    for _ in 0..20 {
+        story.deliver();
+    }
     assert!((2..50).contains(&story.ranges().len()), "{} ranges", story.ranges().len());
 }
 
@@ -140,7 +147,9 @@ fn the_look_ahead_is_bounded_however_many_threads_there_are() {
 fn a_slow_worker_gets_shorter_ranges_whether_time_or_memory_limits_them() {
     for (threads, frontier) in [(1, 100_000_000), (16, 900_000_000)] {
         let mut story = Story::new(STRIP, frontier, 1_000_000_000);
-        [1.0, 0.25].into_iter().for_each(|speed| story.join(threads, speed * 0.2 * f64::from(threads).sqrt()));
+        for speed in [1.0, 0.25] {
+            story.join(threads, speed * 0.2 * f64::from(threads).sqrt());
+        }
         let lengths = story.settled_lengths();
         assert!((2.0..4.5).contains(&(lengths[0] / lengths[1])), "{threads} threads: {lengths:?}");
     }
@@ -149,7 +158,9 @@ fn a_slow_worker_gets_shorter_ranges_whether_time_or_memory_limits_them() {
 #[test]
 fn a_distant_worker_gets_longer_ranges() {
     let mut story = Story::new(STRIP, 10_000_000, 1_000_000_000);
-    (0..2).for_each(|_| story.join(1, 0.02));
+    for _ in 0..2 {
+        story.join(1, 0.02);
+    }
     story.scheduler.set_round_trip(WorkerId(1), Duration::from_millis(20));
     let lengths = story.settled_lengths();
     assert!(lengths[1] > 1.5 * lengths[0], "{lengths:?}");
@@ -165,7 +176,9 @@ fn a_sieve_that_seems_ever_slower_does_not_get_ever_shorter_ranges() {
 #[test]
 fn a_silent_worker_loses_all_its_ranges_within_two_seconds() {
     let mut story = Story::new(STRIP, 500_000_000, 1_000_000_000);
-    (0..2).for_each(|_| story.join(3, 1.0));
+    for _ in 0..2 {
+        story.join(3, 1.0);
+    }
     assert_eq!(story.at_the_frontier(), [0]);
     story.silent = Some(0);
     story.wait(1900);
@@ -176,7 +189,9 @@ fn a_silent_worker_loses_all_its_ranges_within_two_seconds() {
 #[test]
 fn a_late_frontier_is_raced_once_and_the_loser_is_passed_over_for_a_while() {
     let mut story = Story::new(STRIP, 500_000_000, 1_000_000_000);
-    (0..3).for_each(|_| story.join(1, 1.0));
+    for _ in 0..3 {
+        story.join(1, 1.0);
+    }
     story.wait(400);
     assert_eq!(story.at_the_frontier(), [0]);
     story.wait(5000);
@@ -237,7 +252,9 @@ fn from_eight_workers_on_each_has_one_axis_and_neither_axis_is_left_without() {
             .map(|table| workers.iter().copied().filter(|&id| scheduler.needs(WorkerId(id), table)).collect::<Vec<_>>())
     };
     let mut workers: Vec<u64> = (0..7).collect();
-    workers.iter().for_each(|&id| scheduler.join(Duration::ZERO, WorkerId(id), 4, false));
+    for &id in workers.iter() {
+        scheduler.join(Duration::ZERO, WorkerId(id), 4, false);
+    }
     assert_eq!(holders(&mut scheduler, &workers), [workers.clone(), workers.clone()]);
     workers.push(7);
     scheduler.join(Duration::ZERO, WorkerId(7), 4, false);
@@ -245,15 +262,20 @@ fn from_eight_workers_on_each_has_one_axis_and_neither_axis_is_left_without() {
     let [widths, heights] = holders(&mut scheduler, &workers);
     assert!(widths.len() + heights.len() == 8 && (3..=4).contains(&widths.len()) && widths.contains(&7));
 
-    widths.iter().for_each(|&id| scheduler.leave(Duration::ZERO, WorkerId(id), false));
+    for &id in widths.iter() {
+        scheduler.leave(Duration::ZERO, WorkerId(id), false);
+    }
     assert_eq!(holders(&mut scheduler, &heights).map(|ids| ids.len()), [2, heights.len() - 2]);
-    heights[3..].iter().for_each(|&id| scheduler.leave(Duration::ZERO, WorkerId(id), false));
+    for &id in heights[3..].iter() {
+        scheduler.leave(Duration::ZERO, WorkerId(id), false);
+    }
     assert_eq!(holders(&mut scheduler, &heights[..3]), [&heights[..3]; 2]);
 }
 
 #[test]
 fn the_counts_of_one_axis_do_not_wait_behind_those_of_the_other() {
-    let (len, heights) = (1 << 28, TableSpec { moves: MoveSet::TRIANGULAR, ..STRIP });
+    let len = 1 << 28;
+    let heights = TableSpec { moves: MoveSet::TRIANGULAR, ..STRIP };
     let mut scheduler = Scheduler::new(&[(STRIP, len), (heights, len)]);
     for table in 0..2 {
         scheduler.advance(Duration::ZERO, table, len);
@@ -263,7 +285,9 @@ fn the_counts_of_one_axis_do_not_wait_behind_those_of_the_other() {
     }
     for worker in (0..8).map(WorkerId) {
         scheduler.join(Duration::ZERO, worker, 4, false);
-        (0..2).for_each(|table| scheduler.set_replica(worker, table, len));
+        for table in 0..2 {
+            scheduler.set_replica(worker, table, len);
+        }
     }
     assert_eq!(scheduler.poll(Duration::ZERO).len(), 8 * 4);
     assert!(scheduler.needs(WorkerId(0), 0) != scheduler.needs(WorkerId(0), 1));
@@ -272,7 +296,8 @@ fn the_counts_of_one_axis_do_not_wait_behind_those_of_the_other() {
 /// Absorbing a pair costs several times as much as resolving it, so it is a thread's last resort.
 #[test]
 fn a_thread_absorbs_only_if_it_can_neither_fill_another_table_nor_count() {
-    let (frontier, len) = (1 << 27, 1 << 28);
+    let frontier = 1 << 27;
+    let len = 1 << 28;
     let heights = TableSpec { moves: MoveSet::TRIANGULAR, ..STRIP };
     let mut scheduler = Scheduler::new(&[(STRIP, len), (heights, len)]);
     for table in 0..2 {

@@ -19,8 +19,7 @@ fn job() -> Job {
 fn open(disk: &Memory) -> (Coordinator, Journal) {
     let entry = CatalogEntry { job: job(), launch: String::new() };
     let (journal, restored) = Journal::open(&Archive::new(Arc::new(disk.clone())), entry).unwrap();
-    let mut settings = Settings::default();
-    settings.seed = 1;
+    let settings = Settings { seed: 1, ..Settings::default() };
     (Coordinator::new(restored, settings), journal)
 }
 
@@ -127,7 +126,8 @@ impl Story {
     }
 
     fn join_as(&mut self, worker: u64, id: WorkerId) {
-        let (name, kernel) = (worker.to_string(), "portable".to_owned());
+        let name = worker.to_string();
+        let kernel = "portable".to_owned();
         self.say(worker, FromWorker::Hello(Hello { id, boot: worker, name, threads: 1, kernel }));
         self.say(worker, FromWorker::Ready { prefixes: Vec::new(), begun: Vec::new() });
     }
@@ -136,7 +136,9 @@ impl Story {
     fn wait(&mut self, seconds: u32, workers: &[u64]) {
         for _ in 0..10 * seconds {
             self.now += Duration::from_millis(100);
-            workers.iter().for_each(|&worker| self.say(worker, FromWorker::Heartbeat(BTreeMap::new())));
+            for &worker in workers.iter() {
+                self.say(worker, FromWorker::Heartbeat(BTreeMap::new()));
+            }
         }
     }
 
@@ -212,7 +214,9 @@ fn repeated_and_late_reports_count_once() {
     let first = story.solve(1, |_| {});
     story.say(1, FromWorker::Report(first.clone()));
     let second = story.solve(1, |_| {});
-    [&second, &first, &second].into_iter().for_each(|report| story.say(1, FromWorker::Report(report.clone())));
+    for report in [&second, &first, &second] {
+        story.say(1, FromWorker::Report(report.clone()));
+    }
     assert_eq!(story.coordinator.status().workers[0].table_shards, 2);
     assert!(story.holds_the_frontier(1));
 }
@@ -301,11 +305,15 @@ fn a_spot_check_bans_a_worker_and_takes_back_all_that_it_said() {
 fn of_two_results_that_differ_in_one_bit_the_wrong_one_is_found_whichever_comes_first() {
     for liar_is_first in [true, false] {
         let mut story = Story::new();
-        [1, 2].into_iter().for_each(|worker| story.join(worker));
+        for worker in [1, 2] {
+            story.join(worker);
+        }
         story.wait(1, &[1, 2]);
         let mut reports = [(1, story.solve(1, |bytes| bytes[154] ^= 1)), (2, story.solve(2, |_| {}))];
         reports.rotate_left(usize::from(!liar_is_first));
-        reports.into_iter().for_each(|(worker, report)| story.say(worker, FromWorker::Report(report)));
+        for (worker, report) in reports {
+            story.say(worker, FromWorker::Report(report));
+        }
         assert!(story.log.contains("worker 1 was wrong about position 77"), "{}", story.log);
         assert!(story.holds_the_frontier(2) && (story.frontier() == 0) == liar_is_first);
     }
@@ -379,7 +387,8 @@ fn an_entry_that_contradicts_the_rules_is_caught_wherever_it_lies() {
         let at = bytes.len() / 6 * 2;
         bytes.copy_within(at..at + 2, at + 2);
     };
-    let (frontier, report) = (story.frontier(), story.solve(1, repeat_a_value));
+    let frontier = story.frontier();
+    let report = story.solve(1, repeat_a_value);
     story.say(1, FromWorker::Report(report));
     let next = story.solve(1, |_| {});
     story.say(1, FromWorker::Report(next));

@@ -52,7 +52,8 @@ impl Cost {
         nanoseconds: impl Fn(f64, f64) -> f64,
     ) -> Cost {
         let mut curve = vec![(0, 0.0)];
-        let (mut start, mut work) = (0, 0.0);
+        let mut start = 0;
+        let mut work = 0.0;
         while start < len {
             let step = (start / SAMPLES_PER_DOUBLING).clamp(1, len - start);
             let middle = start + step / 2;

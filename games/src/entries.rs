@@ -66,7 +66,8 @@ pub struct Lookup {
 impl Lookup {
     /// A lookup of the entries that the table has now.
     pub fn new(table: Table) -> Lookup {
-        let (len, set) = (table.len(), &table.spec().moves);
+        let len = table.len();
+        let set = &table.spec().moves;
         let mut cold = Vec::new();
         if !table.kind().holds_values() && len <= LONGEST_BITMAP {
             cold = vec![0; len.div_ceil(64) as usize];

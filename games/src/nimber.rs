@@ -41,7 +41,8 @@ fn product(a: u64, b: u64, bits: u32, base: &impl Fn(u64, u64) -> u64, base_bits
     let half = bits / 2;
     let times = |a: u64, b: u64| product(a, b, half, base, base_bits);
     let split = |x: u64| (x >> half, x & ((1 << half) - 1));
-    let ((a_high, a_low), (b_high, b_low)) = (split(a), split(b));
+    let (a_high, a_low) = split(a);
+    let (b_high, b_low) = split(b);
     let lows = times(a_low, b_low);
     let upper = times(a_high ^ a_low, b_high ^ b_low) ^ lows;
     (upper << half) | (lows ^ times(times(a_high, b_high), 1 << (half - 1)))
@@ -81,7 +82,9 @@ pub(crate) fn walsh_hadamard<T: Copy + Add<Output = T> + Sub<Output = T>>(sums: 
     for half in (0..sums.len().ilog2()).map(|bit| 1 << bit) {
         for block in sums.chunks_mut(2 * half) {
             let (low, high) = block.split_at_mut(half);
-            low.iter_mut().zip(high).for_each(|(low, high)| (*low, *high) = (*low + *high, *low - *high));
+            for (low, high) in low.iter_mut().zip(high) {
+                (*low, *high) = (*low + *high, *low - *high);
+            }
         }
     }
 }

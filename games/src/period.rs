@@ -53,7 +53,8 @@ pub enum Proof {
 
 /// Where `window` first occurs in `entries`, in linear time.
 pub(crate) fn find(entries: &[u16], window: &[u16]) -> Option<usize> {
-    let (bytes, mut from) = (bytemuck::cast_slice::<u16, u8>(entries), 0);
+    let bytes = bytemuck::cast_slice::<u16, u8>(entries);
+    let mut from = 0;
     let finder = memmem::Finder::new(bytemuck::cast_slice::<u16, u8>(window));
     loop {
         match from + finder.find(&bytes[from..])? {
@@ -65,7 +66,8 @@ pub(crate) fn find(entries: &[u16], window: &[u16]) -> Option<usize> {
 
 /// Where `window` last occurs in `entries`.
 pub(crate) fn find_last(entries: &[u16], window: &[u16]) -> Option<usize> {
-    let (mut bytes, window) = (bytemuck::cast_slice::<u16, u8>(entries), bytemuck::cast_slice::<u16, u8>(window));
+    let mut bytes = bytemuck::cast_slice::<u16, u8>(entries);
+    let window = bytemuck::cast_slice::<u16, u8>(window);
     let finder = memmem::FinderRev::new(window);
     loop {
         match finder.rfind(bytes)? {

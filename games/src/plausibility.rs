@@ -9,18 +9,21 @@ use crate::table::spec::TableKind;
 /// The first position in `range` whose entry contradicts an earlier one.
 pub fn first_implausible_entry(table: &Table, range: Range<u64>) -> Option<u64> {
     let table = table.snapshot().before(range.end);
-    let (moves, values) = (&table.spec().moves, table.values());
+    let moves = &table.spec().moves;
+    let values = table.values();
     let range = range.start.min(table.len())..table.len();
     let shortest = moves.shortest_plain_move();
     if table.spec().kind == TableKind::Cold {
         // No move leads from one cold heap to another. Only neighbours in the list are compared.
-        let (take, mut previous) = (shortest?, None);
+        let take = shortest?;
+        let mut previous = None;
         let cold = table.cold_heaps(range.start.saturating_sub(take)..range.end);
         return cold
             .into_iter()
             .find(|&heap| previous.replace(heap).is_some_and(|before| heap.wrapping_sub(before) == take));
     }
-    let (start, end) = (range.start as usize, range.end as usize);
+    let start = range.start as usize;
+    let end = range.end as usize;
     if let Some(take) = shortest.filter(|&take| take < range.end).map(|take| take as usize) {
         // A value is none of its options. In a subtraction game, Ferguson's pairing says more: a heap is worth 1 just
         // if the shortest move leaves a cold one.

@@ -66,7 +66,8 @@ pub fn first_failure(kernel: Kernel) -> Result<Option<&'static str>, Error> {
     let random = &mut SmallRng::seed_from_u64(0);
     let moves = MoveSet::from_moves((0..650).map(|index| 1 + 7 * index))?;
     for (kind, bound, step) in VALUES {
-        let (spec, prefix) = (TableSpec { kind, moves: moves.clone() }, random_walk(random, PREFIX, bound, step));
+        let spec = TableSpec { kind, moves: moves.clone() };
+        let prefix = random_walk(random, PREFIX, bound, step);
         require(continues_rightly(kernel, spec, prefix)?, "a table of values");
     }
     // Long searches. Every value below the bound is an option, but for the multiples of a gap. The nim-values go into a
@@ -94,14 +95,18 @@ pub fn first_failure(kernel: Kernel) -> Result<Option<&'static str>, Error> {
         [("0.677777", 2000, 600, 1), ("grundy", 1100, 100, 0), ("0.77", 4400, 2048, 0)]
     {
         let mut prefix = random_walk(random, len, bound, 2048);
-        prefix[420..].iter_mut().for_each(|value| *value |= common_bit);
+        for value in prefix[420..].iter_mut() {
+            *value |= common_bit;
+        }
         require(continues_rightly(kernel, spec_of(code)?, prefix)?, "a game that splits heaps");
     }
     // Sparse games with small values, for each number of planes in which those are guessed. The last has only
     // long moves.
     for (code, bound) in [("0.6", 32), ("0.6", 64), ("0.6", 128), ("0.000006", 32)] {
         let mut prefix = random_walk(random, 4100, bound, bound);
-        prefix[40..].iter_mut().for_each(|value| *value |= 1);
+        for value in prefix[40..].iter_mut() {
+            *value |= 1;
+        }
         require(guesses_rightly(kernel, spec_of(code)?, prefix)?, "a sparse game");
     }
     // Both sets have enough scattered moves to need the sieve by residue classes. The first is dense, so it is

@@ -59,6 +59,7 @@ pub fn winning_move_count(board: &Board) -> Result<u128, Error> {
     Job { board: Some(board.clone()), ..Job::default() }.validate()?;
     let kernel = Kernel::best();
     let solve = |axis: Axis| solve_table(kernel, board.table(axis), board.side(axis) + 1);
-    let (across, up) = (solve(Axis::Width)?, solve(Axis::Height)?);
+    let across = solve(Axis::Width)?;
+    let up = solve(Axis::Height)?;
     Ok(Factors::count(kernel, board, [&across, &up])?.1)
 }

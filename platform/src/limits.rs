@@ -21,7 +21,7 @@ pub fn spare_address_space() {
         _ => return,
     };
     let is_due = getrlimit(Resource::As).current.is_some() && std::env::var_os(variable).is_none_or(|set| set != value);
-    if let Some(program) = std::env::current_exe().ok().filter(|_| is_due) {
+    if is_due && let Ok(program) = std::env::current_exe() {
         // The program may be Python, which finds its virtual environment by the name that it was started with.
         let mut arguments = std::env::args_os();
         let name = arguments.next().unwrap_or_default();

@@ -17,7 +17,9 @@ pub fn living_process(id: &str) -> Option<String> {
     // Field 3 is the state and field 22 the start time. The name before them may hold anything.
     let fields: Vec<&str> = stat.rsplit_once(')')?.1.split_whitespace().collect();
     let is_alive = !matches!(*fields.first()?, "Z" | "X");
-    Some(format!("{} {}", stat.split_once(' ')?.0, fields.get(19)?)).filter(|_| is_alive)
+    let (id, _) = stat.split_once(' ')?;
+    let start_time = fields.get(19)?;
+    is_alive.then(|| format!("{id} {start_time}"))
 }
 
 /// Whether a hangup would end the process. Under `nohup` it would not, and where the system does not say it is left so.

@@ -18,7 +18,7 @@ use tonic::{Code, Request, Streaming};
 
 use crate::credentials::{AUTHORIZATION, PROTOCOL, SERVER_NAME};
 use crate::wire::coordinator_client::CoordinatorClient;
-use crate::{Join, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT, PROTOCOL_VERSION, Secret, Status, wire};
+use crate::{Join, PROTOCOL_VERSION, Secret, Status, Timeout, wire};
 
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(15);
 /// A job's move sets can come from files of 100 MB.
@@ -56,7 +56,7 @@ pub struct Client {
 }
 
 /// Resolves the join file's address, connects, and checks the certificate.
-pub async fn connect(join: &Join) -> Result<Client, ConnectError> {
+pub async fn connect(join: &Join, timeout: Timeout) -> Result<Client, ConnectError> {
     let connect = async {
         let mut stream = Some(dial(join).await?);
         // The channel gets this one connection and cannot reconnect by itself, so that each retry rereads the join
@@ -65,8 +65,8 @@ pub async fn connect(join: &Join) -> Result<Client, ConnectError> {
             std::future::ready(stream.take().map(TokioIo::new).ok_or(io::Error::from(io::ErrorKind::NotConnected)))
         });
         let endpoint = Endpoint::from_static("http://mexwave")
-            .http2_keep_alive_interval(KEEPALIVE_INTERVAL)
-            .keep_alive_timeout(KEEPALIVE_TIMEOUT)
+            .http2_keep_alive_interval(timeout.between_pings())
+            .keep_alive_timeout(timeout.for_an_answer())
             .initial_stream_window_size(8 << 20)
             .initial_connection_window_size(8 << 20);
         endpoint.connect_with_connector(connector).await.map_err(|error| ConnectError::Unreachable(error.to_string()))

@@ -121,7 +121,8 @@ fn has_port(address: &str) -> bool {
 
 /// A hexadecimal field, which may have been wrapped into several words.
 fn digits<const N: usize>(key: &'static str, words: &[&str]) -> Result<[u8; N], JoinError> {
-    let (mut text, mut bytes) = (String::new(), [0; N]);
+    let mut text = String::new();
+    let mut bytes = [0; N];
     for word in words {
         if text.len() < 2 * N {
             text += word;

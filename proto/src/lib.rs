@@ -14,6 +14,7 @@ mod message;
 mod packing;
 mod secret;
 mod status;
+mod timeout;
 
 pub use client::{Client, ConnectError, connect};
 pub use convert::Malformed;
@@ -25,6 +26,7 @@ pub use message::{
 pub use packing::{pack, unpack};
 pub use secret::Secret;
 pub use status::{Phase, State, Status, Timeline, WorkerState, WorkerStatus};
+pub use timeout::Timeout;
 
 /// The code generated from `mexwave.proto`.
 #[allow(missing_docs, clippy::all, reason = "generated")]
@@ -36,7 +38,3 @@ pub mod wire {
 pub const PROTOCOL_VERSION: u32 = 2;
 /// The port that a coordinator listens on unless told otherwise.
 pub const DEFAULT_PORT: u16 = 7459;
-/// How often either side pings a quiet connection, which also keeps it open through NAT.
-pub const KEEPALIVE_INTERVAL: std::time::Duration = std::time::Duration::from_secs(10);
-/// How long a ping may go unanswered before the connection is given up.
-pub const KEEPALIVE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(20);

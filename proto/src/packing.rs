@@ -15,7 +15,9 @@ const LEVEL: i32 = 1;
 pub fn pack(kind: TableKind, slice: &Slice) -> Vec<u8> {
     let mut values = slice.values().to_vec();
     if kind == TableKind::Strip {
-        values.iter_mut().skip(1).zip(slice.values()).for_each(|(value, previous)| *value ^= previous);
+        for (value, previous) in values.iter_mut().skip(1).zip(slice.values()) {
+            *value ^= previous;
+        }
     }
     let mut planes: Vec<u8> = Vec::with_capacity(2 * values.len());
     planes.extend(values.iter().map(|&value| value as u8));

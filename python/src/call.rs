@@ -54,8 +54,10 @@ pub fn call<T: Send>(
     progress: Option<&Bound<PyAny>>,
     work: impl FnOnce(&RunDirectory, &AtomicBool) -> mexwave::Result<T> + Send,
 ) -> PyResult<T> {
-    let (cancel, news) = (Arc::new(AtomicBool::new(false)), Arc::new(Mutex::new(News::default())));
-    let (told, caller) = (news.clone(), thread::current());
+    let cancel = Arc::new(AtomicBool::new(false));
+    let news = Arc::new(Mutex::new(News::default()));
+    let told = news.clone();
+    let caller = thread::current();
     let run = RunDirectory::new(path).cancelled_by(cancel.clone());
     let run = run.on_event(move |event| told.lock().add(event));
     let is_done = AtomicBool::new(false);

@@ -60,6 +60,7 @@ fn spell(part: &Part) -> String {
         Part::Argument(Argument::MaxMoves) => "max_moves".to_owned(),
         Part::Argument(Argument::Last(last)) => format!("n={last}"),
         Part::Argument(Argument::Threads(threads)) => format!("threads={threads}"),
+        Part::Argument(Argument::Code) => "code=".to_owned(),
         Part::Argument(Argument::DoubleCheck) => "double_check=True".to_owned(),
         Part::Remedy(remedy) => format!("`mexwave.{}`", call_for(remedy)),
     }

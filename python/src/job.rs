@@ -31,14 +31,14 @@ impl Moves {
     /// A name, a list or `@FILE`, as the command reads them.
     #[staticmethod]
     fn from_text(py: Python, text: &str) -> PyResult<Moves> {
-        let text: SetText = text.parse().map_err(invalid)?;
+        let text: SetText = text.parse().map_err(exception)?;
         Moves::read(py, || text.read())
     }
 
     /// The same where there is no largest heap, so that no move may be dropped.
     #[staticmethod]
     fn whole_from_text(py: Python, text: &str) -> PyResult<Moves> {
-        let text: SetText = text.parse().map_err(invalid)?;
+        let text: SetText = text.parse().map_err(exception)?;
         Moves::read(py, || text.read_whole())
     }
 

@@ -93,6 +93,11 @@ def test_a_survey_has_a_row_for_each_game():
         (lambda: mexwave.survey(games=["1,2^64"]), ValueError, "every move"),
         (lambda: mexwave.nim_values(2**35), ValueError, "limited"),
         (lambda: mexwave.nim_values(70000, take="all"), ValueError, "16 bits"),
+        (lambda: mexwave.nim_values(200_000, take="1,4-"), mexwave.ValueOverflowError, "131072"),
+        (lambda: mexwave.survey(games=["1,4-"], figures=True, up_to=200_000), mexwave.MexwaveError, "131072"),
+        (lambda: mexwave.nim_values(9, take="kayles"), ValueError, "which code= takes"),
+        (lambda: mexwave.winning_moves(10**15, code=".77"), ValueError, "with max_moves"),
+        (lambda: mexwave.survey(moves=3, largest_up_to=2), ValueError, "no game"),
         (lambda: mexwave.nim_values(9, take="sqares"), ValueError, "one of squares"),
         (lambda: mexwave.nim_values(9, take=3), TypeError, "iterable"),
         (lambda: mexwave.nim_values(9, take=itertools.count(1)), ValueError, "at most"),
@@ -110,8 +115,9 @@ def test_a_survey_has_a_row_for_each_game():
     ],
 )
 def test_errors_are_exceptions_that_name_the_cause(call, error, words):
-    with pytest.raises(error, match=words):
+    with pytest.raises(error, match=words) as raised:
         call()
+    assert "--" not in str(raised.value)
 
 
 @pytest.mark.parametrize(
@@ -208,3 +214,15 @@ def test_a_scan_a_list_of_games_and_a_table_agree(tmp_path):
     assert run.remove(all=True) > 0
     with pytest.raises(mexwave.NeedsRunError):
         scan.report()
+
+
+def test_notes_on_input_are_warnings_and_nothing_is_printed(tmp_path, capfd):
+    (tmp_path / "moves").write_text("My moves\n2\n5\n")
+    for call, words in [
+        (lambda: mexwave.survey(games=["treblecross"], up_to=100), "strip"),
+        (lambda: mexwave.survey(games=["odd ones: 1,3"]), "taken for a label"),
+        (lambda: mexwave.nim_values(9, take=f"@{tmp_path / 'moves'}"), "taken for a title"),
+    ]:
+        with pytest.warns(UserWarning, match=words):
+            call()
+    assert capfd.readouterr() == ("", "")

@@ -34,7 +34,7 @@ def test_ctrl_c_stops_a_call_while_other_threads_run_and_the_same_call_resumes(t
     assert run.status()["state"] == "stopped" and "has not finished" in run._repr_html_()
     with pytest.raises(mexwave.NeedsRunError, match="has not finished") as refused:
         run.nim_values()
-    kept = run.nim_values(int(re.findall(r"--to (\d+)", str(refused.value))[0]))
+    kept = run.nim_values(int(re.findall(r"\bn=(\d+)", str(refused.value))[0]))
     assert len(kept) > 20_000 and (kept[:20_000] == mexwave.nim_values(19_999, code=".06")).all()
 
     def stop(share):
@@ -125,3 +125,40 @@ def test_a_fork_or_a_change_of_directory_during_a_call_does_no_harm(tmp_path, mo
     finally:
         for child in children:
             child.kill()
+
+
+def stop_once_begun(share):
+    if share > 0:
+        raise ZeroDivisionError(share)
+
+
+def test_a_survey_that_is_being_written_is_a_failure_and_one_that_was_stopped_has_all_its_rows(tmp_path):
+    family = {"moves": 3, "largest_up_to": 110, "threads": 1}
+
+    def meddle(share):
+        with pytest.raises(mexwave.MexwaveError, match="is writing this survey") as busy:
+            mexwave.survey(**family, dir=tmp_path)
+        assert not isinstance(busy.value, ValueError)
+        stop_once_begun(share)
+
+    with pytest.raises(ZeroDivisionError):
+        mexwave.survey(**family, dir=tmp_path, progress=meddle)
+    (draft,) = tmp_path.glob("*.partial")
+    assert draft.stat().st_size > 0
+    assert mexwave.survey(**family, dir=tmp_path) == mexwave.survey(**family)
+
+
+def test_a_remedy_is_a_call_that_works_and_names_no_flag(tmp_path):
+    directory = tmp_path / 'a "quoted" name'
+    mexwave.solve(board=(30, 20), widths="cubes", stones=99, take=[2, 5, 7], dir=directory)
+    run = mexwave.Run(directory)
+    run.remove()
+    failing = [run.report, mexwave.Scan(".167", directory).report, run.remove]
+    messages = []
+    for call in failing:
+        with pytest.raises((mexwave.NeedsRunError, ValueError)) as refused:
+            call()
+        messages.append(str(refused.value))
+    assert not any(re.search(r"\s--\w", message) for message in messages), messages
+    remedy = re.findall("`(.*)`", messages[0])[0]
+    assert eval(remedy).job == run.job and run.report()["stones"]["max_heap"] == 99

@@ -16,7 +16,7 @@ use axum::routing::get;
 use mexwave_coordinator::{Connection, LimitedListener};
 use mexwave_games::Table;
 use mexwave_games::figures::{NimValues, Stones};
-use mexwave_proto::Status;
+use mexwave_proto::{Status, Timeout};
 use parking_lot::Mutex;
 
 use crate::AnyReport;
@@ -80,7 +80,7 @@ impl axum::serve::Listener for Viewers {
 
 impl Live {
     /// Starts serving at `HOST:PORT`. With only a port, the host is loopback.
-    pub fn bind(address: &str) -> anyhow::Result<Live> {
+    pub fn bind(address: &str, timeout: Timeout) -> anyhow::Result<Live> {
         let full = host_and_port("--http", address, USUAL_PORT)?;
         let listener = TcpListener::bind(&full).map_err(|cause| {
             let message = format!("cannot serve the live page at {address:?}: {cause}");
@@ -94,7 +94,7 @@ impl Live {
         })?;
         let url = format!("http://{}/", listener.local_addr()?);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let listener = Viewers(runtime.block_on(async { LimitedListener::for_viewers(listener) })?);
+        let listener = Viewers(runtime.block_on(async { LimitedListener::for_viewers(listener, timeout) })?);
         let site = Arc::new(Site::default());
         let script = ([(header::CONTENT_TYPE, "text/javascript")], include_str!("../report/html/live.js"));
         let routes = Router::new()

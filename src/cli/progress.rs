@@ -39,7 +39,8 @@ impl DisplayHandle {
     }
 
     fn step(&self, verb: &str, phase: &str, share: f64) {
-        let (verb, phase) = (verb.to_owned(), phase.to_owned());
+        let verb = verb.to_owned();
+        let phase = phase.to_owned();
         if share == 0.0 || share == 1.0 || background::waiting() == 0 {
             self.update(move |progress| progress.step(&verb, &phase, share));
         }
@@ -67,7 +68,10 @@ fn is_in_foreground() -> bool {
 
 /// Sets whether Ctrl-C shows as `^C`, which would wrap the last bar and leave the first behind. Returns how it was.
 fn echo_controls(echo: bool) -> bool {
-    let Some(mut modes) = tcgetattr(stderr()).ok().filter(|_| is_in_foreground()) else { return true };
+    if !is_in_foreground() {
+        return true;
+    }
+    let Ok(mut modes) = tcgetattr(stderr()) else { return true };
     let before = modes.local_modes.contains(LocalModes::ECHOCTL);
     modes.local_modes.set(LocalModes::ECHOCTL, echo);
     // It is only for looks.
@@ -155,7 +159,8 @@ impl ProgressDisplay {
 
     fn step(&mut self, verb: &str, phase: &str, share: f64) {
         if share == 0.0 {
-            (self.phase_started, self.logged) = (Instant::now(), Instant::now());
+            self.phase_started = Instant::now();
+            self.logged = Instant::now();
             if self.bars.get_or_init(Bars::new).is_none() {
                 log::info(format!("{verb} {phase}"));
             }

@@ -81,7 +81,7 @@ proptest! {
             assert!(duration(&text).ok().is_none_or(|time| std::time::Instant::now().checked_add(time).is_some()));
             assert!(board_size(&text).ok().is_none_or(|(w, h)| w.min(h) >= 1 && w.max(h) <= 1 << 32));
             if let Ok(SetText::Typed(Parsed { value: set, .. })) = text.parse() {
-                assert_eq!(set.to_string().parse(), Ok(SetText::Typed(Parsed::new(set, Vec::new()))));
+                assert_eq!(set.to_string().parse().ok(), Some(SetText::Typed(Parsed::new(set, Vec::new()))));
             }
         });
     }

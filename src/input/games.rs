@@ -51,7 +51,7 @@ pub fn game(text: &str) -> Result<SetText, String> {
         Err(_) if text.trim_start().starts_with("0,") => {
             Err("if it is a code, write it with a point; if it is a set, leave out the 0".to_owned())
         }
-        Err(_) => text.parse(),
+        Err(_) => text.parse::<SetText>().map_err(|error| error.to_string()),
     }
 }
 

@@ -85,7 +85,8 @@ impl<R: Read> HeapLines<R> {
         let is_title = |text| words(text).any(|word| !word.ends_with("array")) && !words(text).any(looks_numeric);
         if !self.begun && is_title(content(text)) {
             check_title(content(line))?;
-            let (number, title) = (self.line_number, quoted(content(line)));
+            let number = self.line_number;
+            let title = quoted(content(line));
             (self.note)(format!("standard input: line {number}, {title}, was taken for a title"));
             return Ok(());
         }

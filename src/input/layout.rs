@@ -31,8 +31,9 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn add(&mut self, row: &Row, runs: impl Iterator<Item = (u64, u64)>) {
-        let index = super::signed_number(row.cells[0]).ok().filter(|_| !row.is_indexed);
-        let (counts_on, width) = (index.is_some() && index == self.next_index, row.cells.len());
+        let index = if row.is_indexed { None } else { super::signed_number(row.cells[0]).ok() };
+        let counts_on = index.is_some() && index == self.next_index;
+        let width = row.cells.len();
         if self.rows == 0 {
             self.first_line = row.line;
         }

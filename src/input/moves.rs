@@ -106,7 +106,7 @@ enum MoveFault {
     Ellipsis,
     #[error("languages differ on where such a range ends, so write it as 1-5")]
     DoubtfulRange,
-    #[error("it looks like an octal game, which is given by `code`; a set lists how many stones may be taken")]
+    #[error("it looks like the code of an octal game; a set lists how many stones may be taken")]
     OctalCode,
     #[error("it goes backwards")]
     Backwards,

@@ -72,10 +72,10 @@ impl Cells for BoardCells {
 
     fn check_title(&self, line: u64, text: &str, _: usize) -> Result<(), String> {
         let stray = text.chars().find(|&mark| !is_separator(mark) && !is_disk(mark));
-        match stray.filter(|_| !is_title(text, self.width)) {
+        match stray {
+            None => Err(format!("line {line}: its brackets do not match")),
+            Some(_) if is_title(text, self.width) => Ok(()),
             Some(stray) => Err(no_disk(line, text, stray)),
-            None if stray.is_none() => Err(format!("line {line}: its brackets do not match")),
-            None => Ok(()),
         }
     }
 }
@@ -141,7 +141,8 @@ impl Grid {
             return Err(format!("line {line}: a board is a list of rows, and a row is a list of disks"));
         }
         let is_long = |cell: &&str| disks_of(cell, row).nth(1).is_some();
-        let (has_long, has_short) = (row.cells.iter().any(is_long), !row.cells.iter().all(is_long));
+        let has_long = row.cells.iter().any(is_long);
+        let has_short = !row.cells.iter().all(is_long);
         if has_short && row.cells.contains(&"...") && row.text.contains(['1', '0', 'e', 'E']) {
             return Err(format!("line {line}: '...' stands for disks that are left out, so print the whole board"));
         }
@@ -191,7 +192,8 @@ impl Symbols {
 /// Whether a line above the board is words, and not a row with a slip in it.
 fn is_title(line: &str, width: usize) -> bool {
     let mut strays = marks(line).filter(|&mark| is_white(mark).is_none());
-    let (len, stray_count) = (marks(line).count(), strays.clone().count());
+    let len = marks(line).count();
+    let stray_count = strays.clone().count();
     let first = strays.next();
     let second = strays.find(|&mark| Some(mark) != first);
     let varied = strays.any(|mark| Some(mark) != first && Some(mark) != second);

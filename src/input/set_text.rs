@@ -9,6 +9,7 @@ use super::moves::{parse_file, parse_list};
 use super::number::number;
 use super::quoted;
 use super::text::{self, Parsed};
+use crate::remedy::{Argument, reason};
 use crate::{Error, Result};
 
 /// A move set as it was typed. A file is read only by [`SetText::read`].
@@ -61,9 +62,22 @@ impl SetText {
 
 /// Reads a name, a list or `@FILE`.
 impl FromStr for SetText {
-    type Err = String;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<SetText, String> {
+    fn from_str(text: &str) -> Result<SetText> {
+        SetText::parse(text).map_err(|fault| match MoveSet::from_code(text) {
+            Ok(_) => Error::Invalid(reason![
+                "it is an octal game or another that splits heaps, which ",
+                Argument::Code,
+                " takes"
+            ]),
+            Err(_) => Error::invalid(fault),
+        })
+    }
+}
+
+impl SetText {
+    fn parse(text: &str) -> Result<SetText, String> {
         match text.strip_prefix('@') {
             Some("") => return Err("a file's name must follow the @".into()),
             Some(path) => return Ok(SetText::File(path.into())),
@@ -85,7 +99,7 @@ impl FromStr for SetText {
         {
             return all_but(list).map(SetText::Typed);
         }
-        parse_list(text)?.map(SetText::Typed).ok_or_else(|| why_no_set(text))
+        parse_list(text)?.map(SetText::Typed).ok_or_else(what_a_set_is)
     }
 }
 
@@ -99,10 +113,7 @@ fn all_but(list: &str) -> Result<Parsed<MoveSet>, String> {
     Ok(Parsed { value: set.map_err(|error| error.to_string())?, ..left_out })
 }
 
-fn why_no_set(text: &str) -> String {
-    if MoveSet::from_code(text).is_ok() {
-        return "it is a game that splits heaps, which is given by `code` and not by `take`".into();
-    }
+fn what_a_set_is() -> String {
     let names: Vec<&str> = Family::KNOWN.iter().map(|family| family.name()).collect();
     format!("a set is a list such as 1-5,9 or 1,4-, or @FILE, all-but:2,3, powers-of-K, or one of {}", names.join(", "))
 }

@@ -64,9 +64,11 @@ impl Reader {
         let tabs_delimit = self.open.is_empty() && !rest.contains([',', ';', '[', '{', '(']);
         let indent = whole.bytes().take_while(|&byte| byte == b'\t').count();
         let mut delimiters = if tabs_delimit && !rest.contains(' ') { indent } else { 0 };
-        let (mut rows, mut row) = (Vec::new(), Row { continues: self.is_in_row, ..blank.clone() });
+        let mut rows = Vec::new();
+        let mut row = Row { continues: self.is_in_row, ..blank.clone() };
         while let Some(first) = rest.chars().next() {
-            let (mut len, mut ends_row) = (first.len_utf8(), false);
+            let mut len = first.len_utf8();
+            let mut ends_row = false;
             match first {
                 '[' | '{' | '(' => ends_row = self.push(first, line, true)?,
                 ']' | '}' | ')' => match self.open.pop() {
@@ -84,14 +86,17 @@ impl Reader {
                 _ => {
                     let word = self.word(rest);
                     len = len.max(word.len());
-                    let (cell, after) = (word.trim().trim_matches('\''), &rest[len..]);
+                    let cell = word.trim().trim_matches('\'');
+                    let after = &rest[len..];
                     if let Some(is_list) = constructor(cell, after) {
                         if after.starts_with('(') {
-                            (len, ends_row) = (len + 1, self.push('(', line, is_list)?);
+                            len += 1;
+                            ends_row = self.push('(', line, is_list)?;
                         }
                     } else if !cell.is_empty() && !cell.starts_with("dtype=") {
                         if row.cells.is_empty() {
-                            (row.depth, row.indent) = (self.depth(), delimiters);
+                            row.depth = self.depth();
+                            row.indent = delimiters;
                         }
                         row.has_gap |= delimiters > 1 && !row.cells.is_empty();
                         row.cells.push(cell);
@@ -100,18 +105,25 @@ impl Reader {
                 }
             }
             if ends_row {
-                rows.extend(Some(std::mem::replace(&mut row, blank.clone())).filter(|row| !row.cells.is_empty()));
+                let ended = std::mem::replace(&mut row, blank.clone());
+                if !ended.cells.is_empty() {
+                    rows.push(ended);
+                }
                 delimiters = 0;
             }
             rest = &rest[len..];
         }
         self.is_in_row = !self.open.is_empty() && (row.continues || !row.cells.is_empty());
         if let Some(index) = index {
-            (row.depth, row.is_indexed, row.continues) = (1, true, self.next_index.is_some());
+            row.depth = 1;
+            row.is_indexed = true;
+            row.continues = self.next_index.is_some();
             self.next_index = Some(index.saturating_add(row.cells.len() as u64));
         }
         row.ends_open = delimiters > 0 || tabs_delimit && whole.ends_with('\t');
-        rows.extend(Some(row).filter(|row| !row.cells.is_empty()));
+        if !row.cells.is_empty() {
+            rows.push(row);
+        }
         Ok(rows)
     }
 
@@ -170,8 +182,9 @@ impl Reader {
         }
         if index.ends_with(',') {
             self.next_index = Some(number.saturating_add(1));
+            return Ok((rest.trim_start(), None));
         }
-        Ok((rest.trim_start(), Some(number).filter(|_| !index.ends_with(','))))
+        Ok((rest.trim_start(), Some(number)))
     }
 }
 
@@ -182,7 +195,7 @@ fn is_column((before, _): (&str, &str)) -> bool {
 
 /// If `word` is a constructor and `after` its arguments, whether the bracket that follows is itself the list.
 fn constructor(word: &str, after: &str) -> Option<bool> {
-    let arguments = after.strip_prefix('(').or(Some(after).filter(|_| word == "vec!" && after.starts_with('[')))?;
+    let arguments = if word == "vec!" && after.starts_with('[') { after } else { after.strip_prefix('(')? };
     let name = word.rsplit('.').next()?.to_ascii_lowercase();
     let is_number_type = ["int", "uint", "float", "bool_"].contains(&name.trim_end_matches(char::is_numeric));
     let is_list = !is_number_type && !arguments.trim_start().starts_with(['[', '{']);
@@ -230,9 +243,13 @@ pub(super) fn read_file<'a, C: Cells>(
     cells: &C,
     mut take: impl FnMut(Row<'a>) -> Result<(), String>,
 ) -> Result<Vec<String>, String> {
-    let (mut reader, mut notes, mut titles) = (Reader::default(), Vec::new(), 0);
+    let mut reader = Reader::default();
+    let mut notes = Vec::new();
+    let mut titles = 0;
     // The line of a label that has had data, and whether that data is complete.
-    let (mut has_begun, mut label, mut label_is_done) = (false, None, false);
+    let mut has_begun = false;
+    let mut label = None;
+    let mut label_is_done = false;
     for (line, whole) in (1..).zip(text.lines()) {
         // Nearly every line of a large file is one plain number.
         if has_begun
@@ -247,7 +264,7 @@ pub(super) fn read_file<'a, C: Cells>(
         if whole.contains(['[', 'C']) && is_column_heading(whole) && (C::WRAPS || !has_begun) {
             continue;
         }
-        let labelled = split_label(whole).filter(|_| !has_begun);
+        let labelled = if has_begun { None } else { split_label(whole) };
         let at_line = |fault: String| format!("line {line}: {fault}");
         let before = (!has_begun).then(|| reader.clone());
         let rows = reader.rows(line, labelled.map_or(whole, |(_, rest)| rest));
@@ -257,21 +274,26 @@ pub(super) fn read_file<'a, C: Cells>(
         {
             cells.check_title(line, content(whole), titles)?;
             check_title(content(whole)).map_err(at_line)?;
-            let note = format!("line {line}, {}, was taken for a title", quoted(content(whole)));
-            notes.extend(Some(note).filter(|_| titles < MOST_NOTES));
-            (reader, titles) = (before, titles + 1);
+            if titles < MOST_NOTES {
+                notes.push(format!("line {line}, {}, was taken for a title", quoted(content(whole))));
+            }
+            reader = before;
+            titles += 1;
             continue;
         }
         let rows = rows.map_err(at_line)?;
-        if let Some((label, data)) = labelled {
-            let note = check_label(label, data).map_err(at_line)?.filter(|_| notes.len() < MOST_NOTES);
-            notes.extend(note.map(at_line));
+        if let Some((label, data)) = labelled
+            && let Some(note) = check_label(label, data).map_err(at_line)?
+            && notes.len() < MOST_NOTES
+        {
+            notes.push(at_line(note));
         }
         let Some(last) = rows.last() else { continue };
-        if let Some(label) = label.filter(|_| label_is_done) {
+        if label_is_done && let Some(label) = label {
             return Err(format!("line {label} could be a title or data, so remove its words or put # before it"));
         }
-        (has_begun, label) = (true, label.or(labelled.map(|_| line)));
+        has_begun = true;
+        label = label.or(labelled.map(|_| line));
         label_is_done = reader.open.is_empty() && !last.ends_open;
         rows.into_iter().try_for_each(&mut take)?;
     }

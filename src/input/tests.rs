@@ -34,7 +34,8 @@ fn read<T>(bytes: impl Into<Vec<u8>>, parse: fn(&str) -> Result<Parsed<T>, Strin
 }
 
 pub(super) fn positions_of_heaps(bytes: &[u8]) -> Result<Vec<Vec<u64>>, String> {
-    let (mut lines, mut all) = (HeapLines::new(bytes, drop), Vec::new());
+    let mut lines = HeapLines::new(bytes, drop);
+    let mut all = Vec::new();
     while let Some(heaps) = lines.next(|| Ok(())).map_err(|error| error.to_string())? {
         all.push(heaps.to_vec());
     }
@@ -137,7 +138,7 @@ fn a_doubtful_move_file_is_refused_with_its_line() {
 #[test]
 fn printed_sets_are_read_on_the_command_line_and_from_pandas() {
     for text in ["S = {1,4,9}", "\\{1,4,9\\}", "Out[1]= {1, 4, 9}", "c(1, 4, 9)", "[1] 1 4 9"] {
-        assert_eq!(text.parse::<SetText>(), "1,4,9".parse(), "{text}");
+        assert_eq!(text.parse::<SetText>().unwrap(), "1,4,9".parse().unwrap(), "{text}");
     }
     for text in ["0    1\n3    4\n8    9\nName: m, dtype: int64\n", ",0\n0,1\n1,4\n2,9\n"] {
         assert_eq!(read(text, moves::parse_file).unwrap().to_string(), "1,4,9", "{text}");

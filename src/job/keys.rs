@@ -24,7 +24,8 @@ pub fn read_keys(path: &Path) -> Result<Credentials> {
 }
 
 fn read(path: &Path) -> Result<Credentials, StorageError> {
-    let (name, mut bytes) = (path.display().to_string(), Vec::new());
+    let name = path.display().to_string();
+    let mut bytes = Vec::new();
     let read = fs::File::open(path).and_then(|file| file.take(Join::LONGEST).read_to_end(&mut bytes));
     read.map_err(|cause| StorageError::Io { action: "read", path: name.clone(), cause })?;
     unseal(&name, &bytes)

@@ -3,7 +3,7 @@
 use std::net::{SocketAddr, TcpListener};
 
 use mexwave_coordinator::{Handle, Server};
-use mexwave_proto::{Credentials, DEFAULT_PORT};
+use mexwave_proto::{Credentials, DEFAULT_PORT, Timeout};
 
 use super::address::host_and_port;
 use super::keys::{keys_of, read_keys, write_join};
@@ -15,6 +15,7 @@ pub struct Listener {
     bound: SocketAddr,
     advertised: String,
     keys: Option<Credentials>,
+    timeout: Timeout,
 }
 
 impl Listener {
@@ -29,14 +30,15 @@ impl Listener {
             None if bound.ip().is_unspecified() => format!("{}:{}", gethostname::gethostname().display(), bound.port()),
             None => bound.to_string(),
         };
-        Ok(Listener { listener, bound, advertised, keys })
+        Ok(Listener { listener, bound, advertised, keys, timeout: options.timeout })
     }
 
     /// Starts serving, and writes the join file. The caller holds the directory's lock.
     pub fn open(self, run: &RunDirectory, coordinator: Handle) -> Result<Server> {
         let keys = self.keys.map_or_else(|| keys_of(run), Ok)?;
         let join_file = write_join(run.path(), &keys.join(self.advertised.clone()))?;
-        let server = Server::start(self.listener, keys, coordinator).map_err(Error::system("start the gRPC server"))?;
+        let server = Server::start(self.listener, keys, coordinator, self.timeout)
+            .map_err(Error::system("start the gRPC server"))?;
         run.context.tell(Event::Listening { bound: self.bound, address: &self.advertised, join_file: &join_file });
         Ok(server)
     }

@@ -113,6 +113,7 @@ impl fmt::Display for Reason {
                 Part::Argument(Argument::MaxMoves) => f.write_str("--max-moves"),
                 Part::Argument(Argument::Last(last)) => write!(f, "--to {last}"),
                 Part::Argument(Argument::Threads(threads)) => write!(f, "--threads {threads}"),
+                Part::Argument(Argument::Code) => f.write_str("--code"),
                 Part::Argument(Argument::DoubleCheck) => f.write_str("--double-check"),
                 Part::Remedy(remedy) => write!(f, "`{remedy}`"),
             }?;

@@ -5,9 +5,9 @@ mod command_line;
 use mexwave_games::{Job, MoveSet};
 
 pub use command_line::Place;
+pub(crate) use command_line::{ScanName, file_of, portable_spelling, scan_words, to_reproduce};
 #[cfg(feature = "cli")]
-pub(crate) use command_line::quoted;
-pub(crate) use command_line::{ScanName, USUAL_DIRECTORY, file_of, portable_spelling, scan_words, to_reproduce};
+pub(crate) use command_line::{USUAL_DIRECTORY, quoted};
 
 /// Why a call failed, with what to do about it. It prints as one sentence, whose remedies are command lines.
 #[derive(Clone, Debug, Default)]
@@ -37,6 +37,8 @@ pub enum Argument {
     Last(u64),
     /// The number of threads, with this value.
     Threads(u32),
+    /// The code of a game that splits heaps.
+    Code,
     /// The second computation of a run.
     DoubleCheck,
 }

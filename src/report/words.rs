@@ -14,7 +14,8 @@ pub fn symbol(flip: &FlipReport) -> String {
 }
 
 pub fn unfinished_scan(report: &ScanReport) -> Option<String> {
-    let (to, reached) = (report.unfinished_to?, report.figures.max_heap);
+    let to = report.unfinished_to?;
+    let reached = report.figures.max_heap;
     Some(format!("This scan is unfinished: it is to go to heap {to}, and these results end at heap {reached}."))
 }
 
@@ -81,7 +82,8 @@ pub fn state(state: State) -> &'static str {
 
 /// When a job was computed, and with how much effort.
 pub fn timeline(Timeline { started, finished, restarts, processor_seconds, failed_shards, .. }: &Timeline) -> String {
-    let (end, plural) = (finished.as_deref().unwrap_or("now"), if *restarts == 1 { "" } else { "s" });
+    let end = finished.as_deref().unwrap_or("now");
+    let plural = if *restarts == 1 { "" } else { "s" };
     let time = duration(*processor_seconds);
     let failures = match failed_shards {
         0 => String::new(),

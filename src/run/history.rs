@@ -188,9 +188,12 @@ mod tests {
 
     #[test]
     fn it_stays_bounded_keeps_the_newest_and_survives_half_a_line() {
-        let (scratch, job) = (tempfile::tempdir().unwrap(), Subject::Job(Job::default()));
+        let scratch = tempfile::tempdir().unwrap();
+        let job = Subject::Job(Job::default());
         let run = RunDirectory::new(scratch.path());
-        (0..700).for_each(|index| run.add_to_history(&job, &Notice::new(NoticeKind::Cut, format!("{index:010000}"))));
+        for index in 0..700 {
+            run.add_to_history(&job, &Notice::new(NoticeKind::Cut, format!("{index:010000}")));
+        }
         File::options().append(true).open(scratch.path().join(FILES[1])).unwrap().write_all(b"{\"time").unwrap();
         run.add_to_history(&job, &Notice::new(NoticeKind::Cut, "700"));
         let kept: Vec<u32> =

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use mexwave_games::Kernel;
 use mexwave_platform::cores;
-use mexwave_proto::WorkerId;
+use mexwave_proto::{Timeout, WorkerId};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
@@ -38,9 +38,18 @@ pub struct Options {
     /// How long to go on listening after the job has finished, to tell workers that were away.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub linger: Option<Duration>,
+    /// How long a connection may be silent. It belongs to the place where the job runs, so it is not stored.
+    #[serde(skip)]
+    pub(crate) timeout: Timeout,
 }
 
 impl Options {
+    /// The same options, with another bound on how long a connection may be silent than the usual 20 s.
+    #[doc(hidden)]
+    pub fn with_timeout(self, timeout: Duration) -> Options {
+        Options { timeout: Timeout(timeout), ..self }
+    }
+
     /// The kernel that was asked for, if one was.
     pub(crate) fn chosen_kernel(&self) -> Result<Option<Kernel>> {
         let kernel = self.kernel.as_deref().map(str::parse::<Kernel>).transpose();

@@ -35,7 +35,8 @@ pub(super) struct Findings {
 pub(super) fn choose(ends: &[u64], share: f64) -> Vec<Range<u64>> {
     let mut stretches: Vec<_> = [0].iter().chain(ends).zip(ends).map(|(&start, &end)| start..end).collect();
     stretches.shuffle(&mut rand::rng());
-    let (wanted, mut taken) = (share * ends.last().copied().unwrap_or(0) as f64, 0);
+    let wanted = share * ends.last().copied().unwrap_or(0) as f64;
+    let mut taken = 0;
     stretches.retain(|stretch| {
         let before = taken;
         taken += stretch.end - stretch.start;
@@ -87,7 +88,8 @@ impl<'a> Checker<'a> {
 
     /// The lengths up to `end` of the snapshots that are not damaged, and whether all of those are shallow.
     fn sound_lens(&self, end: u64) -> Result<(Vec<u64>, bool)> {
-        let (mut lens, mut is_shallow) = (Vec::new(), true);
+        let mut lens = Vec::new();
+        let mut is_shallow = true;
         for len in self.store.lens()?.into_iter().filter(|&len| len <= end) {
             match self.load(len) {
                 Err(Error::Storage(damage @ mexwave_checkpoint::Error::Damaged { .. })) => {

@@ -47,7 +47,8 @@ impl RunDirectory {
     /// Times a scan for about a second. Nothing is written.
     pub fn estimate_scan(&self, scan: &Scan, options: &Options) -> Result<ScanEstimate> {
         let kernel = options.kernel()?;
-        let (setup, cores) = (scan.setup(kernel)?, options.thread_count().max(1));
+        let setup = scan.setup(kernel)?;
+        let cores = options.thread_count().max(1);
         let store = self.snapshot_store(&scan.game);
         let stored = match last_summary(&store, 0, scan.end()) {
             // The scan will name the damage, and go on from an earlier snapshot.

@@ -66,7 +66,6 @@ impl Stored {
 /// The error for a halt that no other arguments would avoid.
 pub(crate) fn failure(game: &MoveSet, halt: Halt) -> Error {
     match halt {
-        
         Halt::Failed(error) => error.into(),
         Halt::SpotCheckFailed(heap) => Error::Refuted(format!(
             "two kernels disagree on heap {heap} of {game}, so nothing since the last checkpoint was kept; test this \

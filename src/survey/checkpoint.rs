@@ -51,7 +51,9 @@ fn describe(survey: &Survey, output: Option<&Path>) -> String {
     if survey.figures {
         text += " figures";
     }
-    survey.list.iter().for_each(|game| text += &format!(" {}", game.fingerprint()));
+    for game in survey.list.iter() {
+        text += &format!(" {}", game.fingerprint());
+    }
     text
 }
 
@@ -200,7 +202,8 @@ impl Draft {
 
 /// Whether a draft still begins with the rows that a checkpoint counts on.
 fn begins_as_recorded(draft: &File, checkpoint: &Done) -> io::Result<bool> {
-    let (mut rows, mut checksum) = (BufReader::new(draft.take(checkpoint.bytes)), crc32fast::Hasher::new());
+    let mut rows = BufReader::new(draft.take(checkpoint.bytes));
+    let mut checksum = crc32fast::Hasher::new();
     while let block @ [_, ..] = rows.fill_buf()? {
         checksum.update(block);
         let len = block.len();
@@ -218,15 +221,18 @@ mod tests {
     #[test]
     fn a_survey_to_a_file_that_release_0_1_1_began_carries_on() {
         let scratch = tempfile::tempdir().unwrap();
-        let (run, output) = (RunDirectory::new(scratch.path().join("run")), scratch.path().join("rows.csv"));
-        let (survey, mut whole) = (Survey::new(SetFamily::Largest(3)), Vec::new());
+        let run = RunDirectory::new(scratch.path().join("run"));
+        let output = scratch.path().join("rows.csv");
+        let survey = Survey::new(SetFamily::Largest(3));
+        let mut whole = Vec::new();
         run.survey(&survey, &mut whole).unwrap();
         let description = format!("{} nim-values false 10000000 (1, 1) false Some({output:?})", survey.family);
         // No survey would write this row, so it shows that it was kept.
         let rows = "game,period,preperiod\nkept,,\n";
         fs::write(draft_path(&output, &description), format!("{rows}not yet counted")).unwrap();
         let old = Checkpoint::in_directory(&run, description).unwrap();
-        let (bytes, checksum) = (rows.len() as u64, crc32fast::hash(rows.as_bytes()));
+        let bytes = rows.len() as u64;
+        let checksum = crc32fast::hash(rows.as_bytes());
         old.save(&Done { games_done: 1, bytes, checksum, ..old.done.clone() }).unwrap();
 
         run.survey_to_file(&survey, &output).unwrap();

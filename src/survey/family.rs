@@ -87,7 +87,9 @@ impl SetFamily {
             }
             SetFamily::Moves { count, largest } => MoveSet::from_moves(combination(count, largest, game)),
             SetFamily::Digits(digits) => {
-                let (before, after, width) = (4 * (game >> (3 * digits)), game % (1 << (3 * digits)), digits as usize);
+                let before = 4 * (game >> (3 * digits));
+                let after = game % (1 << (3 * digits));
+                let width = digits as usize;
                 MoveSet::from_code(&format!("{before}.{after:0width$o}"))
             }
         }?)
@@ -99,7 +101,8 @@ fn combination(count: u64, largest: u64, game: u64) -> Vec<u64> {
     // Counted from the last set, a set's number is the sum of C(largest − move, moves from that one on).
     let mut from_last = choose(largest, count) - 1 - game;
     let next_move = |left: u64| {
-        let (mut fits, mut too_large) = (left - 1, largest);
+        let mut fits = left - 1;
+        let mut too_large = largest;
         while fits + 1 < too_large {
             let tried = fits.midpoint(too_large);
             if choose(tried, left) <= from_last {

@@ -121,7 +121,8 @@ impl Survey {
 
     /// The numbers of the games of its part.
     fn games(&self) -> Result<Range<u64>> {
-        let (size, (part, parts)) = (self.family.size()?, self.part);
+        let size = self.family.size()?;
+        let (part, parts) = self.part;
         if matches!(self.family, SetFamily::Digits(_)) && self.measure == Measure::MisereOutcomes {
             return Err(Error::invalid("misère play cannot be solved from nim-values in codes that split heaps"));
         }
@@ -143,9 +144,14 @@ impl Survey {
 
     /// Times a sample of its games, for about half a second.
     pub fn estimate(&self) -> Result<SurveyEstimate> {
-        let (games, started, len) = (self.games()?, Instant::now(), self.batch_len().div_ceil(16));
-        let (size, in_time) = (games.end - games.start, || started.elapsed() < Duration::from_millis(500));
-        let (mut sampled, mut bytes, mut seconds) = (0, 0, 0.0);
+        let games = self.games()?;
+        let started = Instant::now();
+        let len = self.batch_len().div_ceil(16);
+        let size = games.end - games.start;
+        let in_time = || started.elapsed() < Duration::from_millis(500);
+        let mut sampled = 0;
+        let mut bytes = 0;
+        let mut seconds = 0.0;
         // Multiples of the golden ratio spread evenly, however few are taken.
         for share in (1..).map(|draw| (f64::from(draw) * 0.618_033_988_749_895).fract()) {
             if sampled >= size || sampled > 0 && !in_time() {
@@ -155,7 +161,8 @@ impl Survey {
             let batch = start..games.end.min(start + len);
             sampled += batch.end - batch.start;
             // A long game is cut short, and its time is scaled up from the share that was done.
-            let (began, share_done) = (Instant::now(), Cell::new(1.0));
+            let began = Instant::now();
+            let share_done = Cell::new(1.0);
             let carry_on = |share: f64| {
                 let has_time = began.elapsed() < LONGEST_SAMPLE;
                 share_done.set(if has_time || len > 1 { 1.0 } else { share.max(1e-12) });
@@ -164,7 +171,8 @@ impl Survey {
             bytes += self.settle(batch, None, &carry_on)?.encoded.len();
             seconds += began.elapsed().as_secs_f64() / share_done.get();
         }
-        let (scale, threads) = (size as f64 / sampled.max(1) as f64, self.thread_count());
+        let scale = size as f64 / sampled.max(1) as f64;
+        let threads = self.thread_count();
         let seconds = seconds * scale / f64::from(threads).min(size.max(1) as f64);
         Ok(SurveyEstimate { games: size, seconds, output_bytes: bytes as f64 * scale })
     }

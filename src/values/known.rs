@@ -62,7 +62,9 @@ impl Values {
         };
         let mut counts = vec![0_u64; 1 << 16];
         for slice in source.slices(0..last + 1) {
-            slice?.values().iter().for_each(|&value| counts[usize::from(value)] += 1);
+            for &value in slice?.values().iter() {
+                counts[usize::from(value)] += 1;
+            }
         }
         let used = counts.iter().rposition(|&count| count > 0).map_or(0, |largest| largest + 1);
         Ok(counts[..used].iter().map(|&count| count.into()).collect())

@@ -152,9 +152,12 @@ mod tests {
             store.vouch_for_table(table.spec(), len);
             store.commit().unwrap();
             let open = |len| Reader::new(Source::open(&run.provider(), table.spec(), len).unwrap());
-            let (mut expected, mut kept, rng) = (Lookup::new(table.clone()), open(1), &mut StdRng::seed_from_u64(1));
+            let mut expected = Lookup::new(table.clone());
+            let mut kept = open(1);
+            let rng = &mut StdRng::seed_from_u64(1);
             for heap in (0..60).map(|_| rng.random_range(0..len)).chain([0, len / 3, len - 1]) {
-                let (mut fresh, answer) = (open(heap + 1), solve_heaps(&mut expected, &[heap], usize::MAX).unwrap());
+                let mut fresh = open(heap + 1);
+                let answer = solve_heaps(&mut expected, &[heap], usize::MAX).unwrap();
                 assert_eq!(solve_heaps(&mut fresh, &[heap], usize::MAX).unwrap(), answer);
                 assert!(fresh.source.held.is_empty(), "heap {heap}");
                 assert_eq!(solve_heaps(&mut kept, &[heap], usize::MAX).unwrap(), answer);

@@ -21,7 +21,8 @@ fn follow_advice(sandbox: &Sandbox, line: &str, code: i32) {
 
 #[test]
 fn suggested_commands_work_in_a_directory_with_an_odd_name() {
-    let (sandbox, dir) = (Sandbox::new(), r#"--dir "my run's \$HOME""#);
+    let sandbox = Sandbox::new();
+    let dir = r#"--dir "my run's \$HOME""#;
     let odd_moves = |count: u64| (0..count).map(|k| (2 * k + 1).to_string()).collect::<Vec<_>>().join(",");
     fs::write(sandbox.path("long set.txt"), odd_moves(2000)).unwrap();
     for command in [

@@ -54,7 +54,8 @@ fn small_heaps_have_their_published_outcomes() {
 
 #[test]
 fn workers_of_different_kernels_give_the_tables_of_one_thread() {
-    let (job, sandbox) = ("--board 1e6 --stones 1e8 --nim-values 1e6", Sandbox::new());
+    let job = "--board 1e6 --stones 1e8 --nim-values 1e6";
+    let sandbox = Sandbox::new();
     let coordinator = sandbox.coordinator(job);
     let workers =
         [sandbox.worker("fast"), sandbox.spawn("worker --join mexwave-run/join --threads 2 --kernel portable")];

@@ -10,7 +10,8 @@ use crate::support::{BINARY, Process, Sandbox, files_in, w};
 const W_1E4: &str = "2477885152";
 
 fn with_a_wrong_entry() -> Sandbox {
-    let (sandbox, spec) = (Sandbox::new(), Board::square(1).table(Axis::Height));
+    let sandbox = Sandbox::new();
+    let spec = Board::square(1).table(Axis::Height);
     let mut values = reference::values(TableKind::Strip, &spec.moves, 3001);
     values[3000] ^= 4;
     plant(&sandbox, values);
@@ -92,7 +93,8 @@ fn a_stored_table_that_is_not_the_reported_one_is_made_again() {
 
 #[test]
 fn verify_avoids_the_kernel_of_an_earlier_job_that_made_the_table() {
-    let (sandbox, second) = (Sandbox::new(), Kernel::other_than(""));
+    let sandbox = Sandbox::new();
+    let second = Kernel::other_than("");
     sandbox.json(&format!("run --stones 1e6 --kernel {second}"));
     sandbox.json("run --stones 9e5");
     assert_eq!(sandbox.json("verify")["kernel"], Kernel::other_than(second.name()).name());
@@ -103,7 +105,8 @@ fn a_query_does_not_repeat_a_refuted_count() {
     let sandbox = Sandbox::new();
     sandbox.json("run --board 1e4");
     let archive = Archive::in_directory(&sandbox.path("mexwave-run"));
-    let (storage, name) = (&**archive.storage(), format!("job-{:016x}.outcome", archive.jobs().unwrap()[0].job.id()));
+    let storage = &**archive.storage();
+    let name = format!("job-{:016x}.outcome", archive.jobs().unwrap()[0].job.id());
     let text: String = read_record(storage, &name).unwrap().unwrap();
     let mut outcome: serde_json::Value = serde_json::from_str(&text).unwrap();
     outcome["flip"]["shards"][0]["counts"][0] = 1.into();
@@ -118,7 +121,8 @@ fn a_query_does_not_repeat_a_refuted_count() {
 /// Changes a JSON record of the first job, and keeps its checksums valid.
 fn tamper(sandbox: &Sandbox, record: &str, pointer: &str, value: serde_json::Value) {
     let archive = Archive::in_directory(&sandbox.path("mexwave-run"));
-    let (storage, name) = (&**archive.storage(), format!("job-{:016x}.{record}", archive.jobs().unwrap()[0].job.id()));
+    let storage = &**archive.storage();
+    let name = format!("job-{:016x}.{record}", archive.jobs().unwrap()[0].job.id());
     let mut json: serde_json::Value =
         serde_json::from_str(&read_record::<String>(storage, &name).unwrap().unwrap()).unwrap();
     *json.pointer_mut(pointer).unwrap() = value;
@@ -166,11 +170,15 @@ fn a_fault_that_a_sample_finds_goes_on_record() {
 #[test]
 fn a_refuted_entry_spoils_every_larger_job_and_no_smaller_one() {
     let sandbox = with_a_wrong_entry();
-    ["2900", "5000", "1e4"].iter().for_each(|side| _ = sandbox.json(&format!("run --board {side}")));
+    for side in ["2900", "5000", "1e4"].iter() {
+        sandbox.json(&format!("run --board {side}"));
+    }
     sandbox.run("verify --board 5000").expect(3, "3000");
     assert!(!sandbox.path("mexwave-run/report.json").exists());
     sandbox.run("export height-values --to 4000").expect(1, "`mexwave resume --board 5000`");
-    ["5000", "1e4"].iter().for_each(|side| _ = sandbox.json(&format!("remove --board {side}")));
+    for side in ["5000", "1e4"].iter() {
+        sandbox.json(&format!("remove --board {side}"));
+    }
     assert_eq!(sandbox.run("export height-values").expect(0, "").stdout.lines().count(), 2900);
     let advice = "run --board 3000x1 --widths triangular";
     sandbox.run("export height-values --to 4000").expect(1, &format!("`mexwave {advice}`"));
@@ -194,7 +202,9 @@ fn a_result_is_not_served_once_its_table_was_made_anew() {
 #[test]
 fn a_result_whose_tables_are_deleted_says_that_it_can_no_longer_be_verified() {
     let sandbox = Sandbox::new();
-    ["2e4", "1e4"].iter().for_each(|side| _ = sandbox.json(&format!("run --board {side}")));
+    for side in ["2e4", "1e4"].iter() {
+        sandbox.json(&format!("run --board {side}"));
+    }
     sandbox.json("run --board 3e4 --double-check");
     for table in ["squares", "triangular"] {
         std::fs::remove_file(sandbox.path(&format!("mexwave-run/store/strip-{table}.table"))).unwrap();
@@ -252,7 +262,8 @@ fn verify_gives_the_answers_and_names_each_published_report_that_differed() {
 
 /// A table whose last entry equals one of its options, though not that of the shortest move.
 fn with_a_contradiction() -> Sandbox {
-    let (sandbox, spec) = (Sandbox::new(), Board::square(1).table(Axis::Height));
+    let sandbox = Sandbox::new();
+    let spec = Board::square(1).table(Axis::Height);
     let mut values = reference::values(TableKind::Strip, &spec.moves, 3001);
     values[3000] = values[3000 - 6];
     plant(&sandbox, values);

@@ -27,7 +27,7 @@ fn addresses(process: &Process) -> Vec<String> {
 
 #[test]
 fn idle_connections_keep_out_nobody_and_are_closed() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::impatient();
     let coordinator = coordinator_with_few_files(&sandbox, 128, "--board 1e6 --checkpoint-every 50ms");
     let ports = addresses(&coordinator);
     let idle: Vec<TcpStream> =
@@ -61,15 +61,18 @@ fn a_worker_too_many_is_told_why_and_gets_in_later() {
 
 #[test]
 fn the_health_check_fails_while_the_scheduler_is_stuck() {
-    let (sandbox, (release, held)) = (Sandbox::new(), mpsc::channel::<()>());
+    let sandbox = Sandbox::new();
+    let (release, held) = mpsc::channel::<()>();
     let held = std::sync::Mutex::new(held);
     let run = RunDirectory::new(sandbox.path("mexwave-run")).on_event(move |event| {
         if let Event::Solving { .. } = event {
             let _ = held.lock().unwrap().recv();
         }
     });
-    let mut options = Options::default();
-    (options.serves, options.listen, options.threads) = (true, Some("127.0.0.1:0".into()), Some(1));
+    let mut options = Options::default().with_timeout(Duration::from_secs(2));
+    options.serves = true;
+    options.listen = Some("127.0.0.1:0".into());
+    options.threads = Some(1);
     let solving = thread::spawn(move || run.solve(&Job { board: Some(Board::square(9)), ..Job::default() }, &options));
     wait_until("the check to fail", || {
         thread::sleep(Duration::from_millis(500));
@@ -87,29 +90,34 @@ fn slow_link(target: String, connections: usize, most: u64) -> String {
     thread::spawn(move || {
         for mut near in listener.incoming().take(connections).flatten() {
             let Ok(far) = TcpStream::connect(&target) else { return };
-            let (mut from, mut to) = (near.try_clone().unwrap(), far.try_clone().unwrap());
+            let mut from = near.try_clone().unwrap();
+            let mut to = far.try_clone().unwrap();
             thread::spawn(move || std::io::copy(&mut from, &mut to));
-            let (mut limited, mut buffer) = ((&far).take(most), [0; 10_000]);
+            let mut limited = (&far).take(most);
+            let mut buffer = [0; 10_000];
             while let Ok(len @ 1..) = limited.read(&mut buffer)
                 && near.write_all(&buffer[..len]).is_ok()
             {
                 thread::sleep(Duration::from_micros(10 * len as u64));
             }
-            [near, far].iter().for_each(|stream| _ = stream.shutdown(Shutdown::Both));
+            for stream in [near, far] {
+                let _ = stream.shutdown(Shutdown::Both);
+            }
         }
     });
     address
 }
 
 fn coordinator_of_a_long_job(sandbox: &Sandbox) -> Process {
-    let moves: String = (0..400_000_u64).map(|k| format!("{}\n", 1 + k * 10_000_000)).collect();
+    let moves: String = (0..140_000_u64).map(|k| format!("{}\n", 1 + k * 10_000_000)).collect();
     fs::write(sandbox.path("moves.txt"), moves).unwrap();
     sandbox.coordinator("--stones 1000 --take @moves.txt")
 }
 
 #[test]
 fn a_job_arrives_over_a_link_that_takes_longer_than_a_ping_may() {
-    let sandbox = Sandbox::new();
+    // The job takes over 10 s to arrive, and a ping may take 6 s with the pause before it.
+    let sandbox = Sandbox::impatient();
     let coordinator = coordinator_of_a_long_job(&sandbox);
     let _worker = sandbox.worker(&format!("a --connect {}", slow_link(addresses(&coordinator).remove(0), 1, u64::MAX)));
     assert_eq!(coordinator.wait().json()["stones"]["cold_count"], 501);
@@ -150,4 +158,13 @@ fn an_identity_outlives_a_worker_s_folder() {
     let workers = || sandbox.status()["workers"].as_array().cloned().unwrap_or_default();
     wait_until("the status", || workers().iter().any(|worker| worker["name"] == "second"));
     assert_eq!(workers().len(), 1);
+}
+
+#[test]
+fn a_timeout_that_cannot_work_is_refused() {
+    let sandbox = Sandbox::new();
+    for (timeout, cause) in [("soon", "not a duration"), ("0", "at least 1s")] {
+        let mut command = sandbox.command(BINARY);
+        Process::start(command.args(["coordinator", "9"]).env("MEXWAVE_TIMEOUT", timeout)).wait().expect(2, cause);
+    }
 }

@@ -70,7 +70,7 @@ fn a_worker_without_a_coordinator_gives_up_and_says_why() {
 async fn strangers_see_only_the_health_service_and_bad_messages_do_no_harm() {
     let sandbox = Sandbox::new();
     let coordinator = sandbox.coordinator("100");
-    let client = connect(&join_of(&sandbox, "mexwave-run")).await.unwrap();
+    let client = connect(&join_of(&sandbox, "mexwave-run"), mexwave_proto::Timeout::default()).await.unwrap();
     let health = HealthClient::new(client.channel()).check(HealthCheckRequest::default()).await.unwrap();
     assert_eq!(health.get_ref().status(), ServingStatus::Serving);
 
@@ -94,7 +94,8 @@ async fn a_worker_of_an_earlier_protocol_is_told_to_upgrade_and_that_is_recorded
     let coordinator = sandbox.coordinator("100");
     let join = join_of(&sandbox, "mexwave-run");
     let bearer = format!("Bearer {}", join.to_text().lines().find_map(|line| line.strip_prefix("secret ")).unwrap());
-    let mut service = CoordinatorClient::new(connect(&join).await.unwrap().channel());
+    let mut service =
+        CoordinatorClient::new(connect(&join, mexwave_proto::Timeout::default()).await.unwrap().channel());
     let request = |version: &str| {
         let hello = Hello { id: WorkerId(7), boot: 1, name: "old".into(), threads: 1, kernel: "avx2".into() };
         let mut request = tonic::Request::new(tokio_stream::once(wire::FromWorker::from(FromWorker::Hello(hello))));
@@ -123,7 +124,7 @@ async fn a_shard_that_fails_is_a_warning_and_the_report_counts_it() {
         FromWorker::Ready { prefixes: Vec::new(), begun: Vec::new() },
         FromWorker::Failed { lease: 1, reason: "its kernel crashed".into() },
     ];
-    let client = connect(&join_of(&sandbox, "mexwave-run")).await.unwrap();
+    let client = connect(&join_of(&sandbox, "mexwave-run"), mexwave_proto::Timeout::default()).await.unwrap();
     let mut replies = client.session(tokio_stream::iter(messages.map(wire::FromWorker::from))).await.unwrap();
     while let Ok(Some(_)) = replies.message().await {}
     let _worker = sandbox.worker("honest");

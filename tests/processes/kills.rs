@@ -10,7 +10,9 @@ use crate::support::{Sandbox, W_4E6, w};
 #[test]
 fn every_job_ends_right_whoever_is_killed_whenever() {
     let wanted: u32 = std::env::var("MEXWAVE_KILLS").map_or(20, |text| text.parse().unwrap());
-    let (mut random, mut kills, mut jobs) = (SmallRng::seed_from_u64(459), [0; 3], 0);
+    let mut random = SmallRng::seed_from_u64(459);
+    let mut kills = [0; 3];
+    let mut jobs = 0;
     while kills.iter().sum::<u32>() < wanted {
         let sandbox = Sandbox::new();
         let start = |which: usize| match which {

@@ -29,7 +29,8 @@ fn removing_a_job_frees_what_only_it_needs() {
     let small = sandbox.json("run --board 1e4");
     sandbox.json("run --board 1e5 --stones 1e6");
     let size = || files_in(&sandbox.path("mexwave-run/store")).iter().map(|file| file.1.len() as f64).sum::<f64>();
-    let (before, command) = (size(), "remove --board 1e5 --stones 1e6");
+    let before = size();
+    let command = "remove --board 1e5 --stones 1e6";
     assert!((0.9..=1.0).contains(&(sandbox.status()["jobs"][1]["disk_bytes"].as_f64().unwrap() / before)));
     sandbox.run("remove").expect(2, "name the job");
     sandbox.run("remove --board 7").expect(2, "has no job");
@@ -54,7 +55,9 @@ fn a_removal_that_crashes_at_any_write_harms_no_other_job_and_can_be_repeated() 
     for writes in 0.. {
         let disk = Memory::default();
         let archive = Archive::new(Arc::new(disk.clone()));
-        files.iter().for_each(|(name, bytes)| archive.storage().replace(name.to_str().unwrap(), bytes).unwrap());
+        for (name, bytes) in files.iter() {
+            archive.storage().replace(name.to_str().unwrap(), bytes).unwrap();
+        }
         let [kept, removed] = [0, 1].map(|job| archive.jobs().unwrap()[job].job.clone());
         disk.fail_after(writes);
         let is_whole = archive.remove(&removed).is_ok();

@@ -20,7 +20,8 @@ fn published(sandbox: &Sandbox, extension: &str) -> String {
 }
 
 fn ask(address: &str, request: &str) -> String {
-    let (mut stream, mut answer) = (TcpStream::connect(address).unwrap(), String::new());
+    let mut stream = TcpStream::connect(address).unwrap();
+    let mut answer = String::new();
     write!(stream, "{request} HTTP/1.1\r\nHost: {address}\r\nConnection: close\r\n\r\n").unwrap();
     stream.read_to_string(&mut answer).unwrap();
     answer
@@ -92,7 +93,8 @@ fn the_live_page_is_read_only_and_keeps_secrets_and_names_stay_text() {
     assert!(ask(&address, "POST /").starts_with("HTTP/1.1 405"));
     assert!(ask(&address, "GET /join").starts_with("HTTP/1.1 404"));
 
-    let (status, metrics) = (ask(&address, "GET /status.json"), ask(&address, "GET /metrics"));
+    let status = ask(&address, "GET /status.json");
+    let metrics = ask(&address, "GET /metrics");
     let status: Value = serde_json::from_str(status.split_once("\r\n\r\n").unwrap().1).unwrap();
     assert_eq!([&status["format"], &status["waiting_for_workers"]], [&json!(1), &json!(true)]);
     for line in ["mexwave_workers{state=\"working\"} 0", "mexwave_needed_entries{table=\"width table\"} 101"] {

@@ -48,10 +48,8 @@ fn no_period_is_stated_of_a_set_that_has_lost_a_move() {
 fn any_heap_of_a_finite_set_needs_no_run() {
     let sandbox = Sandbox::new();
     // 10^18 is 12 more than a multiple of 22, and 2^64 − 1 is 15 more.
-    let (far, near) = (
-        sandbox.json("query stones 1e18 18446744073709551615 --take 2,5,7"),
-        sandbox.json("query stones 34 37 --take 2,5,7"),
-    );
+    let far = sandbox.json("query stones 1e18 18446744073709551615 --take 2,5,7");
+    let near = sandbox.json("query stones 34 37 --take 2,5,7");
     assert_eq!([&far["nim_value"], &far["moves"]], [&near["nim_value"], &near["moves"]]);
     assert_eq!(
         sandbox.json("query stones 1e18 5 --take all")["moves"],
@@ -111,7 +109,8 @@ fn surveys_give_the_published_longest_periods() {
     );
     let longest_row =
         |flags: &str| sandbox.run(&format!("survey --largest 12 --longest {flags}")).expect(0, "").stdout.clone();
-    let (bound, settled) = (longest_row("--up-to 40"), longest_row(""));
+    let bound = longest_row("--up-to 40");
+    let settled = longest_row("");
     assert!(
         bound.starts_with("game,period,preperiod,lower_bound\n")
             && bound.contains(",29,")
@@ -125,7 +124,8 @@ fn surveys_give_the_published_longest_periods() {
 
 #[test]
 fn a_survey_has_the_same_rows_however_it_is_threaded_split_or_killed() {
-    let (sandbox, family) = (Sandbox::new(), "survey --moves 3 --largest-up-to 25 --up-to 200");
+    let sandbox = Sandbox::new();
+    let family = "survey --moves 3 --largest-up-to 25 --up-to 200";
     let whole = printed(&sandbox, &format!("{family} --threads 1"));
     assert!(whole.lines().count() == 2301 && whole.contains("\n\"2,5,7\",22,0\n") && whole.contains(",,\n"));
     let part = |part| {

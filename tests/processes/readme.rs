@@ -21,7 +21,8 @@ fn its_commands_solve_a_job_and_then_kill_and_resume_a_cluster() {
     let first = block_with("cargo").lines().next().unwrap();
     // However fast the machine is, the kill comes as soon as both workers have joined.
     let joined = "until [ $(mexwave status --join mexwave-run/join 2>&1 | grep -c ' ago$') = 2 ]; do sleep 0.01; done;";
-    let (first, cluster) = (first.replace("cargo run --release --", "mexwave"), block_with("sleep 1;"));
+    let first = first.replace("cargo run --release --", "mexwave");
+    let cluster = block_with("sleep 1;");
     // The cluster's board is smaller here. `deploy/tests/packages.sh` checks the count that the README gives for it.
     let cluster = cluster.replace("sleep 1;", joined).replace("coordinator 1e7", "coordinator 4e6");
     let script = format!("set -e\n{first}\n{cluster}\nwait");

@@ -39,7 +39,8 @@ fn a_finished_directory_of_format_1_opens_whole_and_verifies() {
 #[test]
 fn a_half_finished_directory_of_format_1_resumes() {
     let sandbox = Sandbox::with_fixture("format-1");
-    let (keys, status) = (std::fs::read(sandbox.path("mexwave-run/credentials")).unwrap(), sandbox.status());
+    let keys = std::fs::read(sandbox.path("mexwave-run/credentials")).unwrap();
+    let status = sandbox.status();
     assert!(status["state"] == "stopped" && (0.2..0.9).contains(&status["progress"].as_f64().unwrap()), "{status}");
     assert_eq!(w(&sandbox.json("report 3000")), "55837744");
     sandbox.json("verify 3000");
@@ -101,7 +102,8 @@ fn a_killed_job_of_a_code_resumes() {
 /// Made by release 0.1.1, which was stopped during this survey.
 #[test]
 fn a_stopped_survey_resumes() {
-    let (sandbox, survey) = (Sandbox::with_fixture("survey-stopped"), "survey --largest 25 --outcomes --longest");
+    let sandbox = Sandbox::with_fixture("survey-stopped");
+    let survey = "survey --largest 25 --outcomes --longest";
     let resumed = sandbox.run(survey).expect(0, "Resuming the survey").stdout.clone();
     assert!(files_in(&sandbox.path("")).is_empty());
     assert_eq!(resumed, sandbox.run(survey).stdout);

@@ -6,13 +6,16 @@ use crate::support::{Sandbox, W_4E6, w, wait_until};
 
 #[test]
 fn a_run_keeps_what_it_said_was_on_disk_however_it_is_stopped() {
-    let (sandbox, mut kept) = (Sandbox::new(), 0.0);
+    let sandbox = Sandbox::new();
+    let mut kept = 0.0;
     let stops = [(&[Signal::INT][..], Some(130)), (&[Signal::TERM, Signal::TERM], Some(143)), (&[Signal::KILL], None)];
     for (index, (signals, code)) in stops.into_iter().enumerate() {
         let first = "run --board 4e6 --threads 1 --kernel portable --checkpoint-every 50ms";
         let run = sandbox.spawn(if index == 0 { first } else { "resume" });
         kept = sandbox.wait_for_progress(kept + 0.01);
-        signals.iter().for_each(|&signal| run.signal(signal));
+        for &signal in signals.iter() {
+            run.signal(signal);
+        }
         let exit = run.wait();
         assert!(exit.code == code && (index == 0 || exit.stderr.contains("kept")), "{exit:?}");
         let status = sandbox.status();
@@ -31,9 +34,13 @@ fn a_run_keeps_what_it_said_was_on_disk_however_it_is_stopped() {
 fn workers_start_first_and_follow_a_killed_coordinator_to_another_port() {
     let sandbox = Sandbox::new();
     let workers = ["a", "b"].map(|name| sandbox.worker(&format!("{name} --kernel portable")));
-    workers.iter().for_each(|worker| worker.wait_to_say("is not there"));
+    for worker in workers.iter() {
+        worker.wait_to_say("is not there");
+    }
     let coordinator = sandbox.coordinator("--board 2e6 --checkpoint-every 50ms");
-    workers.iter().for_each(|worker| worker.wait_to_say("working on"));
+    for worker in workers.iter() {
+        worker.wait_to_say("working on");
+    }
     sandbox.wait_for_progress(0.0);
     drop(coordinator);
     // benches/yardstick.c finds the same.

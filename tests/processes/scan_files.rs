@@ -84,7 +84,9 @@ fn a_refutation_stands_until_the_heaps_are_made_again_whatever_becomes_of_the_re
     for lost in [&[][..], &["scan"], &["scan", "scan.copy"]] {
         let (sandbox, sound) = with_a_wrong_last_stretch();
         sandbox.run("verify").expect(3, "heaps 200001 to 300000");
-        lost.iter().for_each(|name| cut_short(&sandbox.path(FOLDER).join(name)));
+        for name in lost.iter() {
+            cut_short(&sandbox.path(FOLDER).join(name));
+        }
         sandbox.run("report").expect(if lost.len() == 2 { 1 } else { 3 }, "`mexwave scan --code 0.167 --to ");
         assert!(sandbox.status()["state"] == "failed" && !sandbox.path(FOLDER).join("report.json").exists());
         let again = sandbox.run(if lost.len() == 2 { "scan --code .167 --to 3e5 --json" } else { "resume --json" });
@@ -169,7 +171,9 @@ fn scans_of_different_games_start_together_and_a_refused_one_is_not_the_latest()
     for _ in 0..4 {
         let scans = [".167", ".174", ".106", ".77", ".137", ".6"]
             .map(|code| sandbox.spawn(&format!("scan --code {code} --to 999")));
-        scans.into_iter().for_each(|scan| _ = scan.wait().expect(0, ""));
+        for scan in scans {
+            scan.wait().expect(0, "");
+        }
     }
     sandbox.json("scan --code .167 --to 2000");
     sandbox.run("scan --code .06 --to 1e5 --window 2^12").expect(2, "not sparse");
@@ -197,11 +201,13 @@ fn verify_gives_its_verdict_on_a_read_only_or_full_disk() {
         Process::start(sandbox.command("sh").args(["-c", r#"exec unshare -rm sh -c "$1" "$0""#, BINARY, &script]))
             .wait()
     };
-    let (right, wrong) = (three_stretches().0, with_a_wrong_last_stretch().0);
+    let right = three_stretches().0;
+    let wrong = with_a_wrong_last_stretch().0;
     if in_namespace(&right, "true").code != Some(0) {
         return left_out("the test of a scan on a full disk, which needs to mount a small tmpfs");
     }
-    let (read_only, full) = ("mount -o remount,ro .", "cat /dev/zero > filler");
+    let read_only = "mount -o remount,ro .";
+    let full = "cat /dev/zero > filler";
     for state in [read_only, full] {
         let exit = in_namespace(&right, &format!(r#"{state}; "$0" verify"#));
         assert!(exit.expect(0, "not updated").stdout.starts_with("Verified"), "{exit:?}");

@@ -95,7 +95,8 @@ fn a_period_ends_a_scan_and_serves_period_and_surveys() {
     assert_eq!(rows, "game,period,preperiod\n0.56,,\n\"2,5,7\",22,0\n0.06,,\n");
     let rows = sandbox.run("survey --games games.txt --figures --up-to 3000 --json").stdout;
     for (row, game) in rows.lines().zip(["--code .56", "--take 2,5,7", "--code .06"]) {
-        let (row, table): (Value, _) = (row.parse().unwrap(), sandbox.json(&format!("run --nim-values 3000 {game}")));
+        let row: Value = row.parse().unwrap();
+        let table = sandbox.json(&format!("run --nim-values 3000 {game}"));
         assert_eq!([&row["digest"], &row["largest"]], [&table["tables"][0]["digest"], &table["nim_values"]["largest"]]);
         assert_eq!(row["rare_count"], table["nim_values"]["splitting"]["rare_count"]);
     }

@@ -21,7 +21,8 @@ const DAMAGES: [Damage; 5] = [
 #[test]
 fn any_damage_to_any_file_is_named_and_mended_and_never_served() {
     let sandbox = Sandbox::new();
-    let (sound, dir) = (sandbox.json(&format!("run {JOB}")), sandbox.path("mexwave-run"));
+    let sound = sandbox.json(&format!("run {JOB}"));
+    let dir = sandbox.path("mexwave-run");
     let files = files_in(&dir);
     for (path, bytes) in files.iter().filter(|(path, _)| path.starts_with("store")) {
         for damaged in DAMAGES.map(|damage| damage(bytes.clone())) {
@@ -149,7 +150,9 @@ fn a_damaged_page_costs_only_that_page() {
     for (name, bytes) in tables.iter().filter(|(name, _)| name.extension().is_some_and(|end| end == "table")) {
         let mut bytes = bytes.clone();
         let header = if name.starts_with("nim-squares.table") { 3 } else { 20 };
-        [header, 1500, 9000].into_iter().for_each(|at| bytes[at] ^= 1);
+        for at in [header, 1500, 9000] {
+            bytes[at] ^= 1;
+        }
         fs::write(sandbox.path("mexwave-run/store").join(name), bytes).unwrap();
     }
     // A smaller job must not lose what only the larger one needs.

@@ -33,7 +33,8 @@ fn a_scheduler_s_warning_or_a_hangup_saves_and_stops() {
 
 #[test]
 fn blocked_output_holds_up_neither_work_nor_stopping() {
-    let (sandbox, (_unread, mut full)) = (Sandbox::new(), UnixStream::pair().unwrap());
+    let sandbox = Sandbox::new();
+    let (_unread, mut full) = UnixStream::pair().unwrap();
     full.set_nonblocking(true).unwrap();
     while full.write(b"x").is_ok() {}
     full.set_nonblocking(false).unwrap();

@@ -33,10 +33,12 @@ fn a_staying_worker_outlasts_a_bad_join_file_a_job_too_large_and_one_that_fails(
 
 #[test]
 fn a_busy_port_is_worth_another_try_and_a_wrong_address_is_not() {
-    let (sandbox, taken) = (Sandbox::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let sandbox = Sandbox::new();
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     sandbox.run(&format!("run 5 --http {}", taken.local_addr().unwrap())).expect(1, "in use");
     sandbox.run("run 5 --http 127.0.0.1:99999").expect(2, "--http");
-    sandbox.run("run 5 --checkpoint-every 18446744073709551615s1000ms").expect(2, "ten years");
+    sandbox.run("run 5 --checkpoint-every 18446744073709551615s1000ms").expect(2, "not a duration");
+    sandbox.run("run 5 --checkpoint-every 11y").expect(2, "ten years");
 }
 
 #[test]

@@ -11,7 +11,8 @@ pub struct Case {
 
 pub fn all() -> Vec<Case> {
     let heaps = |max_heap, take| Some(Heaps { max_heap, take });
-    let (primes, few) = (MoveSet::from(Family::Primes), MoveSet::from_moves([2, 5, 70]).unwrap());
+    let primes = MoveSet::from(Family::Primes);
+    let few = MoveSet::from_moves([2, 5, 70]).unwrap();
     let code = |text| MoveSet::from_code(text).unwrap();
     let jobs = [
         Job { board: Some(Board::new(5000, 9000)), ..Job::default() },

@@ -57,10 +57,15 @@ impl World<'_> {
             return self.coordinator_goes_down();
         }
         let (journal, restored) = opened.unwrap();
-        restored.notes.iter().for_each(|_| self.count("damage noticed"));
-        let mut settings = Settings::default();
-        (settings.double_check, settings.seed) = (self.double_check, self.random.random());
-        settings.checkpoint_every = Duration::from_millis(self.random.random_range(100..2000));
+        for _ in restored.notes.iter() {
+            self.count("damage noticed");
+        }
+        let settings = Settings {
+            double_check: self.double_check,
+            seed: self.random.random(),
+            checkpoint_every: Duration::from_millis(self.random.random_range(100..2000)),
+            ..Settings::default()
+        };
         let mut coordinator = Coordinator::new(restored, settings);
         let kept = coordinator.status().computed;
         self.trace(format_args!("the coordinator starts with {kept:.3}"));
@@ -88,7 +93,8 @@ impl World<'_> {
     }
 
     fn coordinator_goes_down(&mut self) {
-        (self.coordinator_host.process, self.coordinator_host.boot) = (None, self.coordinator_host.boot + 1);
+        self.coordinator_host.process = None;
+        self.coordinator_host.boot += 1;
         self.coordinator_host.disk.crash(|n| self.random.random_range(0..n));
         self.check_served();
         if self.fault_occurs(0.2) {

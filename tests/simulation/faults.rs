@@ -79,7 +79,8 @@ impl World<'_> {
         self.network.lies += 1;
         match finding {
             Finding::Entries { prefix, end, entries, .. } => {
-                let (kind, range) = (self.case.job.tables()[prefix.table].0.kind, prefix.len..*end);
+                let kind = self.case.job.tables()[prefix.table].0.kind;
+                let range = prefix.len..*end;
                 let position = self.random.random_range(range.clone());
                 if kind == TableKind::Cold {
                     let mut heaps = Slice::decode(kind, range.clone(), entries).unwrap().cold_heaps().to_vec();

@@ -35,13 +35,16 @@ fn seeds() -> Range<u64> {
 
 #[test]
 fn every_seed_ends_with_the_right_answer() {
-    let (cases, seeds) = (cases::all(), seeds());
+    let cases = cases::all();
+    let seeds = seeds();
     let mut seen = BTreeMap::new();
     for seed in seeds.clone() {
         let run =
             catch_unwind(AssertUnwindSafe(|| world::World::new(seed, &cases, seeds.end - seeds.start == 1).run()));
         let tally = run.unwrap_or_else(|_| panic!("seed {seed} failed; replay it with MEXWAVE_SEEDS={seed}"));
-        tally.into_iter().for_each(|(what, times)| *seen.entry(what).or_insert(0) += times);
+        for (what, times) in tally {
+            *seen.entry(what).or_insert(0) += times;
+        }
     }
     println!("seeds {seeds:?}: {seen:#?}");
     // Check that the faults had an effect, or the test would prove nothing.

@@ -96,7 +96,9 @@ impl World<'_> {
     pub fn carry_up(&mut self, node: usize, message: Option<FromWorker>) {
         let Some(session) = self.nodes[node].session else { return };
         if let Some((time, copies)) = self.plan_delivery(session, true) {
-            (0..copies).for_each(|_| self.at(time, SimEvent::Up(session, message.clone())));
+            for _ in 0..copies {
+                self.at(time, SimEvent::Up(session, message.clone()));
+            }
         }
     }
 
@@ -138,7 +140,9 @@ impl World<'_> {
             }
             message = read.unwrap_or(None);
         }
-        (0..copies).for_each(|_| self.at(time, SimEvent::Down(session, message.clone())));
+        for _ in 0..copies {
+            self.at(time, SimEvent::Down(session, message.clone()));
+        }
     }
 
     pub fn arrive_up(&mut self, session: SessionId, message: Option<FromWorker>) {
@@ -170,7 +174,8 @@ impl World<'_> {
     pub fn partition(&mut self, node: usize) {
         let healed = self.now + Duration::from_millis(self.random.random_range(200..6000));
         for link in self.network.open.values_mut().filter(|link| link.node == node) {
-            (link.up_at, link.down_at) = (link.up_at.max(healed), link.down_at.max(healed));
+            link.up_at = link.up_at.max(healed);
+            link.down_at = link.down_at.max(healed);
         }
     }
 

@@ -48,8 +48,8 @@ enum DiskWork {
 
 impl Node {
     pub fn new(random: &mut SmallRng) -> Node {
-        let (threads, time_per_position) =
-            (random.random_range(1..=3), Duration::from_micros(random.random_range(100..1000)));
+        let threads = random.random_range(1..=3);
+        let time_per_position = Duration::from_micros(random.random_range(100..1000));
         Node {
             is_local: false,
             lies: false,
@@ -71,9 +71,10 @@ impl World<'_> {
             node.disk = Memory::default();
         }
         let store = WorkerStore::open(Arc::new(node.disk.clone()), self.random.random()).unwrap();
-        let (mut settings, kernels) =
-            (Settings::new(WorkerId(store.identity()), index.to_string()), Kernel::available());
-        (settings.boot, settings.threads) = (self.random.random(), node.threads);
+        let mut settings = Settings::new(WorkerId(store.identity()), index.to_string());
+        let kernels = Kernel::available();
+        settings.boot = self.random.random();
+        settings.threads = node.threads;
         // Each fault of its memory gives it the next boot.
         let aliases = (0..3).map(|faults| settings.id.0 ^ settings.boot.wrapping_add(faults));
         let ids: Vec<u64> = if node.is_local { (0..100).collect() } else { aliases.chain([settings.id.0]).collect() };
@@ -158,7 +159,8 @@ impl World<'_> {
                     self.after(1..200, SimEvent::NodeDisk { node, boot });
                 }
                 Action::Run(task_run) => {
-                    let (id, positions) = (task_run.id(), task_run.range().count() as f64);
+                    let id = task_run.id();
+                    let positions = task_run.range().count() as f64;
                     let usual = time_per_position.mul_f64(positions * self.random.random_range(0.5..1.5));
                     process.task_runs.insert(id, (task_run, false));
                     assert!(process.task_runs.len() <= *threads as usize, "more task runs than threads");

@@ -38,12 +38,16 @@ fn nothing_wrong_is_served_once_it_is_refuted() {
     options.threads = Some(1);
     let mut seen = BTreeSet::new();
     for seed in 0..24 {
-        let (scratch, rng) = (tempfile::tempdir().unwrap(), &mut StdRng::seed_from_u64(seed));
-        let (run, table) = (RunDirectory::new(scratch.path()), scratch.path().join("store/strip-triangular.table"));
+        let scratch = tempfile::tempdir().unwrap();
+        let rng = &mut StdRng::seed_from_u64(seed);
+        let run = RunDirectory::new(scratch.path());
+        let table = scratch.path().join("store/strip-triangular.table");
         plant_a_wrong_entry(scratch.path(), &strips);
         let mut story: Vec<u64> = SIDES.into_iter().filter(|_| rng.random_bool(0.6)).collect();
         story.insert(rng.random_range(0..=story.len()), 5000);
-        story.iter().for_each(|&side| _ = run.solve(&job(side), &options).unwrap());
+        for &side in story.iter() {
+            run.solve(&job(side), &options).unwrap();
+        }
         let lock = rng.random_bool(0.3).then(|| DirectoryLock::acquire(scratch.path()).unwrap());
         assert!(run.verify(&job(5000), &options).unwrap().mismatch.is_some());
         drop(lock);

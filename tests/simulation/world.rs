@@ -86,7 +86,8 @@ impl<'a> World<'a> {
         let mut random = SmallRng::seed_from_u64(seed);
         // From 8 workers on, each gets one axis of a board.
         let counts = if random.random_ratio(1, 8) { 8..=10 } else { 1..=4 };
-        let (double_check, count) = (random.random_bool(0.5), random.random_range(counts));
+        let double_check = random.random_bool(0.5);
+        let count = random.random_range(counts);
         let mut nodes: Vec<Node> = (0..count).map(|_| Node::new(&mut random)).collect();
         nodes[0].is_local = random.random_bool(0.2);
         nodes[count - 1].lies = double_check && (count > 1 || nodes[0].is_local) && random.random_bool(0.7);
@@ -127,7 +128,9 @@ impl<'a> World<'a> {
             match event {
                 SimEvent::Tick => {
                     self.poll_coordinator();
-                    (0..self.nodes.len()).for_each(|node| self.poll_node(node));
+                    for node in 0..self.nodes.len() {
+                        self.poll_node(node);
+                    }
                     self.at(time + TICK, SimEvent::Tick);
                 }
                 SimEvent::Fault if self.faults_are_on() => {

@@ -23,7 +23,11 @@ pub const W_4E6: &str = "645840096238946";
 /// Only so that a test that hangs fails.
 const PATIENCE: Duration = Duration::from_secs(300);
 
-pub struct Sandbox(TempDir);
+pub struct Sandbox {
+    folder: TempDir,
+    /// What its processes find in `MEXWAVE_TIMEOUT`.
+    timeout: &'static str,
+}
 
 /// A process that is killed when this is dropped.
 pub struct Process {
@@ -43,23 +47,29 @@ pub struct Exit {
 
 impl Sandbox {
     pub fn new() -> Sandbox {
-        Sandbox(tempfile::tempdir().unwrap())
+        Sandbox { folder: tempfile::tempdir().unwrap(), timeout: "" }
+    }
+
+    /// A sandbox for a test that waits until a silent connection is given up.
+    pub fn impatient() -> Sandbox {
+        Sandbox { timeout: "4s", ..Sandbox::new() }
     }
 
     /// A sandbox with a copy of a folder of `tests/fixtures`.
     pub fn with_fixture(name: &str) -> Sandbox {
-        let (sandbox, fixtures) = (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures"));
+        let sandbox = Sandbox::new();
+        let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
         write_files(&sandbox.path(""), &files_in(&fixtures.join(name)));
         sandbox
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.0.path()).stdin(Stdio::null());
+        command.current_dir(self.folder.path()).stdin(Stdio::null()).env("MEXWAVE_TIMEOUT", self.timeout);
         for variable in ["MEXWAVE_JOIN", "RUST_LOG", "NO_COLOR", "CLICOLOR_FORCE"] {
             command.env_remove(variable);
         }

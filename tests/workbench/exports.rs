@@ -99,7 +99,8 @@ fn the_latest_job_that_has_the_table_is_meant() {
 fn a_small_table_is_computed_and_a_large_one_names_the_run_that_stores_it() {
     let small =
         ["cold --to 100", "cold --terms 300", "first-occurrences --terms 20", "w --to 9 --widths 1-3", "outcomes 9e4"];
-    let (sandbox, stored) = (Sandbox::new(), Sandbox::after("--board 9 --widths 1-3 --stones 9e4 --nim-values 9e4"));
+    let sandbox = Sandbox::new();
+    let stored = Sandbox::after("--board 9 --widths 1-3 --stones 9e4 --nim-values 9e4");
     for arguments in small {
         assert_eq!(sandbox.export(arguments), stored.export(arguments), "{arguments}");
     }

@@ -33,7 +33,8 @@ fn sums_agree_with_search_whether_stored_or_computed() {
 
 #[test]
 fn stored_heaps_have_every_winning_move() {
-    let (sandbox, cold) = (Sandbox::after("--stones 3e5"), reference::cold_heaps(&MoveSet::SQUARES, 300_001));
+    let sandbox = Sandbox::after("--stones 3e5");
+    let cold = reference::cold_heaps(&MoveSet::SQUARES, 300_001);
     let answers = sandbox.shell("seq 300000 -997 0 | mexwave query stones - --json").ok().json_lines();
     assert_eq!(answers.len(), 301);
     for (heap, answer) in (0..=300_000_u64).rev().step_by(997).zip(answers) {
@@ -113,7 +114,8 @@ fn the_board_of_five_shows_its_eight_moves() {
 
 #[test]
 fn drawn_positions_agree_with_search() {
-    let (sandbox, widths) = (Sandbox::new(), MoveSet::from_moves([1, 2]).unwrap());
+    let sandbox = Sandbox::new();
+    let widths = MoveSet::from_moves([1, 2]).unwrap();
     for drawing in ["O..\n.OO\n..O\nO..\n", "...\n", ".OO.O\nO...O\n", "O\n.\nO\nO\n"] {
         let white = drawing.lines().flat_map(str::chars).map(|disk| disk == 'O').collect();
         let position = Position::new(drawing.find('\n').unwrap(), white).unwrap();
@@ -129,7 +131,8 @@ fn drawn_positions_agree_with_search() {
 
 #[test]
 fn a_stored_board_gives_the_answer_that_computing_gives() {
-    let (stored, fresh) = (Sandbox::after("--board 3000"), Sandbox::new());
+    let stored = Sandbox::after("--board 3000");
+    let fresh = Sandbox::new();
     for board in ["3000", "100", "2999x3007", "2"] {
         let arguments = format!("query flip --board {board} --max-moves 500");
         assert_eq!(stored.json(&arguments), fresh.json(&arguments));

@@ -11,7 +11,8 @@ fn check(set: &MoveSet) {
         "run --board 301x200 --widths {set} --heights {set} --stones 30000 --nim-values 4000 --take {set} --threads 2"
     ));
     let board = Board { width: 301, height: 200, widths: set.clone(), heights: set.clone() };
-    let (cold, nim) = (reference::cold_heaps(set, 30_001), reference::values(TableKind::Nim, set, 4001));
+    let cold = reference::cold_heaps(set, 30_001);
+    let nim = reference::values(TableKind::Nim, set, 4001);
     assert_eq!(
         report["flip"]["winning_move_count"],
         reference::winning_move_count(&board).unwrap().to_string(),
@@ -25,14 +26,18 @@ fn check(set: &MoveSet) {
 
 #[test]
 fn every_named_set() {
-    Family::KNOWN.iter().for_each(|&family| check(&family.into()));
+    for &family in Family::KNOWN.iter() {
+        check(&family.into());
+    }
 }
 
 #[test]
 fn sets_without_one_with_no_legal_move_dense_and_tiny() {
     let runs: [&[(u64, u64)]; 7] =
         [&[(2, 2), (7, 9)], &[(150, 150)], &[(99_999, u64::MAX)], &[], &[(3, 2500)], &[(1, 2)], &[(1, 1)]];
-    runs.iter().for_each(|runs| check(&MoveSet::from_runs(runs.iter().map(|run| run.0..=run.1)).unwrap()));
+    for runs in runs.iter() {
+        check(&MoveSet::from_runs(runs.iter().map(|run| run.0..=run.1)).unwrap());
+    }
 }
 
 #[test]

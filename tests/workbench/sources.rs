@@ -26,7 +26,8 @@ fn job(take: &MoveSet, max_heap: u64) -> Job {
 
 /// Asks each kind of question, checks what the plain values `right` decide, and returns the moves that it was told.
 fn ask_everything(run: &RunDirectory, take: &MoveSet, right: &[u16], rng: &mut StdRng) -> Vec<String> {
-    let (mut solver, mut moves) = (run.heap_solver(take.clone()), Vec::new());
+    let mut solver = run.heap_solver(take.clone());
+    let mut moves = Vec::new();
     for len in [1, 1, 2, 3, 1] {
         let heaps: Vec<u64> = (0..len).map(|_| rng.random_range(0..=LAST)).collect();
         let answer = solver.solve(&heaps, Play::Normal, 20).unwrap();
@@ -38,7 +39,9 @@ fn ask_everything(run: &RunDirectory, take: &MoveSet, right: &[u16], rng: &mut S
         }
     }
     let mut histogram = vec![0; usize::from(*right.iter().max().unwrap()) + 1];
-    right.iter().for_each(|&value| histogram[usize::from(value)] += 1);
+    for &value in right.iter() {
+        histogram[usize::from(value)] += 1;
+    }
     let lost = lost_position_count(&histogram, 3, Play::Normal).unwrap();
     assert_eq!(solver.count_lost(3, LAST, Play::Normal).unwrap(), lost);
 
@@ -75,7 +78,9 @@ fn every_question_has_one_answer_from_every_source() {
         let scratch = tempfile::tempdir().unwrap();
         let directory = |name: &str, stored: Option<u64>| {
             let run = RunDirectory::new(scratch.path().join(name));
-            stored.into_iter().for_each(|last| _ = run.solve(&job(&take, last), &Options::default()).unwrap());
+            if let Some(last) = stored {
+                run.solve(&job(&take, last), &Options::default()).unwrap();
+            }
             run
         };
         let ask = |run: &RunDirectory| ask_everything(run, &take, &right, &mut StdRng::seed_from_u64(seed));
@@ -89,7 +94,8 @@ fn every_question_has_one_answer_from_every_source() {
         let run = directory("part", None);
         if let Ok(Some(Period { period, preperiod, .. })) = run.period(&take, Measure::NimValues, LAST) {
             periodic_games += 1;
-            let (far, near) = (preperiod + (1 << 60) / period * period, &right[preperiod as usize..]);
+            let far = preperiod + (1 << 60) / period * period;
+            let near = &right[preperiod as usize..];
             let answer = run.heap_solver(take.clone()).solve(&[far + 1, 1], Play::Normal, 0).unwrap();
             assert_eq!(answer.nim_value, Some((near[1] ^ right[1]).into()));
             let mut selection = Selection::from(Extent::Terms(near.len() as u64));

@@ -61,7 +61,8 @@ const COMMANDS: &str = "run,coordinator,worker,resume,credentials,status,history
 
 #[test]
 fn every_command_has_examples_completions_and_a_place_in_the_manual() {
-    let (sandbox, manual) = (Sandbox::new(), include_str!("../../docs/cli.md"));
+    let sandbox = Sandbox::new();
+    let manual = include_str!("../../docs/cli.md");
     let scripts = ["bash", "zsh", "fish"].map(|shell| sandbox.run(&format!("completions {shell}")).ok().stdout);
     for command in COMMANDS.split(',') {
         let help = sandbox.run(&format!("{command} --help")).ok().stdout;
@@ -110,4 +111,19 @@ fn names_of_workers_and_files_stay_text() {
     let csv = std::fs::read_to_string(sandbox.path(&format!("{NAME}.csv"))).unwrap();
     assert!(csv.strip_prefix("index,value\n").unwrap().bytes().all(|byte| b"0123456789,\n".contains(&byte)));
     assert!(!sandbox.run("report --format html").ok().stdout.contains("=1+1,<b>"));
+}
+
+#[test]
+fn a_value_past_16_bits_exits_with_2_from_every_command() {
+    let sandbox = Sandbox::new();
+    sandbox.write("games", "1,4-\n");
+    for command in [
+        "query stones 200000 7 --take 1,4-",
+        "export nim-values --take 1,4- --to 200000 --output values",
+        "survey --games games --figures --up-to 200000",
+        "run --nim-values 2e5 --take 1,4- --dry-run",
+        "run --nim-values 2e5 --take 1,4-",
+    ] {
+        sandbox.run(command).expect(2, "131072");
+    }
 }

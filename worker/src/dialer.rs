@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use mexwave_proto::{ConnectError, FromWorker, Join, ToWorker, connect, wire};
+use mexwave_proto::{ConnectError, FromWorker, Join, Timeout, ToWorker, connect, wire};
 use mexwave_text::{Note, NoteLevel};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 
@@ -29,7 +29,6 @@ const IDLE_SESSION: Duration = Duration::from_secs(60);
 const FOR_EVER: Duration = Duration::from_secs(365 * 86_400);
 /// At shutdown, how long to wait for the last messages to reach the coordinator.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
-const NO_MORE_WORK: &str = "the coordinator has no more work";
 
 /// Where the join file is.
 #[derive(Clone)]
@@ -81,13 +80,16 @@ pub struct Dialer {
     pub address: Option<String>,
     /// How long the coordinator may be out of reach.
     pub give_up_after: Duration,
+    /// How long a session may be silent.
+    pub timeout: Timeout,
 }
 
 /// Why an attempt at a session failed or ended.
 enum NoSession {
     /// A session was open, and ended.
     Lost {
-        cause: String,
+        /// Why, unless the coordinator had said that its job is done.
+        cause: Option<String>,
         /// How long the worker had been admitted, and whether any entries or counts changed hands.
         admitted_for: Duration,
         made_progress: bool,
@@ -103,8 +105,10 @@ impl Dialer {
     /// Runs a driver on this thread, and dials for it on another.
     pub fn serve(self, driver: crate::Driver, log: &dyn Fn(&Note)) -> Result<Ending, Error> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let (handle, in_session) = (driver.handle(), Arc::new(AtomicBool::new(false)));
-        let (flag, stays) = (in_session.clone(), driver.stays);
+        let handle = driver.handle();
+        let in_session = Arc::new(AtomicBool::new(false));
+        let flag = in_session.clone();
+        let stays = driver.stays;
         thread::Builder::new().name("network".to_owned()).spawn(move || {
             let ending = runtime.block_on(self.keep_dialling(&handle, &flag, stays));
             handle.send(Input::Event(Event::End(ending)));
@@ -118,28 +122,36 @@ impl Dialer {
     }
 
     async fn keep_dialling(&self, worker: &Handle, in_session: &AtomicBool, stays: bool) -> Ending {
-        let (mut since, mut pause) = (Instant::now(), FIRST_PAUSE);
-        let (mut refused_since, mut last_note, mut job_was_open) = (None, String::new(), false);
+        let mut since = Instant::now();
+        let mut pause = FIRST_PAUSE;
+        let mut refused_since = None;
+        let mut last_note = String::new();
+        let mut job_was_open = false;
         let mut stale_mark = None;
         while !worker.has_ended() {
             let reason = self.try_session(worker, in_session, &mut stale_mark).await;
-            let (mut timeout, mut longest_pause) = (self.give_up_after, LONGEST_PAUSE);
+            let mut timeout = self.give_up_after;
+            let mut longest_pause = LONGEST_PAUSE;
             job_was_open |= !matches!(reason, NoSession::Finished);
             refused_since = matches!(reason, NoSession::Refused(_)).then(|| refused_since.unwrap_or_else(Instant::now));
             let level = match &reason {
                 NoSession::NoFile | NoSession::Finished => NoteLevel::Info,
-                NoSession::Lost { cause, .. } if cause == NO_MORE_WORK => NoteLevel::Info,
+                NoSession::Lost { cause: None, .. } => NoteLevel::Info,
                 _ => NoteLevel::Warning,
             };
             let (cause, ending_on_timeout) = match reason {
                 NoSession::Lost { cause, admitted_for, made_progress } => {
                     // Sessions that fail again and again must not keep the worker from giving up.
                     if made_progress || admitted_for >= IDLE_SESSION {
-                        (since, pause) = (Instant::now(), FIRST_PAUSE);
+                        since = Instant::now();
+                        pause = FIRST_PAUSE;
                     } else {
                         since += admitted_for;
                     }
-                    (cause, None)
+                    match cause {
+                        Some(cause) => (format!("lost the coordinator: {cause}"), None),
+                        None => ("the coordinator has no more work".to_owned(), None),
+                    }
                 }
                 NoSession::NoFile => {
                     longest_pause = LONGEST_PAUSE_FOR_A_FILE;
@@ -151,7 +163,8 @@ impl Dialer {
                 }
                 NoSession::Finished if job_was_open => return Ending::Done,
                 NoSession::Finished => {
-                    (timeout, longest_pause) = (timeout.min(FINISHED_JOB_TIMEOUT), LONGEST_PAUSE_FOR_A_FILE);
+                    timeout = timeout.min(FINISHED_JOB_TIMEOUT);
+                    longest_pause = LONGEST_PAUSE_FOR_A_FILE;
                     (format!("{} belongs to a finished job", self.source), Some(Ending::Done))
                 }
                 NoSession::Unreachable(cause) => (cause, None),
@@ -192,7 +205,7 @@ impl Dialer {
         };
         stale_mark.take_if(|mark| join.finished != Some(*mark));
         let (outbox, outgoing) = tokio::sync::mpsc::unbounded_channel();
-        let open = async { connect(&join).await?.session(UnboundedReceiverStream::new(outgoing)).await };
+        let open = async { connect(&join, self.timeout).await?.session(UnboundedReceiverStream::new(outgoing)).await };
         let mut incoming = match open.await {
             Ok(incoming) => incoming,
             Err(_) if join.finished != *stale_mark => return NoSession::Finished,
@@ -207,7 +220,9 @@ impl Dialer {
         in_session.store(true, Ordering::Relaxed);
         worker.send(Input::Note(Note::new(NoteLevel::Info, format!("connected to {}", join.address))));
         worker.connect(Box::new(move |message: FromWorker| _ = outbox.send(wire::FromWorker::from(message))));
-        let (mut admitted_at, mut made_progress, mut is_done) = (None, false, false);
+        let mut admitted_at = None;
+        let mut made_progress = false;
+        let mut is_done = false;
         let cause = loop {
             match incoming.message().await.map(|message| message.map(ToWorker::try_from)) {
                 Ok(Some(Ok(message))) => {
@@ -225,7 +240,7 @@ impl Dialer {
         };
         in_session.store(false, Ordering::Relaxed);
         worker.send(Input::Event(Event::Disconnected));
-        let cause = if is_done { NO_MORE_WORK.to_owned() } else { format!("lost the coordinator: {cause}") };
+        let cause = if is_done { None } else { Some(cause) };
         NoSession::Lost { cause, admitted_for: admitted_at.map_or(Duration::ZERO, |at| at.elapsed()), made_progress }
     }
 }

@@ -87,7 +87,8 @@ impl Driver {
         let handle = Handle(sender);
         let (task_runs, queue) = flume::unbounded::<(TaskRun, Arc<AtomicBool>)>();
         for _ in 0..settings.threads {
-            let (queue, handle) = (queue.clone(), handle.clone());
+            let queue = queue.clone();
+            let handle = handle.clone();
             thread::Builder::new().name("compute".to_owned()).spawn(move || {
                 for (task_run, interrupted) in queue {
                     let before = processor_time();

@@ -34,12 +34,13 @@ pub(crate) enum Work {
 /// The result of a [`TaskRun`]: finished, partly done or failed.
 pub struct TaskOutput {
     pub(crate) id: TaskRunId,
-    pub(crate) progress: Progress,
+    pub(crate) step: TaskStep,
     /// The processor time that the run took, if it was measured.
     pub(crate) processor_time: Duration,
 }
 
-pub(crate) enum Progress {
+/// What one run of a task has achieved.
+pub(crate) enum TaskStep {
     /// The range must wait for more entries. `gap` is the gap when this pass of absorbing began, or `None` if the pass
     /// was interrupted.
     Absorbed {
@@ -75,15 +76,15 @@ impl TaskRun {
     /// are short, and always run to their end.
     pub fn run(self, interrupted: &dyn Fn() -> bool) -> TaskOutput {
         let id = self.id;
-        let compute = || self.compute(interrupted).unwrap_or_else(|error| Progress::Failed(error.to_string()));
-        let progress = catch_unwind(AssertUnwindSafe(compute)).unwrap_or_else(|panic| {
+        let compute = || self.compute(interrupted).unwrap_or_else(|error| TaskStep::Failed(error.to_string()));
+        let step = catch_unwind(AssertUnwindSafe(compute)).unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            Progress::Failed(format!("its kernel crashed: {}", text.unwrap_or("no reason given")))
+            TaskStep::Failed(format!("its kernel crashed: {}", text.unwrap_or("no reason given")))
         });
-        TaskOutput { id, progress, processor_time: Duration::ZERO }
+        TaskOutput { id, step, processor_time: Duration::ZERO }
     }
 
-    fn compute(self, interrupted: &dyn Fn() -> bool) -> Result<Progress, Error> {
+    fn compute(self, interrupted: &dyn Fn() -> bool) -> Result<TaskStep, Error> {
         let TaskRun { kernel, packs, entries, work, .. } = self;
         Ok(match work {
             Work::Range { table, range, solver } => {
@@ -93,17 +94,18 @@ impl TaskRun {
                     solver.absorb(interrupted);
                 }
                 if solver.gap() > 0 {
-                    return Ok(Progress::Absorbed { solver, gap: (!interrupted()).then_some(gap) });
+                    return Ok(TaskStep::Absorbed { solver, gap: (!interrupted()).then_some(gap) });
                 }
                 let slice = solver.resolve();
                 let prefix = Prefix::of(table, &entries, range.start).expect("the gap has closed");
                 let end = slice.range().end;
                 let entries = if packs { pack(entries.kind(), &slice) } else { slice.encode() };
-                Progress::Found(Finding::Entries { prefix, end, entries, overflowed: end < range.end })
+                TaskStep::Found(Finding::Entries { prefix, end, entries, overflowed: end < range.end })
             }
             Work::Count { task, first_block } => {
                 let kernel = task.recheck_of.as_deref().map_or(Ok(kernel), tested_other_than)?;
-                let (targets, mut subtotals) = (Targets::new(task.targets.clone()), Subtotals::default());
+                let targets = Targets::new(task.targets.clone());
+                let mut subtotals = Subtotals::default();
                 // A recount also splits the range, so that a bug at a boundary cannot repeat itself.
                 let Range { start, end } = task.range();
                 let middle = if task.recheck_of.is_some() { (start + (end - start) * 3 / 7) | 1 } else { end };
@@ -113,7 +115,7 @@ impl TaskRun {
                     let (low, high) = match parts.clone().map(count) {
                         [Ok(low), Ok(high)] => (low, high),
                         [Err(found), _] | [_, Err(found)] => {
-                            return Ok(Progress::Found(Finding::Contradiction { task, found }));
+                            return Ok(TaskStep::Found(Finding::Contradiction { task, found }));
                         }
                     };
                     subtotals.append(&Subtotals::new(low.iter().zip(high).map(|(low, high)| low + high).collect()));
@@ -121,7 +123,7 @@ impl TaskRun {
                         break;
                     }
                 }
-                Progress::Counted { task, first_block, subtotals }
+                TaskStep::Counted { task, first_block, subtotals }
             }
             Work::Check(task) => {
                 let range = task.start..task.prefix.len;
@@ -129,7 +131,7 @@ impl TaskRun {
                     Some(first_kernel) => first_wrong_entry(tested_other_than(first_kernel)?, &entries, range),
                     None => first_unrepeatable_entry(kernel, &entries, range),
                 };
-                Progress::Found(Finding::Checked { task, first_wrong })
+                TaskStep::Found(Finding::Checked { task, first_wrong })
             }
         })
     }

@@ -48,7 +48,9 @@ fn load(memory: &Memory, right: &Table) -> Result<State, Error> {
 
 #[test]
 fn a_crash_at_any_write_leaves_the_last_checkpoint_or_the_next() {
-    let (right, without_crashes, mut states) = (solved(TableKind::Nim, LEN), Memory::default(), vec![State::default()]);
+    let right = solved(TableKind::Nim, LEN);
+    let without_crashes = Memory::default();
+    let mut states = vec![State::default()];
     story(&without_crashes, &right, || {
         states.push(load(&memory_with(&crate::sample::files_of(&without_crashes)), &right).unwrap())
     })
@@ -58,7 +60,9 @@ fn a_crash_at_any_write_leaves_the_last_checkpoint_or_the_next() {
 
     for writes in 0.. {
         for seed in 0..24 {
-            let (mut random, memory, mut reached) = (StdRng::seed_from_u64(writes << 8 | seed), Memory::default(), 0);
+            let mut random = StdRng::seed_from_u64(writes << 8 | seed);
+            let memory = Memory::default();
+            let mut reached = 0;
             memory.fail_after(writes);
             if story(&memory, &right, || reached += 1).is_ok() {
                 assert!(writes > 30);
@@ -79,9 +83,12 @@ fn a_crash_at_any_write_leaves_the_last_checkpoint_or_the_next() {
 
 #[test]
 fn what_a_crash_left_behind_is_not_built_on() {
-    let (sample, longer) = (Sample::new(), solved(TableKind::Nim, LEN));
+    let sample = Sample::new();
+    let longer = solved(TableKind::Nim, LEN);
     let memory = memory_with(&sample.files);
-    [LOG, "nim-squares.table"].iter().for_each(|name| memory.append(name, b"half a write").unwrap());
+    for name in [LOG, "nim-squares.table"].iter() {
+        memory.append(name, b"half a write").unwrap();
+    }
     let mut store = open(&memory).unwrap();
     store.append(LOG, &entries(5..7)).unwrap();
     store.extend_table(&longer, LEN).unwrap();
@@ -92,10 +99,13 @@ fn what_a_crash_left_behind_is_not_built_on() {
 #[test]
 fn cut_entries_stay_gone_even_if_the_manifest_is_lost() {
     let sample = Sample::new();
-    let (memory, table) = (memory_with(&sample.files), &sample.tables[0]);
+    let memory = memory_with(&sample.files);
+    let table = &sample.tables[0];
     open(&memory).unwrap().cut_table(table.spec(), 600).unwrap();
     memory.crash(|_| 0);
-    ["manifest", "manifest.copy"].iter().for_each(|name| memory.remove(name).unwrap());
+    for name in ["manifest", "manifest.copy"].iter() {
+        memory.remove(name).unwrap();
+    }
     let kept = open(&memory).unwrap().load_table(table.spec(), table.len()).unwrap();
     assert!((1..=600).contains(&kept.len()) && is_prefix(&kept, table));
 }
@@ -114,7 +124,8 @@ fn a_crash_while_mending_loses_nothing_more() {
         };
         let expected = mend(&memory_with(&files)).unwrap();
         for (writes, seed) in (0..14).flat_map(|writes| (0..6).map(move |seed| (writes, seed))) {
-            let (mut random, memory) = (StdRng::seed_from_u64(seed), memory_with(&files));
+            let mut random = StdRng::seed_from_u64(seed);
+            let memory = memory_with(&files);
             memory.fail_after(writes);
             assert!(mend(&memory).is_ok() || writes < 13, "the sweep stops short of the last write");
             memory.crash(|n| random.random_range(0..n));

@@ -6,7 +6,9 @@ use crate::sample::{HEADER_LEN, LOG, PAGE_LEN, Sample, entries, files_of, memory
 
 /// Damages one file, and checks what readers see, what the store keeps, and that the directory is then sound.
 fn mend(sample: &Sample, name: &str, damaged: Option<Vec<u8>>) {
-    let (memory, original, whole) = (memory_with(&sample.files), &sample.files[name], sample.whole());
+    let memory = memory_with(&sample.files);
+    let original = &sample.files[name];
+    let whole = sample.whole();
     damaged.as_ref().map_or_else(|| memory.remove(name), |bytes| memory.replace(name, bytes)).unwrap();
     let sound = damaged.iter().flatten().zip(original).take_while(|(a, b)| a == b).count();
     let case = format!("{name}, damaged from byte {sound}");
@@ -58,7 +60,9 @@ fn mend(sample: &Sample, name: &str, damaged: Option<Vec<u8>>) {
 fn a_missing_file_is_noticed() {
     let sample = Sample::new();
     assert_eq!(sample.files.len(), 8);
-    sample.files.keys().for_each(|name| mend(&sample, name, None));
+    for name in sample.files.keys() {
+        mend(&sample, name, None);
+    }
 }
 
 #[test]
@@ -133,7 +137,8 @@ fn one_flipped_bit_costs_a_log_one_entry_at_most() {
 #[test]
 fn a_sound_page_in_the_wrong_place_or_the_wrong_table_is_damage() {
     let sample = Sample::new();
-    let (name, second_page) = ("nim-squares.table", HEADER_LEN + PAGE_LEN..HEADER_LEN + 2 * PAGE_LEN);
+    let name = "nim-squares.table";
+    let second_page = HEADER_LEN + PAGE_LEN..HEADER_LEN + 2 * PAGE_LEN;
     let mut misplaced = sample.files[name].clone();
     misplaced.copy_within(second_page, HEADER_LEN);
     let memory = memory_with(&sample.files);
@@ -162,7 +167,9 @@ fn a_newer_format_in_any_file_is_refused_and_nothing_is_touched() {
     for name in sample.files.keys() {
         let mut files = sample.files.clone();
         // Damage elsewhere is not mended either, since this release cannot know that it is damage.
-        files.values_mut().for_each(|bytes| _ = bytes.pop());
+        for bytes in files.values_mut() {
+            bytes.pop();
+        }
         let bytes = files.get_mut(name).unwrap();
         bytes[8..12].copy_from_slice(&(FORMAT_VERSION + 1).to_le_bytes());
         let checksum = crc32fast::hash(&bytes[..12]);

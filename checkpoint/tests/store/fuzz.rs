@@ -51,8 +51,8 @@ fn fuzz(usual_cases: u64, mut case: impl FnMut(&mut StdRng)) {
 fn mutate(random: &mut StdRng, bytes: &mut [u8]) {
     for _ in 0..random.random_range(1..4) {
         let reach = if random.random() { bytes.len() } else { bytes.len().min(24) };
-        let (start, fill) =
-            (random.random_range(0..reach), [0, 1, 0x7f, 0x80, 251, 252, 253, 254, 255][random.random_range(0..9)]);
+        let start = random.random_range(0..reach);
+        let fill = [0, 1, 0x7f, 0x80, 251, 252, 253, 254, 255][random.random_range(0..9)];
         for byte in bytes[start..].iter_mut().take(random.random_range(1..10)) {
             *byte = if random.random_ratio(1, 4) { random.random() } else { fill };
         }
@@ -93,8 +93,10 @@ fn forged_pages_logs_and_manifests_do_no_harm() {
     let sample = Sample::new();
     let manifest: [BTreeMap<String, u64>; 2] = unseal("manifest", &sample.files["manifest"]).unwrap();
     fuzz(3000, |random| {
-        let (memory, table) = (memory_with(&sample.files), &sample.tables[random.random_range(0..2)]);
-        let (key, spec) = (table.spec().key(), table.spec());
+        let memory = memory_with(&sample.files);
+        let table = &sample.tables[random.random_range(0..2)];
+        let key = table.spec().key();
+        let spec = table.spec();
         let name = format!("{key}.table");
         let mut bytes = sample.files[&name].clone();
         let (page, checksum) = bytes[HEADER_LEN + random.random_range(0..2) * PAGE_LEN..].split_at_mut(PAGE_LEN - 4);

@@ -11,7 +11,8 @@ use crate::sample::{HEADER_LEN, LOG, PAGE_LEN, Sample, entries, files_of, memory
 
 #[test]
 fn a_real_directory_holds_the_same_bytes_as_memory_and_gives_everything_back() {
-    let (sample, parent) = (Sample::new(), tempfile::tempdir().unwrap());
+    let sample = Sample::new();
+    let parent = tempfile::tempdir().unwrap();
     let directory = parent.path().join("new/store");
     let disk = Arc::new(Disk::new(&directory));
     assert!(StoredTable::open(&*disk, sample.tables[0].spec()).unwrap().is_none());
@@ -37,7 +38,8 @@ fn a_write_that_the_system_refuses_names_the_file() {
 /// Any values, or cold heaps in stretches of every density from all to one in 2^30.
 fn random_table(random: &mut StdRng, kind: TableKind) -> Table {
     let slice = if kind == TableKind::Cold {
-        let (mut heaps, mut next) = (Vec::new(), 0);
+        let mut heaps = Vec::new();
+        let mut next = 0;
         for _ in 0..random.random_range(1..8) {
             let widest = [1, 2, 14, 17, 130, 300, 1 << 15, 1 << 30u64][random.random_range(0..8)];
             for _ in 0..random.random_range(0..9000) {
@@ -57,9 +59,11 @@ fn random_table(random: &mut StdRng, kind: TableKind) -> Table {
 #[test]
 fn any_part_of_any_table_comes_back_however_it_was_checkpointed() {
     for seed in 0..40 {
-        let (mut random, memory) = (StdRng::seed_from_u64(seed), Memory::default());
+        let mut random = StdRng::seed_from_u64(seed);
+        let memory = Memory::default();
         let table = random_table(&mut random, [TableKind::Nim, TableKind::Cold][seed as usize % 2]);
-        let (len, mut saved) = (table.len(), 0);
+        let len = table.len();
+        let mut saved = 0;
         while saved < len {
             saved = len.min(saved + random.random_range(1..=len.div_ceil(4)));
             let mut store = open(&memory).unwrap();
@@ -72,7 +76,8 @@ fn any_part_of_any_table_comes_back_however_it_was_checkpointed() {
         assert!(stored.page_with(len).unwrap().is_none() && stored.slices(len..u64::MAX).next().is_none());
         for _ in 0..10 {
             let start = random.random_range(0..len);
-            let (page, end) = (stored.page_with(start).unwrap().unwrap(), random.random_range(start + 1..=len));
+            let page = stored.page_with(start).unwrap().unwrap();
+            let end = random.random_range(start + 1..=len);
             assert!(page.range().contains(&start) && page == table.slice(page.range()), "seed {seed}");
             let reached = stored.slices(start..end).map(Result::unwrap).fold(start, |next, slice| {
                 assert_eq!(slice, table.slice(next..slice.range().end), "seed {seed}");
@@ -86,7 +91,8 @@ fn any_part_of_any_table_comes_back_however_it_was_checkpointed() {
 #[test]
 fn a_smaller_job_keeps_the_longer_table() {
     let sample = Sample::new();
-    let (memory, whole) = (memory_with(&sample.files), &sample.tables[0]);
+    let memory = memory_with(&sample.files);
+    let whole = &sample.tables[0];
     let mut store = open(&memory).unwrap();
     let table = store.load_table(whole.spec(), 100).unwrap();
     assert_eq!(table.values(), &whole.values()[..100]);
@@ -97,7 +103,8 @@ fn a_smaller_job_keeps_the_longer_table() {
 
 #[test]
 fn a_checkpoint_only_adds_to_a_table_and_readers_see_it_once_it_is_committed() {
-    let (memory, table) = (Memory::default(), solved(TableKind::Nim, 5000));
+    let memory = Memory::default();
+    let table = solved(TableKind::Nim, 5000);
     let positions = || StoredTable::open(&memory, table.spec()).unwrap().map(|stored| stored.positions().unwrap());
     let mut store = open(&memory).unwrap();
     store.extend_table(&table, 4000).unwrap();
@@ -114,7 +121,8 @@ fn a_checkpoint_only_adds_to_a_table_and_readers_see_it_once_it_is_committed() {
 
 #[test]
 fn a_reader_whose_table_is_cut_under_it_is_told_so() {
-    let (directory, table) = (tempfile::tempdir().unwrap(), solved(TableKind::Nim, 5000));
+    let directory = tempfile::tempdir().unwrap();
+    let table = solved(TableKind::Nim, 5000);
     let disk = Arc::new(Disk::new(directory.path()));
     let mut store = Store::open(disk.clone()).unwrap();
     store.extend_table(&table, 5000).unwrap();

@@ -31,7 +31,9 @@ pub fn files_of(storage: &dyn Storage) -> Files {
 
 pub fn memory_with(files: &Files) -> Memory {
     let memory = Memory::default();
-    files.iter().for_each(|(name, bytes)| memory.replace(name, bytes).unwrap());
+    for (name, bytes) in files.iter() {
+        memory.replace(name, bytes).unwrap();
+    }
     memory
 }
 
@@ -57,7 +59,8 @@ pub struct Loaded {
 
 impl Sample {
     pub fn new() -> Sample {
-        let (memory, tables) = (Memory::default(), [solved(TableKind::Nim, 900), solved(TableKind::Cold, 30_000)]);
+        let memory = Memory::default();
+        let tables = [solved(TableKind::Nim, 900), solved(TableKind::Cold, 30_000)];
         let mut sample = Sample { tables, files: Files::new() };
         sample.fill(&mut open(&memory).unwrap(), &entries(0..5));
         sample.files = files_of(&memory);
@@ -66,7 +69,9 @@ impl Sample {
 
     /// Stores all of the sample but its log, to which it adds `entries`.
     pub fn fill(&self, store: &mut Store, entries: &[Entry]) {
-        self.tables.iter().for_each(|table| store.extend_table(table, table.len()).unwrap());
+        for table in self.tables.iter() {
+            store.extend_table(table, table.len()).unwrap();
+        }
         store.append(LOG, entries).unwrap();
         store.commit().unwrap();
         store.save_twin_record("twin", &"kept twice").unwrap();

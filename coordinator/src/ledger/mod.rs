@@ -4,6 +4,7 @@
 //! a record about a prefix that has since been cut no longer matches the table.
 
 mod doubt;
+mod outcome;
 mod roster;
 mod segments;
 mod tally;
@@ -14,6 +15,7 @@ use mexwave_proto::WorkerId;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use doubt::{Blame, Doubt, Reporter, Standing};
+pub use outcome::{CountShard, FlipOutcome, Outcome};
 pub(crate) use roster::Roster;
 pub(crate) use segments::{Segment, Segments};
 pub(crate) use tally::{CountLedger, Counted};

@@ -49,7 +49,8 @@ impl Segments {
         // This job's table may end inside a segment that a larger job logged. That part keeps its author, but counts as
         // unconfirmed, since the logged digest covers more entries than are loaded.
         if let Some(Segment { range, origin, .. }) = segments.holding(table.len()).cloned()
-            && let Some(digest) = table.digest(table.len()).filter(|_| range.start < table.len())
+            && range.start < table.len()
+            && let Some(digest) = table.digest(table.len())
         {
             segments.push(Segment {
                 range: range.start..table.len(),

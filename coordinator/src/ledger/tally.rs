@@ -7,8 +7,8 @@ use mexwave_games::{Axis, Board, Cost, Error, Factors, Inspection, Job, Sealed, 
 use mexwave_proto::{CountTask, Prefix, WorkerId};
 use serde::{Deserialize, Serialize};
 
+use super::outcome::{CountShard, FlipOutcome};
 use super::{Banned, Blame, Provenance, Reporter};
-use crate::{CountShard, FlipOutcome};
 
 /// Enough shards for a few workers to finish together, where the limits below allow.
 const WANTED_SHARDS: f64 = 32.0;
@@ -117,7 +117,9 @@ impl CountLedger {
                 task.targets == factors.targets(task.axis).values() && counts.len() == task.targets.len();
             fits && same_targets && !task.range().is_empty() && task.prefix.is_in(tables)
         });
-        for axis in Axis::BOTH.into_iter().filter(|_| !factors.pairs().is_empty()) {
+        // A lost board has no factors, and nothing to count.
+        let axes = if factors.pairs().is_empty() { &[] } else { &Axis::BOTH[..] };
+        for &axis in axes {
             let table = self.tables[axis as usize];
             for range in self.ranges(axis) {
                 let Some(prefix) = Prefix::of(table, &tables[table], range.end) else { continue };
@@ -137,10 +139,13 @@ impl CountLedger {
     /// Splits one side of the board into shards: ranges that already have results are kept, and the rest follow a fixed
     /// grid. A restarted coordinator thus plans the same shards, and its workers' half-done counts still fit.
     fn ranges(&self, axis: Axis) -> Vec<Range<u64>> {
-        let (cost, len) = (&self.costs[axis as usize], self.board.side(axis) + 1);
+        let cost = &self.costs[axis as usize];
+        let len = self.board.side(axis) + 1;
         let total = cost.work(0..len);
         let work = (total / WANTED_SHARDS).clamp(SHARD_SECONDS.0, SHARD_SECONDS.1).max(total / MOST_SHARDS);
-        let (mut ranges, mut start, mut line) = (Vec::new(), 0, 0);
+        let mut ranges = Vec::new();
+        let mut start = 0;
+        let mut line = 0;
         while start < len {
             while line <= start {
                 line = cost.end_of(line, work);
@@ -255,7 +260,10 @@ impl CountLedger {
 
     /// The answer, once every shard has its result.
     pub(crate) fn merge(&self) -> Option<FlipOutcome> {
-        let factors = self.factors.as_ref().filter(|_| self.results.len() == self.shards.len())?;
+        if self.results.len() != self.shards.len() {
+            return None;
+        }
+        let factors = self.factors.as_ref()?;
         let shards = self.results.values().map(|counted| CountShard {
             axis: counted.task.axis,
             range: counted.task.range(),

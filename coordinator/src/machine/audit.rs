@@ -157,7 +157,8 @@ impl Sampler {
         let price = FIXED_COST + cost.reference_seconds(segment.end);
         let picks = (0..self.earn_checks((author, Some(table)), work, price, MOST_POSITIONS)).map(|pick| {
             let position = self.random.random_range(segment.clone());
-            entries.cold_heaps(position..segment.end).next().filter(|_| pick % 2 == 0).unwrap_or(position)
+            // Cold heaps are few, so every other check seeks one out.
+            if pick % 2 == 0 { entries.cold_heaps(position..segment.end).next().unwrap_or(position) } else { position }
         });
         let mut positions: Vec<u64> = picks.collect();
         positions.sort_unstable();

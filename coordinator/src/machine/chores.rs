@@ -120,7 +120,9 @@ impl Coordinator {
 
     /// Derives all chores afresh from the ledger.
     pub(super) fn replan(&mut self) {
-        self.chores.ids.keys().copied().collect::<Vec<_>>().into_iter().for_each(|key| self.remove_chore(key));
+        for key in self.chores.ids.keys().copied().collect::<Vec<_>>() {
+            self.remove_chore(key);
+        }
         for table in 0..self.tables.len() {
             let starts: Vec<u64> = self.segments[table].iter().map(|segment| segment.range.start).collect();
             for start in starts {

@@ -69,7 +69,8 @@ impl Clocks {
         status.timeline.clone_from(&self.timeline);
         if status.state == State::Running {
             let idle = now.saturating_sub(self.progressed_at);
-            (status.stalled, status.last_progress_seconds) = (idle >= STALLED_AFTER, Some(idle.as_secs_f64()));
+            status.stalled = idle >= STALLED_AFTER;
+            status.last_progress_seconds = Some(idle.as_secs_f64());
             if let Some((taken_at, written_at)) = self.checkpoint {
                 status.checkpoint_age_seconds = Some(now.saturating_sub(taken_at).as_secs_f64());
                 status.checkpoint_duration_seconds = Some(written_at.saturating_sub(taken_at).as_secs_f64());

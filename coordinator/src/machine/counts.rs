@@ -15,7 +15,8 @@ impl Coordinator {
         if self.tally.as_ref().and_then(|tally| tally.find(task)).is_none() {
             return Ok(None);
         }
-        let (blocks, targets) = (task.blocks(&self.tables[task.prefix.table]), task.targets.len());
+        let blocks = task.blocks(&self.tables[task.prefix.table]);
+        let targets = task.targets.len();
         if subtotals.counts.len() != blocks.len() * targets {
             return Err("it has the wrong number of subtotals");
         }
@@ -25,7 +26,9 @@ impl Coordinator {
             if subtotals.iter().map(|&count| u128::from(count)).sum::<u128>() > pairs {
                 return Err("it counts more pairs than there are");
             }
-            counts.iter_mut().zip(subtotals).for_each(|(count, subtotal)| *count += subtotal);
+            for (count, subtotal) in counts.iter_mut().zip(subtotals) {
+                *count += subtotal;
+            }
         }
         let totals = Subtotals { counts, checksum: subtotals.checksum };
         if totals.inspect(&mut Inspection::default()).is_err() {

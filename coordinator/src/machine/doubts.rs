@@ -130,7 +130,8 @@ impl Coordinator {
                 Standing::Abandoned => {
                     tally.forget(axis, start);
                     if let Some(shard) = tally.shard(axis, start) {
-                        let (task, work) = (CountTask::clone(&shard.task), shard.work);
+                        let task = CountTask::clone(&shard.task);
+                        let work = shard.work;
                         self.plan_count(task, work, None);
                     }
                 }
@@ -159,7 +160,8 @@ impl Coordinator {
             is_waiting |= passed < awaited.needed;
             // One request at a time, so that the wait for a worker that never answers has an end.
             if passed < awaited.needed && awaited.asked <= passed {
-                (awaited.asked, awaited.asked_at) = (awaited.needed, self.now);
+                awaited.asked = awaited.needed;
+                awaited.asked_at = self.now;
                 let request = ToWorker::Inspect(awaited.needed);
                 self.send(id, request);
             }

@@ -29,7 +29,8 @@ pub(crate) struct PackedSlices {
 
 impl PackedSlices {
     pub(crate) fn insert(&mut self, table: usize, range: Range<u64>, packed: Vec<u8>) {
-        let (key, size) = ((table, range.start), packed.len().max(LEAST_BYTES));
+        let key = (table, range.start);
+        let size = packed.len().max(LEAST_BYTES);
         self.slices.insert(key, (range.end, packed));
         self.ages.push_back((key, size));
         self.bytes += size;
@@ -93,7 +94,9 @@ impl Feed {
         waiting: bool,
         cache: &mut PackedSlices,
     ) -> Option<ToWorker> {
-        let (start, len, longest) = (self.sent[table], entries.len(), entries.kind().longest_slice());
+        let start = self.sent[table];
+        let len = entries.len();
+        let longest = entries.kind().longest_slice();
         let own = self.own.range((table, start)..(table + 1, 0)).next().map(|(&(_, start), &end)| start..end);
         let is_due =
             start < len && (waiting || own.is_some() || len == entries.capacity() || len - start >= longest / 8);

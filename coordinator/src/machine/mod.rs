@@ -214,7 +214,9 @@ impl Coordinator {
             now: Duration::ZERO,
             actions: Vec::new(),
         };
-        notes.into_iter().for_each(|note| coordinator.note(Notice::new(NoticeKind::Damage, note)));
+        for note in notes {
+            coordinator.note(Notice::new(NoticeKind::Damage, note));
+        }
         for (index, table) in coordinator.tables.iter().enumerate() {
             coordinator.scheduler.advance(Duration::ZERO, index, table.len());
         }

@@ -90,13 +90,17 @@ impl Coordinator {
         if len == 0 || len > table.kind().longest_slice() || claimed_end > table.capacity() {
             return Err("its range is out of bounds");
         }
-        let slice = unpack(table.kind(), prefix.len..end, entries).ok();
-        slice.filter(|_| !overflowed || table.kind().holds_values()).ok_or("its entries are malformed")
+        match unpack(table.kind(), prefix.len..end, entries) {
+            // Only a value can overflow.
+            Ok(slice) if !overflowed || table.kind().holds_values() => Ok(slice),
+            _ => Err("its entries are malformed"),
+        }
     }
 
     fn take_entries(&mut self, reporter: Reporter, table: usize, slice: &Slice, overflowed: bool) {
         let entries = self.tables[table].clone();
-        let (frontier, end) = (entries.len(), slice.range().end);
+        let frontier = entries.len();
+        let end = slice.range().end;
         let short_of_table = Some(end).filter(|&end| overflowed && end < frontier);
         if let Some(position) = entries.slice(slice.range()).first_difference(slice).or(short_of_table) {
             return self.dispute(table, &[position], Some(reporter));
@@ -143,7 +147,9 @@ impl Coordinator {
         // The cheap checks run one segment behind, so that a second result for the same range is compared first.
         let is_last = range.end == self.tables[table].capacity();
         let due = [range.start.checked_sub(1), is_last.then_some(range.start)];
-        due.into_iter().flatten().for_each(|position| self.check_cheaply(table, position));
+        for position in due.into_iter().flatten() {
+            self.check_cheaply(table, position);
+        }
         let mut positions = Vec::new();
         if self.open_audits < MOST_OPEN_AUDITS {
             let cost = &self.segments[table].cost;
@@ -155,7 +161,8 @@ impl Coordinator {
     }
 
     fn take_check(&mut self, reporter: Reporter, task: &CheckTask, first_wrong: Option<u64>) {
-        let (table, range) = (task.prefix.table, task.start..task.prefix.len);
+        let table = task.prefix.table;
+        let range = task.start..task.prefix.len;
         if let Some(position) = first_wrong {
             self.remove_chore(ChoreKey::Segment(table, task.start));
             return self.dispute(table, &[position], Some(reporter));

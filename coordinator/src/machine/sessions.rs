@@ -58,8 +58,12 @@ impl Coordinator {
                 _ => self.actions.push(Action::Close(id)),
             };
         };
-        let (worker, boot, now) = (session.worker, session.boot, self.now);
-        self.contacts.entry(worker).and_modify(|contact| contact.heard = now);
+        let worker = session.worker;
+        let boot = session.boot;
+        let now = self.now;
+        if let Some(contact) = self.contacts.get_mut(&worker) {
+            contact.heard = now;
+        }
         self.scheduler.hear(now, worker);
         match (message, &mut session.feed) {
             (FromWorker::Goodbye, _) => self.close(id, Parting::Left),
@@ -135,9 +139,10 @@ impl Coordinator {
         let is_alive = |other: &Contact| other.session.is_some() && self.now < other.heard + ALIVE_WITHIN;
         let is_duplicate = self.contacts.get(&claimed).is_some_and(|other| other.boot != boot && is_alive(other));
         let claimed = if is_duplicate { WorkerId(claimed.0 ^ boot) } else { claimed };
-        let worker = fresh.filter(|_| id == LOCAL_SESSION).unwrap_or(claimed);
+        let worker = if id == LOCAL_SESSION { fresh.unwrap_or(claimed) } else { claimed };
         let earlier = self.contacts.get(&worker);
-        let (same_process, earlier) = (earlier.is_some_and(|c| c.boot == boot), earlier.and_then(|c| c.session));
+        let same_process = earlier.is_some_and(|contact| contact.boot == boot);
+        let earlier = earlier.and_then(|contact| contact.session);
         if self.banned.contains(&worker) {
             self.actions.push(Action::Send(id, ToWorker::Banned));
         }
@@ -154,7 +159,9 @@ impl Coordinator {
             self.note(Notice::new(NoticeKind::WorkerJoined, message).about(&name));
         }
         let entry = self.roster.of(worker);
-        (entry.name, entry.kernel, entry.threads) = (name, kernel, threads);
+        entry.name = name;
+        entry.kernel = kernel;
+        entry.threads = threads;
         self.contacts
             .insert(worker, Contact { session: Some(id), heard: self.now, boot, was_lost: false, is_silent: false });
         self.sessions
@@ -181,7 +188,8 @@ impl Coordinator {
             }
         }
         let Some(session) = self.sessions.get_mut(&id) else { return };
-        let (worker, threads) = (session.worker, session.threads);
+        let worker = session.worker;
+        let threads = session.threads;
         session.feed = Some(Feed::new(agreed.clone()));
         self.scheduler.join(self.now, worker, threads, session.same_process);
         for (table, len) in agreed.into_iter().enumerate() {
@@ -213,8 +221,11 @@ impl Coordinator {
 
     pub(super) fn remove_session(&mut self, id: SessionId, parting: Parting) {
         let Some(Session { worker, .. }) = self.sessions.remove(&id) else { return };
-        let (crashed, name) = (matches!(parting, Parting::Lost(_)), self.roster.name(worker));
-        self.contacts.entry(worker).and_modify(|contact| (contact.session, contact.was_lost) = (None, crashed));
+        let crashed = matches!(parting, Parting::Lost(_));
+        let name = self.roster.name(worker);
+        if let Some(contact) = self.contacts.get_mut(&worker) {
+            (contact.session, contact.was_lost) = (None, crashed);
+        }
         self.scheduler.leave(self.now, worker, crashed);
         self.review_soon();
         let notice = match parting {
@@ -244,7 +255,9 @@ impl Coordinator {
                 );
             }
         }
-        notices.into_iter().for_each(|notice| self.note(notice));
+        for notice in notices {
+            self.note(notice);
+        }
     }
 
     /// Sends table entries, so that the scheduler knows who has caught up; then the scheduler's leases and revocations;
@@ -281,7 +294,9 @@ impl Coordinator {
             unneeded
                 .extend(held.filter(|&(table, _)| !self.scheduler.needs(*worker, table)).map(|(table, _)| (id, table)));
         }
-        unneeded.into_iter().for_each(|(id, table)| self.cut_replica(id, table, 0));
+        for (id, table) in unneeded {
+            self.cut_replica(id, table, 0);
+        }
     }
 
     /// Sends each worker the entries that it lacks, starting with those whose ranges are nearest the frontier.

@@ -57,7 +57,8 @@ impl Scheduler {
     }
 
     fn pool(&self, table: usize, workers: &[WorkerId]) -> PoolStats {
-        let workers = workers.iter().map(|worker| &self.workers[worker]).filter(|state| state.spared != Some(table));
+        let workers =
+            workers.iter().map(|worker| &self.workers[worker]).filter(|state| state.excluded_table != Some(table));
         let count = workers.clone().count();
         let threads: usize = workers.clone().map(|state| state.threads).sum();
         let leases: usize = workers.clone().map(|state| state.leases.len()).sum();
@@ -123,7 +124,9 @@ impl Scheduler {
                 (self.chores.all[chore].chore.work, true)
             }
         };
-        self.workers.entry(worker).and_modify(|state| _ = state.leases.insert(lease));
+        if let Some(state) = self.workers.get_mut(&worker) {
+            state.leases.insert(lease);
+        }
         self.leases.insert(lease, ActiveLease { worker, shard: shard.clone(), work, steps: 0, timer: None });
         self.orders.push(Order { worker, lease, shard: Some(shard) });
         if can_run {

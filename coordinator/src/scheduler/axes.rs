@@ -21,7 +21,7 @@ pub(super) type Axes = [(usize, f64); 2];
 impl Scheduler {
     /// Whether a worker needs a replica of this table.
     pub fn needs(&self, worker: WorkerId, table: usize) -> bool {
-        self.workers.get(&worker).is_none_or(|state| state.spared != Some(table))
+        self.workers.get(&worker).is_none_or(|state| state.excluded_table != Some(table))
     }
 
     /// Gives each new worker an axis, if there are enough workers, and keeps the two sides in balance.
@@ -30,7 +30,7 @@ impl Scheduler {
             self.workers.iter().filter(|(_, state)| !state.silent).map(|(&id, _)| id).collect();
         if heard.len() < 2 * LEAST_PER_AXIS {
             self.axes = None;
-            return self.workers.values_mut().for_each(|state| state.spared = None);
+            return self.workers.values_mut().for_each(|state| state.excluded_table = None);
         }
         if self.axes.is_none() && heard.len() >= SHARED_FROM {
             self.axes = self.axes_worth_sharing();
@@ -40,7 +40,7 @@ impl Scheduler {
         let lead = |id: &WorkerId| axes.map(|(table, _)| i128::from(self.workers[id].replicas[table]));
         heard.sort_by_key(|id| lead(id)[1] - lead(id)[0]);
         loop {
-            let is_on = |side: usize, id: &WorkerId| self.workers[id].spared == Some(axes[1 - side].0);
+            let is_on = |side: usize, id: &WorkerId| self.workers[id].excluded_table == Some(axes[1 - side].0);
             let on = |side: usize| heard.iter().filter(move |id| is_on(side, id));
             let threads = [0, 1].map(|side| on(side).map(|id| self.workers[id].threads as f64).sum::<f64>());
             let load = |side: usize, added: f64| axes[side].1 / (threads[side] + added);
@@ -55,11 +55,12 @@ impl Scheduler {
                     load(side, 0.0) > MOST_IMBALANCE * load(1 - side, 0.0) && load(1 - side, -moved) < load(side, 0.0);
                 is_on(1 - side, id) && on(1 - side).count() > LEAST_PER_AXIS && (short.is_some() || helps)
             };
-            let Some(&worker) = nearest(&|id| self.workers[*id].spared.is_none()).or_else(|| nearest(&is_worth_moving))
+            let Some(&worker) =
+                nearest(&|id| self.workers[*id].excluded_table.is_none()).or_else(|| nearest(&is_worth_moving))
             else {
                 return;
             };
-            self.spare(worker, axes[1 - side].0);
+            self.exclude(worker, axes[1 - side].0);
         }
     }
 
@@ -77,14 +78,16 @@ impl Scheduler {
     }
 
     /// Relieves a worker of one table, in place of any other, and revokes its leases on it.
-    fn spare(&mut self, worker: WorkerId, spared: usize) {
+    fn exclude(&mut self, worker: WorkerId, excluded: usize) {
         let Some(state) = self.workers.get_mut(&worker) else { return };
-        state.spared = Some(spared);
+        state.excluded_table = Some(excluded);
         let reads_it = |shard: &Shard| match shard {
-            Shard::Range { table, .. } => *table == spared,
-            Shard::Chore(chore) => self.chores.all.get(chore).is_some_and(|entry| entry.chore.table == spared),
+            Shard::Range { table, .. } => *table == excluded,
+            Shard::Chore(chore) => self.chores.all.get(chore).is_some_and(|entry| entry.chore.table == excluded),
         };
         let leases: Vec<_> = state.leases.iter().copied().filter(|lease| reads_it(&self.leases[lease].shard)).collect();
-        leases.into_iter().for_each(|lease| self.revoke(lease));
+        for lease in leases {
+            self.revoke(lease);
+        }
     }
 }

@@ -55,7 +55,9 @@ pub(super) struct QueuedChore {
 impl QueuedChore {
     pub(super) fn suits(&self, worker: WorkerId, state: &WorkerState, alone: bool) -> bool {
         let Chore { table, needs, .. } = self.chore;
-        state.spared != Some(table) && state.replicas[table] >= needs && (alone || self.chore.avoid != Some(worker))
+        state.excluded_table != Some(table)
+            && state.replicas[table] >= needs
+            && (alone || self.chore.avoid != Some(worker))
     }
 }
 
@@ -83,7 +85,9 @@ impl ChoreQueue {
 
     pub(super) fn hold(&mut self, id: ChoreId, lease: LeaseId) {
         self.stop_waiting(id);
-        self.all.entry(id).and_modify(|entry| entry.holders.push(lease));
+        if let Some(entry) = self.all.get_mut(&id) {
+            entry.holders.push(lease);
+        }
     }
 
     pub(super) fn release(&mut self, id: ChoreId, lease: LeaseId) {

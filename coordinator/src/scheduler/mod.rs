@@ -137,8 +137,8 @@ impl Scheduler {
     /// the losses charged to its shards are taken back.
     pub fn join(&mut self, now: Duration, worker: WorkerId, threads: u32, same_process: bool) {
         self.leave(now, worker, false);
-        for shard in self.charged.remove(&worker).into_iter().flatten().filter(|_| same_process) {
-            if let Some(losses) = self.losses_of(&shard) {
+        for shard in self.charged.remove(&worker).unwrap_or_default() {
+            if same_process && let Some(losses) = self.losses_of(&shard) {
                 *losses = Losses { count: losses.count.saturating_sub(1), retry_at: now };
             }
         }
@@ -153,14 +153,18 @@ impl Scheduler {
             state.leases.iter().filter_map(|&lease| self.release(lease)).filter(|active| active.timer.is_some());
         let shards: Vec<Shard> = running.map(|active| active.shard).collect();
         if crashed {
-            shards.iter().for_each(|shard| self.charge(now, shard));
+            for shard in shards.iter() {
+                self.charge(now, shard);
+            }
             self.charged.insert(worker, shards);
         }
     }
 
     /// Records that a worker has sent a message, and so is alive.
     pub fn hear(&mut self, now: Duration, worker: WorkerId) {
-        self.workers.entry(worker).and_modify(|state| state.hear(now));
+        if let Some(state) = self.workers.get_mut(&worker) {
+            state.hear(now);
+        }
     }
 
     /// A worker has done this many steps of a lease.
@@ -169,7 +173,9 @@ impl Scheduler {
             self.leases.get_mut(&lease).filter(|active| active.worker == worker && steps > active.steps)
         {
             active.steps = steps;
-            active.timer.iter_mut().for_each(|timer| timer.progressed_at = now);
+            if let Some(timer) = &mut active.timer {
+                timer.progressed_at = now;
+            }
         }
     }
 
@@ -190,12 +196,16 @@ impl Scheduler {
 
     /// A worker has been sent the first `len` entries of a table.
     pub fn set_replica(&mut self, worker: WorkerId, table: usize, len: u64) {
-        self.workers.entry(worker).and_modify(|state| state.replicas[table] = len);
+        if let Some(state) = self.workers.get_mut(&worker) {
+            state.replicas[table] = len;
+        }
     }
 
     /// How long a message to a worker and its answer take.
     pub fn set_round_trip(&mut self, worker: WorkerId, round_trip: Duration) {
-        self.workers.entry(worker).and_modify(|state| state.round_trip = round_trip);
+        if let Some(state) = self.workers.get_mut(&worker) {
+            state.round_trip = round_trip;
+        }
     }
 
     /// A worker has reported on a lease after working on it for `busy`. The shard is leased again unless
@@ -209,9 +219,11 @@ impl Scheduler {
         if !state.has_free_thread() {
             // It has more leases than threads, so the others may have been waiting for this one, not stalled.
             for other in &state.leases {
-                self.leases
-                    .entry(*other)
-                    .and_modify(|active| active.timer.iter_mut().for_each(|timer| timer.progressed_at = now));
+                if let Some(active) = self.leases.get_mut(other)
+                    && let Some(timer) = &mut active.timer
+                {
+                    timer.progressed_at = now;
+                }
             }
         }
         match active.shard {
@@ -232,7 +244,9 @@ impl Scheduler {
             && let Some(active) = self.release(lease)
         {
             self.charge(now, &active.shard);
-            self.workers.entry(worker).and_modify(|state| state.suspend(now));
+            if let Some(state) = self.workers.get_mut(&worker) {
+                state.suspend(now);
+            }
         }
     }
 
@@ -261,7 +275,9 @@ impl Scheduler {
 
     /// A chore is done or no longer wanted. Any leases on it are revoked.
     pub fn remove_chore(&mut self, chore: ChoreId) {
-        self.chores.remove(chore).into_iter().for_each(|lease| self.revoke(lease));
+        for lease in self.chores.remove(chore) {
+            self.revoke(lease);
+        }
     }
 
     /// Leases a chore again to a worker that has begun it, unless another worker holds it.
@@ -322,13 +338,15 @@ impl Scheduler {
 
     fn release(&mut self, lease: LeaseId) -> Option<ActiveLease> {
         let active = self.leases.remove(&lease)?;
-        self.workers.entry(active.worker).and_modify(|state| _ = state.leases.remove(&lease));
+        if let Some(state) = self.workers.get_mut(&active.worker) {
+            state.leases.remove(&lease);
+        }
         match &active.shard {
             Shard::Range { table, range } => {
                 let leased = &mut self.wavefronts[*table].leased;
-                leased
-                    .entry(range.start)
-                    .and_modify(|leased_range| leased_range.holders.retain(|&holder| holder != lease));
+                if let Some(leased_range) = leased.get_mut(&range.start) {
+                    leased_range.holders.retain(|&holder| holder != lease);
+                }
                 if leased.get(&range.start).is_some_and(|leased_range| leased_range.holders.is_empty()) {
                     leased.remove(&range.start);
                 }

@@ -20,7 +20,9 @@ impl Scheduler {
             state.silent = true;
             to_revoke.extend(state.leases.iter().copied());
         }
-        to_revoke.into_iter().for_each(|lease| self.revoke(lease));
+        for lease in to_revoke {
+            self.revoke(lease);
+        }
         self.share_axes();
 
         let running = self.leases.iter().filter_map(|(&lease, active)| Some((lease, active, active.timer?)));
@@ -77,6 +79,8 @@ impl Scheduler {
         let Some(state) = self.workers.get_mut(&worker) else { return };
         state.suspend(now);
         let ranges = state.leases.iter().filter(|lease| matches!(self.leases[lease].shard, Shard::Range { .. }));
-        ranges.copied().collect::<Vec<_>>().into_iter().for_each(|lease| self.revoke(lease));
+        for lease in ranges.copied().collect::<Vec<_>>() {
+            self.revoke(lease);
+        }
     }
 }

@@ -97,7 +97,7 @@ impl Wavefront {
 
     /// Whether a worker works on this table, which has this number, and has nearly all of it.
     pub(super) fn is_caught_up(&self, table: usize, state: &WorkerState) -> bool {
-        state.spared != Some(table) && state.replicas[table] + self.spec.kind.longest_slice() >= self.frontier
+        state.excluded_table != Some(table) && state.replicas[table] + self.spec.kind.longest_slice() >= self.frontier
     }
 
     /// The lowest positions that nobody holds.

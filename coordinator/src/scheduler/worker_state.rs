@@ -39,7 +39,7 @@ pub(super) struct WorkerState {
     /// For each table, how much of it the worker has, or will have before it reads its next lease.
     pub(super) replicas: Vec<u64>,
     /// The table of the axis that it does not work on, if the axes are shared out.
-    pub(super) spared: Option<usize>,
+    pub(super) excluded_table: Option<usize>,
     /// One for each table, since the cost model can be far off for unusual moves, and a last one for chores.
     pub(super) rates: Vec<Rate>,
     pub(super) overall_rate: Rate,
@@ -59,7 +59,7 @@ impl WorkerState {
             threads,
             leases: BTreeSet::new(),
             replicas: vec![0; tables],
-            spared: None,
+            excluded_table: None,
             rates: vec![Rate::GUESS; tables + 1],
             overall_rate: Rate::GUESS,
             round_trip: Duration::ZERO,

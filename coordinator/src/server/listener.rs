@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
+use mexwave_proto::Timeout;
 use parking_lot::Mutex;
 use rustix::process::{Resource, getrlimit};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
@@ -18,7 +19,6 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tonic::transport::server::Connected;
 
-const UNAUTHENTICATED_TIMEOUT: Duration = Duration::from_secs(20);
 /// Each costs memory, however many descriptors there are.
 const MOST_UNAUTHENTICATED: usize = 4096;
 /// Descriptors that are left for checkpoints and the rest of the process.
@@ -30,6 +30,7 @@ pub struct LimitedListener {
     listener: TcpListener,
     places: Arc<Semaphore>,
     registry: Arc<Mutex<Registry>>,
+    timeout: Timeout,
     last_id: u64,
 }
 
@@ -89,21 +90,22 @@ fn limits() -> Limits {
 
 impl LimitedListener {
     /// The listener of the live page. It must be called inside a runtime.
-    pub fn for_viewers(listener: std::net::TcpListener) -> io::Result<LimitedListener> {
-        LimitedListener::new(listener, limits().viewers)
+    pub fn for_viewers(listener: std::net::TcpListener, timeout: Timeout) -> io::Result<LimitedListener> {
+        LimitedListener::new(listener, limits().viewers, timeout)
     }
 
-    pub(crate) fn for_workers(listener: std::net::TcpListener) -> io::Result<LimitedListener> {
-        LimitedListener::new(listener, limits().workers)
+    pub(crate) fn for_workers(listener: std::net::TcpListener, timeout: Timeout) -> io::Result<LimitedListener> {
+        LimitedListener::new(listener, limits().workers, timeout)
     }
 
-    fn new(listener: std::net::TcpListener, places: usize) -> io::Result<LimitedListener> {
+    fn new(listener: std::net::TcpListener, places: usize, timeout: Timeout) -> io::Result<LimitedListener> {
         listener.set_nonblocking(true)?;
         let registry = Registry { unauthenticated: BTreeMap::new(), lasting_places: places - (places / 4).min(32) };
         Ok(LimitedListener {
             listener: TcpListener::from_std(listener)?,
             places: Arc::new(Semaphore::new(places)),
             registry: Arc::new(Mutex::new(registry)),
+            timeout,
             last_id: 0,
         })
     }
@@ -134,8 +136,9 @@ impl LimitedListener {
         let (closer, closed) = oneshot::channel();
         self.registry.lock().unauthenticated.insert(id, closer);
         let registry = self.registry.clone();
+        let patience = self.timeout.for_an_answer();
         tokio::spawn(async move {
-            tokio::time::sleep(UNAUTHENTICATED_TIMEOUT).await;
+            tokio::time::sleep(patience).await;
             registry.lock().close_if_unauthenticated(id);
         });
         let admission = Admission { id, registry: self.registry.clone(), is_lasting: Arc::default() };
@@ -167,7 +170,8 @@ impl Connection {
     /// The socket, unless the listener has closed the connection. The task is woken when it does.
     fn socket(&mut self, context: &mut Context) -> io::Result<Pin<&mut TcpStream>> {
         if let Some(Poll::Ready(signal)) = self.closed.as_mut().map(|closed| Pin::new(closed).poll(context)) {
-            (self.closed, self.is_closed) = (None, signal.is_ok());
+            self.closed = None;
+            self.is_closed = signal.is_ok();
         }
         if self.is_closed { Err(io::ErrorKind::ConnectionAborted.into()) } else { Ok(Pin::new(&mut self.stream)) }
     }

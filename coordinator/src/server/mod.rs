@@ -11,9 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use mexwave_proto::wire::coordinator_server::{self, CoordinatorServer};
-use mexwave_proto::{
-    Credentials, FromWorker, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT, PROTOCOL_VERSION, ToWorker, protocol_of, wire,
-};
+use mexwave_proto::{Credentials, FromWorker, PROTOCOL_VERSION, Timeout, ToWorker, protocol_of, wire};
 use mexwave_text::printable_start;
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc::error::TrySendError;
@@ -36,7 +34,6 @@ pub use listener::{Connection, LimitedListener};
 const OUTBOX_LEN: usize = 1 << 14;
 /// At shutdown, how long workers get to receive their last messages and disconnect.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
-const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(20);
 /// Enough for TLS to keep up with a fast network, without taking cores from a local worker.
 const MOST_THREADS: usize = 8;
 
@@ -49,21 +46,27 @@ pub struct Server {
 
 impl Server {
     /// Starts serving on a listener that is already bound.
-    pub fn start(listener: TcpListener, credentials: Credentials, handle: Handle) -> io::Result<Server> {
+    pub fn start(
+        listener: TcpListener,
+        credentials: Credentials,
+        handle: Handle,
+        timeout: Timeout,
+    ) -> io::Result<Server> {
         let threads = (mexwave_platform::cores() as usize / 2).clamp(1, MOST_THREADS);
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
         let _context = runtime.enter();
-        let incoming = futures_util::stream::unfold(LimitedListener::for_workers(listener)?, async |mut listener| {
-            Some((Ok::<_, Infallible>(listener.accept().await.0), listener))
-        });
+        let incoming =
+            futures_util::stream::unfold(LimitedListener::for_workers(listener, timeout)?, async |mut listener| {
+                Some((Ok::<_, Infallible>(listener.accept().await.0), listener))
+            });
         let (reporter, health) = tonic_health::server::health_reporter();
-        let service = Service { handle: handle.clone(), last_session: AtomicU64::new(LOCAL_SESSION) };
+        let service = Service { handle: handle.clone(), timeout, last_session: AtomicU64::new(LOCAL_SESSION) };
         let service = CoordinatorServer::new(service);
         let router = tonic::transport::Server::builder()
-            .tls_config(credentials.tls().timeout(HANDSHAKE_TIMEOUT))
+            .tls_config(credentials.tls().timeout(timeout.for_an_answer()))
             .map_err(io::Error::other)?
-            .http2_keepalive_interval(Some(KEEPALIVE_INTERVAL))
-            .http2_keepalive_timeout(Some(KEEPALIVE_TIMEOUT))
+            .http2_keepalive_interval(Some(timeout.between_pings()))
+            .http2_keepalive_timeout(Some(timeout.for_an_answer()))
             .add_service(health)
             .add_service(InterceptedService::new(service, move |request: Request<()>| {
                 credentials.admit(request.metadata()).map(|()| request)
@@ -71,7 +74,7 @@ impl Server {
         runtime.spawn(async move {
             let mut last_health = None;
             loop {
-                let health = if handle.is_stuck() { ServingStatus::NotServing } else { ServingStatus::Serving };
+                let health = if handle.is_stuck(timeout) { ServingStatus::NotServing } else { ServingStatus::Serving };
                 if last_health.replace(health) != Some(health) {
                     // The empty name stands for the whole server.
                     for name in ["", coordinator_server::SERVICE_NAME] {
@@ -96,6 +99,7 @@ impl Server {
 
 struct Service {
     handle: Handle,
+    timeout: Timeout,
     last_session: AtomicU64,
 }
 
@@ -168,7 +172,8 @@ impl coordinator_server::Coordinator for Service {
                 "it has as many workers as its limit on open files allows; raise `ulimit -n` there",
             ));
         }
-        let (session, inbox) = (self.last_session.fetch_add(1, Ordering::Relaxed) + 1, self.handle.inbox.clone());
+        let session = self.last_session.fetch_add(1, Ordering::Relaxed) + 1;
+        let inbox = self.handle.inbox.clone();
         let (outbox, outgoing) = mpsc::channel(OUTBOX_LEN);
         let error_outbox = outbox.downgrade();
         let outlet = move |message| queue(&outbox, message);
@@ -203,7 +208,7 @@ impl coordinator_server::Coordinator for Service {
     async fn status(&self, request: Request<wire::StatusRequest>) -> Result<Response<wire::StatusReply>, Status> {
         require_this_protocol(&request)?;
         let_stay(&request);
-        if self.handle.is_stuck() {
+        if self.handle.is_stuck(self.timeout) {
             return Err(Status::unavailable("its scheduler is stuck"));
         }
         let json = serde_json::to_string(&self.handle.status()).map_err(|error| Status::internal(error.to_string()))?;

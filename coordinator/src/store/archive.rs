@@ -141,7 +141,8 @@ impl Archive {
     /// Records the outcome of verifying a whole job. `Some` adds the first wrong result that was found, and `None`
     /// clears the job's earlier refutations. The caller holds the directory's lock.
     pub fn save_refutation(&self, job: &Job, found: Option<Refutation>) -> Result<(), Error> {
-        let (pending, before) = (self.pending_files()?, self.refutations()?);
+        let pending = self.pending_files()?;
+        let before = self.refutations()?;
         let stands = |earlier: &&Refutation| found.as_ref().map_or(!earlier.spoils(job), |found| found != *earlier);
         let after: Vec<Refutation> = before.iter().filter(stands).chain(&found).cloned().collect();
         if after != before || !pending.is_empty() {

@@ -66,7 +66,8 @@ impl Journal {
     /// Makes a job the directory's latest, and reads back what is stored of it, mending any damage.
     pub fn open(archive: &Archive, entry: CatalogEntry) -> Result<(Journal, Restored), Error> {
         let mut store = Store::open(archive.storage().clone())?;
-        let (job, id) = (entry.job.clone(), entry.job.id());
+        let job = entry.job.clone();
+        let id = entry.job.id();
         let mut catalog: Vec<CatalogEntry> = store.load_twin_record(CATALOG)?.unwrap_or_default();
         if catalog.last() != Some(&entry) {
             catalog.retain(|other| other.job != job);
@@ -84,9 +85,11 @@ impl Journal {
         }
         let (refutations, others): (Vec<_>, Vec<_>) = refutations.into_iter().partition(|found| found.spoils(&job));
         let refutations_left = (!refutations.is_empty()).then_some(others);
-        let (mut tables, mut segments) = (Vec::new(), Vec::new());
+        let mut tables = Vec::new();
+        let mut segments = Vec::new();
         for (spec, len) in job.tables() {
-            let (table, log) = (store.load_table(&spec, len)?, store.load_log::<Segment>(&segments_file(&spec))?);
+            let table = store.load_table(&spec, len)?;
+            let log = store.load_log::<Segment>(&segments_file(&spec))?;
             let digests: Vec<_> = log.iter().map(|segment| (segment.range.end, segment.digest)).collect();
             tables.push(if store.salvage_table(&spec, &digests)? { store.load_table(&spec, len)? } else { table });
             segments.push(log);
@@ -116,9 +119,9 @@ impl Journal {
             self.store.append(BANS, &checkpoint.bans)?;
             self.store.commit()?;
         }
-        for job in
-            self.catalog.iter().map(|entry| &entry.job).filter(|_| checkpoint.recount || !checkpoint.cuts.is_empty())
-        {
+        let may_outdate_results = checkpoint.recount || !checkpoint.cuts.is_empty();
+        let entries = if may_outdate_results { &self.catalog[..] } else { &[] };
+        for CatalogEntry { job, .. } in entries {
             let was_cut =
                 |(spec, len): &(TableSpec, u64)| checkpoint.cuts.iter().any(|cut| cut.0 == *spec && cut.1 < *len);
             if job.tables().iter().any(was_cut) || (checkpoint.recount && job.id() == self.job) {

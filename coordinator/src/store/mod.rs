@@ -3,14 +3,14 @@
 
 mod archive;
 mod journal;
-mod outcome;
+
 mod refutation;
 mod removal;
 mod validity;
 
 pub use archive::{Archive, CatalogEntry};
 pub use journal::{Checkpoint, Journal, Restored};
-pub use outcome::{CountShard, FlipOutcome, Outcome};
+
 pub use refutation::Refutation;
 pub use removal::FileSizes;
 pub use validity::{Validator, Validity};

@@ -79,7 +79,8 @@ impl Archive {
     /// Its results go first and its entry in the catalog last. After a crash it is thus a job that has not finished,
     /// which can be removed again or resumed.
     pub fn remove(&self, job: &Job) -> Result<(), Error> {
-        let (mut store, tables) = (Store::open(self.storage().clone())?, self.needs_of_others(job)?);
+        let mut store = Store::open(self.storage().clone())?;
+        let tables = self.needs_of_others(job)?;
         // A fault that was found through this job may be in a table that stays, so it goes into the shared list first.
         let mut refutations = self.refutations()?;
         let has_refutations = !refutations.is_empty();

@@ -63,7 +63,8 @@ impl Factors {
         let values = [values(Axis::Width)?, values(Axis::Height)?];
         let factors = Factors::new(values[0], values[1]);
         let [across, up] = Axis::BOTH.map(|axis| {
-            let (values, moves) = (values[axis as usize], tables[axis as usize].moves());
+            let values = values[axis as usize];
+            let moves = tables[axis as usize].moves();
             if factors.pairs.is_empty() {
                 return Ok(Vec::new());
             }

@@ -30,7 +30,9 @@ impl Merge {
         let mut merge = Merge { places, totals: [vec![0; pairs.len()], vec![0; pairs.len()]] };
         for (axis, counts) in shards {
             let counts = merge.by_pair(axis, counts);
-            merge.totals[axis as usize].iter_mut().zip(counts).for_each(|(total, count)| *total += count);
+            for (total, count) in merge.totals[axis as usize].iter_mut().zip(counts) {
+                *total += count;
+            }
         }
         merge
     }

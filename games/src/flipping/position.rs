@@ -85,7 +85,8 @@ impl Position {
     /// # Ok::<(), mexwave_games::Error>(())
     /// ```
     pub fn solve(&self, width_table: &Table, height_table: &Table, most: usize) -> Result<FlipAnswer, Error> {
-        let (across, up) = (strip_values(width_table, self.width())?, strip_values(height_table, self.height())?);
+        let across = strip_values(width_table, self.width())?;
+        let up = strip_values(height_table, self.height())?;
         let row_values = self.rows().map(|(y, columns)| {
             Nimber(columns.fold(0, |value, x| value ^ across[x] ^ across[x - 1])) * Nimber(up[y] ^ up[y - 1])
         });
@@ -121,7 +122,9 @@ impl Position {
                     }
                 }
             }
-            wanted.drain(..).for_each(|a| heights_for[a].clear());
+            for a in wanted.drain(..) {
+                heights_for[a].clear();
+            }
         }
         answer.moves.sort_unstable();
         Ok(answer)
@@ -130,7 +133,8 @@ impl Position {
 
 /// Each length that can be flipped with its end at `position`, and how that changes the strip's value.
 pub(crate) fn changes_at(table: &Table, position: usize) -> impl Iterator<Item = (u64, usize)> {
-    let (values, moves) = (&table.values()[..=position], table.moves());
+    let values = &table.values()[..=position];
+    let moves = table.moves();
     let legal = &moves[..moves.partition_point(|&length| length <= position as u64)];
     let here = values[position];
     legal.iter().map(move |&length| (length, usize::from(here ^ values[position - length as usize])))

@@ -30,7 +30,8 @@ pub fn count_pairs(values: &[u16], positions: Range<u64>, moves: &[u64], targets
 /// The number of winning first moves on an all-white board, from the full histograms of both axes.
 pub fn winning_move_count(board: &Board) -> Result<u128, Error> {
     let solve = |axis: Axis| {
-        let (moves, side) = (board.table(axis).moves, board.side(axis));
+        let moves = board.table(axis).moves;
+        let side = board.side(axis);
         board.table(axis).check()?;
         let table = values(SearchStart::Previous, &moves, side + 1);
         let whole = *table.get(side as usize).ok_or(Error::ValueOverflow { position: table.len() as u64 })?;
@@ -38,7 +39,8 @@ pub fn winning_move_count(board: &Board) -> Result<u128, Error> {
         let changes: Vec<(Nimber, u64)> = (0..=u16::MAX).map(Nimber).zip(counts).filter(|pair| pair.1 > 0).collect();
         Ok((Nimber(whole), changes))
     };
-    let ((width_value, across), (height_value, up)) = (solve(Axis::Width)?, solve(Axis::Height)?);
+    let (width_value, across) = solve(Axis::Width)?;
+    let (height_value, up) = solve(Axis::Height)?;
     let board_value = width_value * height_value;
     let pairs = across.iter().flat_map(|a| up.iter().map(move |b| (a, b)));
     Ok(pairs.filter(|(a, b)| a.0 * b.0 == board_value).map(|(a, b)| u128::from(a.1) * u128::from(b.1)).sum())

@@ -104,7 +104,8 @@ impl Iterator for WinningMoveCounts {
         self.count_pairs(1);
         let bounds = [0, 1].map(|axis| self.bounds[axis].max((usize::from(entries[axis]) + 1).next_power_of_two()));
         if bounds != self.bounds || self.remembered > MOST_REMEMBERED_PAIRS {
-            (self.bounds, self.remembered) = (bounds, 0);
+            self.bounds = bounds;
+            self.remembered = 0;
             self.has_dropped_faulty_factors = self.inspect_factors(&mut Inspection::default()).is_err();
             self.factors.clear();
             let inverse = |a: usize| Nimber(a as u16).inverse().unwrap_or_default().0;
@@ -128,7 +129,9 @@ fn factors(value: Nimber, inverses: &[u16], bound: usize) -> Vec<[u16; 2]> {
         let mut products = [0; 256];
         for bit in 0..8 {
             let product = (value * Nimber(1 << (bit + shift))).0;
-            (0..1 << bit).for_each(|below| products[1 << bit | below] = products[below] ^ product);
+            for below in 0..1 << bit {
+                products[1 << bit | below] = products[below] ^ product;
+            }
         }
         products
     });

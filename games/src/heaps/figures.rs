@@ -89,16 +89,22 @@ impl Stones {
         let as_outcomes =
             |found| if table.spec().kind.holds_values() { of_outcomes(table.values(), found) } else { found };
         let mut growth: Vec<(u64, u64)> = cubes(max_heap).map(|cube| (cube, 0)).collect();
-        let (mut cold_count, mut last_cold, mut passed, mut tally) = (0, 0, 0, [0; PERIOD]);
+        let mut cold_count = 0;
+        let mut last_cold = 0;
+        let mut passed = 0;
+        let mut tally = [0; PERIOD];
         cold_heaps().for_each(|heap| {
             while let Some(sample) = growth.get_mut(passed).filter(|sample| sample.0 <= heap) {
                 sample.1 = cold_count;
                 passed += 1;
             }
             tally[(heap % PERIOD as u64) as usize] += 1;
-            (cold_count, last_cold) = (cold_count + 1, heap);
+            cold_count += 1;
+            last_cold = heap;
         });
-        growth[passed..].iter_mut().for_each(|sample| sample.1 = cold_count);
+        for sample in growth[passed..].iter_mut() {
+            sample.1 = cold_count;
+        }
         let residues = MODULI.map(|modulus| Residues {
             modulus,
             counts: (0..modulus).map(|residue| tally[residue..].iter().step_by(modulus).sum()).collect(),
@@ -170,13 +176,16 @@ pub struct NimValues {
 /// For each value up to the largest, the first heap that has it.
 pub(crate) fn first_heaps(values: &[u16]) -> Vec<Option<u64>> {
     const BLOCK: usize = 1024;
-    let (mut firsts, mut least_missing) = (Vec::new(), 0);
+    let mut firsts = Vec::new();
+    let mut least_missing = 0;
     for (start, block) in (0u64..).step_by(BLOCK).zip(values.chunks(BLOCK)) {
         // In a subtraction game most blocks hold no new value, which their maximum shows. Vector instructions find it.
         let largest = usize::from(block.iter().fold(0, |largest, &value| value.max(largest)));
         if largest >= least_missing {
             firsts.resize(firsts.len().max(largest + 1), None);
-            (start..).zip(block).for_each(|(heap, &value)| _ = firsts[usize::from(value)].get_or_insert(heap));
+            for (heap, &value) in (start..).zip(block) {
+                firsts[usize::from(value)].get_or_insert(heap);
+            }
             least_missing += firsts[least_missing..].iter().take_while(|first| first.is_some()).count();
         }
     }

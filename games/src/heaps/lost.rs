@@ -50,10 +50,13 @@ pub fn count_positions(histogram: &[u128], heaps: u64, play: Play, is_ordered: b
     };
     let mut sums: Vec<i128> = histogram.iter().map(|&count| count as i128).collect();
     sums.resize(sums.len().next_power_of_two().max(2), 0);
-    let (zeros, ones) = (sums[0], sums[1]);
+    let zeros = sums[0];
+    let ones = sums[1];
     walsh_hadamard(&mut sums);
     let mut repeats = BTreeMap::<i128, u64>::new();
-    sums.iter().for_each(|&sum| *repeats.entry(sum).or_default() += 1);
+    for &sum in sums.iter() {
+        *repeats.entry(sum).or_default() += 1;
+    }
     let lost = repeats.into_iter().map(|(sum, times)| signed(total, sum) * times).sum::<BigInt>() / sums.len();
     let lost = match play {
         Play::Normal => lost,
@@ -65,10 +68,12 @@ pub fn count_positions(histogram: &[u128], heaps: u64, play: Play, is_ordered: b
 
 /// The coefficient of t^`heaps` in (1 − t)^−a (1 + t)^−b, given a + b and a − b. The recurrence is from its derivative.
 fn signed_positions(sum: i128, difference: i128, heaps: u64) -> BigInt {
-    let (mut before, mut now) = (BigInt::ZERO, BigInt::from(1));
+    let mut before = BigInt::ZERO;
+    let mut now = BigInt::from(1);
     for k in 0..i128::from(heaps) {
         let next = (&now * difference + before * (sum + k - 1)) / (k + 1);
-        (before, now) = (now, next);
+        before = now;
+        now = next;
     }
     now
 }

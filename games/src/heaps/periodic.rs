@@ -126,7 +126,8 @@ impl Periodic {
                 periods.checked_mul(first)?.checked_add(periods.checked_mul(last)?)?.checked_add(index % first)
             })),
             Shape::Cycle { period: Period { period, preperiod }, .. } => {
-                let (early, through_one) = (self.cold_count(preperiod), self.cold_count(preperiod + period));
+                let early = self.cold_count(preperiod);
+                let through_one = self.cold_count(preperiod + period);
                 let Some(periods) = skip.saturating_sub(early).checked_div(through_one - early) else {
                     // A game that splits heaps can have a period with no cold heap.
                     return Box::new((0..preperiod).filter(|&heap| self.value(heap) == 0).skip(skip as usize));
@@ -146,7 +147,8 @@ impl Periodic {
     /// The first heap with this entry, if any has it.
     pub fn first_with(&self, value: u64) -> Option<u64> {
         match &self.shape {
-            Shape::Run { first, .. } => value.checked_mul(*first).filter(|_| value <= self.largest()),
+            Shape::Run { .. } if value > self.largest() => None,
+            Shape::Run { first, .. } => value.checked_mul(*first),
             Shape::Cycle { entries, .. } => {
                 entries.iter().position(|&entry| u64::from(entry) == value).map(|heap| heap as u64)
             }
@@ -176,7 +178,8 @@ impl Periodic {
                 let [heap, first, last, wanted] = [heap, first, last, wanted].map(i128::from);
                 let period = first + last;
                 let takes = |start: i128| {
-                    let (low, high) = (start + wanted * first, start + ((wanted + 1) * first).min(period) - 1);
+                    let low = start + wanted * first;
+                    let high = start + ((wanted + 1) * first).min(period) - 1;
                     (heap - high).max(first)..=(heap - low).min(last).min(heap)
                 };
                 let start = heap - heap % period;
@@ -198,7 +201,8 @@ impl Periodic {
                         "positions can be counted only while nim-values are below 2^22".into(),
                     ));
                 }
-                let (first, period) = (u128::from(first), u128::from(first) + u128::from(last));
+                let first = u128::from(first);
+                let period = first + u128::from(last);
                 let below = |end: u128, value: u128| end.saturating_sub(value * first).min(first);
                 Ok((0..=largest.into())
                     .map(|value| len / period * below(period, value) + below(len % period, value))

@@ -74,7 +74,7 @@ impl Play {
         let shift = if self == Play::Normal { Some(0) } else { moves.up_to(heap).next() };
         let Some(shift) = shift else { return Ok(Solution { first_player_wins: true, ..Solution::default() }) };
         let value = values.entry(heap - shift)?;
-        let nim_value = Some(value).filter(|_| self == Play::Normal && (are_nim_values || value == 0));
+        let nim_value = (self == Play::Normal && (are_nim_values || value == 0)).then_some(value);
         let mut solution = Solution { first_player_wins: value != 0, nim_value, ..Solution::default() };
         if most > 0 && value != 0 {
             let takes = values.moves_to(heap - shift, 0, most)?;
@@ -98,8 +98,8 @@ impl Play {
         most: usize,
     ) -> Result<Solution, T::Error> {
         let each: Vec<u64> = heaps.iter().map(|&heap| values.entry(heap)).collect::<Result<_, _>>()?;
-        let (xor, large) =
-            (each.iter().fold(0, |xor, value| xor ^ value), each.iter().filter(|&&value| value > 1).count());
+        let xor = each.iter().fold(0, |xor, value| xor ^ value);
+        let large = each.iter().filter(|&&value| value > 1).count();
         let losing_xor = |large: usize| u64::from(self == Play::Misere && large == 0);
         let first_player_wins = xor != losing_xor(large);
         let mut moves = Vec::new();
@@ -113,7 +113,7 @@ impl Play {
         }
         Ok(Solution {
             first_player_wins,
-            nim_value: Some(xor).filter(|_| self == Play::Normal),
+            nim_value: (self == Play::Normal).then_some(xor),
             moves,
             ..Solution::default()
         })
@@ -130,7 +130,10 @@ where
     let each: Vec<u64> = heaps.iter().map(|&heap| values.entry(heap)).collect::<Result<_, _>>()?;
     let xor = each.iter().fold(0, |xor, value| xor ^ value);
     let mut solution = Solution { first_player_wins: xor != 0, nim_value: Some(xor), ..Solution::default() };
-    for (heap_index, (&heap, value)) in heaps.iter().zip(each).enumerate().filter(|_| xor != 0 && most > 0) {
+    if xor == 0 || most == 0 {
+        return Ok(solution);
+    }
+    for (heap_index, (&heap, value)) in heaps.iter().zip(each).enumerate() {
         values.will_search_splits(heap)?;
         for take in moves.takes(heap) {
             let room = most - solution.moves.len();

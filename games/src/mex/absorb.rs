@@ -10,7 +10,7 @@ use super::marking::band_width;
 use super::outline::STRETCH;
 use super::sources::Sources;
 use super::sweep::Sweep;
-use super::{SearchStart, Shared};
+use super::{SearchCache, SearchStart};
 use crate::Kernel;
 use crate::recurrence::Purpose;
 use crate::table::bits;
@@ -120,16 +120,16 @@ impl Absorbed {
 
         let mut bands: Vec<_> = (0..pages).step_by(width).map(|first| first..pages.min(first + width)).collect();
         if bands.len() > 1 {
-            Shared::of(table).outline.cover(known, interrupted)?;
+            SearchCache::of(table).outline.cover(known, interrupted)?;
             if origin == SearchStart::Previous {
                 let lately = known.len().saturating_sub(LOOKBACK_FACTOR * (range.end - known.len()) + BLOCK);
-                let outline = Shared::of(table).outline.read();
+                let outline = SearchCache::of(table).outline.read();
                 bands.retain(|band| band.clone().any(|page| outline.occurs_from(page, lately)));
             }
         }
 
         let mut pass = Pass {
-            sources: Sources::new(known, &Shared::of(table).outline, largest, 0),
+            sources: Sources::new(known, &SearchCache::of(table).outline, largest, 0),
             known: known.len(),
             moves: table.moves(),
             sweep: Sweep::new(kernel, Purpose::Compute, table.moves()),

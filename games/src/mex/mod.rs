@@ -80,18 +80,18 @@ impl SearchStart {
 
 /// What the solvers of a table's ranges share.
 #[derive(Debug, Default)]
-struct Shared {
+struct SearchCache {
     outline: SharedOutline,
     bytes: ByteCopy,
 }
 
-impl Shared {
-    fn of(table: Snapshot<'_>) -> &Shared {
+impl SearchCache {
+    fn of(table: Snapshot<'_>) -> &SearchCache {
         table.solver_cache()
     }
 }
 
-impl SolverCache for Shared {
+impl SolverCache for SearchCache {
     fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
         self.bytes.inspect(inspection)?;
         self.outline.read().inspect(inspection)

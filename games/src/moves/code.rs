@@ -116,7 +116,9 @@ impl FromStr for Code {
         if after.len() > MOST_DIGITS {
             return refuse("a code can have at most 32 digits after its point");
         }
-        digits[1..].iter_mut().zip(after.bytes()).for_each(|(digit, typed)| *digit = typed - b'0');
+        for (digit, typed) in digits[1..].iter_mut().zip(after.bytes()) {
+            *digit = typed - b'0';
+        }
         Ok(Code { digits, unequal: false })
     }
 }

@@ -18,7 +18,8 @@ const LONGEST_DENSE_RANGE: u64 = 1 << 10;
 fn forecast(code: Code, moves: &MoveSet) -> Forecast {
     let table = code.solve(Kernel::best(), TableSpec { kind: TableKind::Nim, moves: moves.clone() }, PROBED);
     let values = table.as_ref().map_or(&[][..], |table| table.values());
-    let (mut counts, second_half) = (Vec::new(), &values[values.len() / 2..]);
+    let mut counts = Vec::new();
+    let second_half = &values[values.len() / 2..];
     count(&mut counts, 0, values);
     let (mask, rare) = Mask::best(code, &counts);
     let late = (values.len() / 2..).zip(second_half).filter(|&(heap, &value)| mask.is_rare(heap, value)).count();

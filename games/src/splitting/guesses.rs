@@ -42,7 +42,7 @@ impl Guesses {
 
 /// What the solvers of one table share.
 #[derive(Debug, Default)]
-pub(super) struct Shared {
+pub(super) struct SharedGuesses {
     /// Held while waiting for `guesses`, so that a thread which guesses far ahead cannot keep the others out.
     turn: Mutex<()>,
     guesses: Mutex<Guesses>,
@@ -50,14 +50,14 @@ pub(super) struct Shared {
 }
 
 /// The guesses are left out, since each lives only until its range is resolved.
-impl SolverCache for Shared {
+impl SolverCache for SharedGuesses {
     fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
         self.lock().census.inspect(inspection)?;
         self.repeat.lock().unwrap_or_else(PoisonError::into_inner).inspect("period of a table", inspection)
     }
 }
 
-impl Shared {
+impl SharedGuesses {
     fn lock(&self) -> MutexGuard<'_, Guesses> {
         let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
         self.guesses.lock().unwrap_or_else(|poisoned| {
@@ -71,7 +71,7 @@ impl Shared {
 
     /// A census of at least the table's first `len` values.
     pub fn census(code: Code, table: Snapshot, len: usize) -> Census {
-        let mut guesses = table.solver_cache::<Shared>().lock();
+        let mut guesses = table.solver_cache::<SharedGuesses>().lock();
         guesses.catch_up(code, &table.values()[..len]);
         guesses.census.clone()
     }
@@ -85,7 +85,7 @@ impl Shared {
         interrupted: &dyn Fn() -> bool,
     ) -> Option<Guesses> {
         while !interrupted() {
-            let mut guesses = table.solver_cache::<Shared>().lock();
+            let mut guesses = table.solver_cache::<SharedGuesses>().lock();
             // Another thread may have moved the guesses on to entries that arrived after the snapshot.
             let known = table.latest().values();
             guesses.catch_up(code, known);

@@ -29,7 +29,10 @@ impl Repeat {
     ) -> Option<usize> {
         while self.found.is_none() {
             let len = TESTED_LENS.start.max(2 * self.tested_len);
-            let values = known.get(..len).filter(|_| len < TESTED_LENS.end)?;
+            if len >= TESTED_LENS.end {
+                return None;
+            }
+            let values = known.get(..len)?;
             let period = period::in_values(code, values).map(|found| found.period as usize);
             let period = period.filter(|period| solve(len - period..len) == values[len - period..]);
             (self.tested_len, self.found) = (len, period.map(|period| (period, len..len + 1)));

@@ -7,7 +7,7 @@
 use std::ops::Range;
 use std::sync::PoisonError;
 
-use super::guesses::{Guesses, Shared};
+use super::guesses::{Guesses, SharedGuesses};
 use super::history::History;
 use super::reference;
 use super::vector::{Absorbed, FIRST_HEAP, Step, Sweep};
@@ -39,7 +39,7 @@ impl SplitSolver {
         let solve = |heaps: Range<usize>| {
             SplitSolver::new(self.kernel, self.code, heaps.start as u64..heaps.end as u64, Purpose::Verify).solve(table)
         };
-        let mut repeat = table.solver_cache::<Shared>().repeat.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut repeat = table.solver_cache::<SharedGuesses>().repeat.lock().unwrap_or_else(PoisonError::into_inner);
         repeat.change(|repeat| repeat.period_after(self.code, known, solve))
     }
 
@@ -62,7 +62,7 @@ impl SplitSolver {
             }
             later = all.split_off(start);
         }
-        let mut census = Shared::census(code, table, start);
+        let mut census = SharedGuesses::census(code, table, start);
         while (FIRST_HEAP..end).contains(&(start + later.len())) {
             let (step, history) = (
                 Step::Solve(self.absorbed.get(later.len()..).unwrap_or_default()),
@@ -82,7 +82,7 @@ impl SplitSolver {
         let (kernel, code, start) = (self.kernel, self.code, self.range.start);
         let before_range = table.before(start as u64).values();
         if self.guesses.as_ref().is_none_or(|guesses| !guesses.agree_with(before_range)) {
-            let guesses = Shared::guess(kernel, code, table, self.range.end, interrupted);
+            let guesses = SharedGuesses::guess(kernel, code, table, self.range.end, interrupted);
             (self.guesses, self.proved) = (guesses.filter(|guesses| guesses.start <= start), start);
         }
         let Some(Guesses { census, start: first_guess, values }) = &mut self.guesses else { return };
@@ -105,7 +105,7 @@ impl Solver for SplitSolver {
         if self.period_after(table, known).is_some() {
             return;
         }
-        let (code, census) = (self.code, &Shared::census(self.code, table, known.len()));
+        let (code, census) = (self.code, &SharedGuesses::census(self.code, table, known.len()));
         // Further ahead, too few of a heap's splits are known to be of use.
         let heaps = self.range.start + self.absorbed.len()..self.range.end.min(known.len() + known.len() / 4);
         if census.mask.is_some() {

@@ -29,10 +29,10 @@ pub use spec::{TableKind, TableSpec};
 
 /// The finished prefix of a table. Clones share it, and any thread may read it while another appends.
 #[derive(Clone, Debug)]
-pub struct Table(Arc<Shared>);
+pub struct Table(Arc<Contents>);
 
 #[derive(Debug)]
-struct Shared {
+struct Contents {
     spec: TableSpec,
     capacity: u64,
     entries: Storage,
@@ -69,7 +69,7 @@ impl Table {
             Encoding::ColdHeaps => Storage::Cold(Box::new(ColdSet::new(capacity)?)),
             Encoding::Values => Storage::Values(AppendBuffer::with_capacity(capacity)?),
         };
-        Ok(Table(Arc::new(Shared {
+        Ok(Table(Arc::new(Contents {
             spec,
             capacity,
             entries,
@@ -178,7 +178,8 @@ impl Table {
         range.end.min(match self.kind().encoding() {
             Encoding::Values => range.start.saturating_add(bytes as u64 / 2),
             Encoding::ColdHeaps => {
-                let (mut previous, mut used) = (range.start, 1);
+                let mut previous = range.start;
+                let mut used = 1;
                 let first_left_out = self.cold_heaps(range.clone()).find(|&heap| {
                     // It wraps only after a flipped bit, which the next inspection finds.
                     used += heap.wrapping_sub(std::mem::replace(&mut previous, heap)).max(1).ilog2() as usize / 7 + 1;

@@ -89,7 +89,8 @@ impl Slice {
     /// The first position at which two slices of the same range differ. If one is shorter, only what it has counts.
     pub fn first_difference(&self, other: &Slice) -> Option<u64> {
         let value = self.values().iter().zip(other.values()).position(|(a, b)| a != b);
-        let (ours, theirs) = (self.cold_heaps(), other.cold_heaps());
+        let ours = self.cold_heaps();
+        let theirs = other.cold_heaps();
         let same = ours.iter().zip(theirs).take_while(|(a, b)| a == b).count();
         let heap = [ours.get(same), theirs.get(same)].into_iter().flatten().min().copied();
         let first = value.map(|offset| self.range.start + offset as u64).or(heap);

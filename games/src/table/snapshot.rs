@@ -52,7 +52,7 @@ impl<'a> Snapshot<'a> {
 
     /// See [`Table::entry`].
     pub fn entry(self, position: u64) -> Option<u16> {
-        self.table.entry(position).filter(|_| position < self.len)
+        if position < self.len { self.table.entry(position) } else { None }
     }
 
     /// See [`Table::cold_heaps`].

@@ -21,7 +21,8 @@ fn check_wavefront(moves: &MoveSet, len: u64, seed: u64) {
         let case = format!("{kernel}, {}, seed {seed}", moves.label());
         let rng = &mut StdRng::seed_from_u64(seed);
         let table = Table::new(spec(moves), len).unwrap();
-        let (mut waiting, mut leased) = (Vec::new(), 0);
+        let mut waiting = Vec::new();
+        let mut leased = 0;
         while table.len() < len {
             while waiting.len() < 4 && leased < len {
                 let longest = [2, 200, len / 50, len / 4][rng.random_range(0..4)];
@@ -80,7 +81,8 @@ fn kernels_agree_on_random_sets() {
         let rng = &mut StdRng::seed_from_u64(seed);
         let len = [1, 130, 5000, 90_000, 700_000][seed as usize % 5];
         let count = [5, 100, 140, 600][seed as usize % 4];
-        let (stride, longest) = (rng.random_range(1..8), rng.random_range(1..=len));
+        let stride = rng.random_range(1..8);
+        let longest = rng.random_range(1..=len);
         let offset = rng.random_range(1..=stride);
         let runs = (0..count).map(|_| {
             let first = rng.random_range(0..longest) / stride * stride + offset;

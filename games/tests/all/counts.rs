@@ -20,7 +20,9 @@ fn check(case: &str, values: &[u16], positions: std::ops::Range<u64>, moves: &[u
 /// Values below `2^bits` that mostly share their high bits with their neighbours.
 fn wandering(rng: &mut StdRng, len: usize, bits: u32) -> Vec<u16> {
     // `rand` is slow in a debug build, so it only seeds a linear congruential generator.
-    let (mut value, mut state, calm) = (0, rng.random::<u64>(), rng.random_range(1..=bits));
+    let mut value = 0;
+    let mut state = rng.random::<u64>();
+    let calm = rng.random_range(1..=bits);
     let mut step = || {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         let changed = if (state >> 24).is_multiple_of(700) { bits } else { calm };
@@ -110,7 +112,9 @@ fn kernels_agree_where_the_high_byte_seldom_changes() {
         let highs = [0x00, 0x01, 0x7f, 0x80, 0xff];
         for stretch in values.chunks_mut([63, 300, 1000, 9000][seed as usize % 4]) {
             let high = highs[rng.random_range(0..highs.len())];
-            stretch.iter_mut().for_each(|value| *value |= high << 8);
+            for value in stretch.iter_mut() {
+                *value |= high << 8;
+            }
         }
         let mut targets: Vec<u16> = (0..1 + seed % 16).map(|_| rng.random::<u16>() & 0x80ff).collect();
         targets.extend((seed % 5 == 0).then_some(0x8000..=0x80ff).into_iter().flatten().chain([0xff07]));
@@ -133,12 +137,15 @@ fn a_board_whose_only_target_is_large_has_the_count_of_the_reference() {
 fn kernels_agree_on_windows_of_every_width_and_density() {
     for seed in 0..72 {
         let rng = &mut StdRng::seed_from_u64(seed);
-        let (width, one_in) = (8 + seed as u32 % 9, [1, 2, 8, 16, 40, 100, 300, 3000][seed as usize / 9]);
+        let width = 8 + seed as u32 % 9;
+        let one_in = [1, 2, 8, 16, 40, 100, 300, 3000][seed as usize / 9];
         let mut values: Vec<u16> = wandering(rng, 20_000, 16).iter().map(|value| value >> (16 - width)).collect();
         let tops = [0, rng.random(), rng.random::<u16>()];
         for stretch in values.chunks_mut(rng.random_range(700..9000)) {
             let top = tops[rng.random_range(0..tops.len())];
-            stretch.iter_mut().for_each(|value| *value ^= top);
+            for value in stretch.iter_mut() {
+                *value ^= top;
+            }
         }
         let targets = (1..=u16::MAX).filter(|&target| (u64::from(target) * 40_503 + seed) % 65_537 % one_in == 0);
         let positions = rng.random_range(0..999)..rng.random_range(19_000..20_000);

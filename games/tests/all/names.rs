@@ -61,7 +61,8 @@ fn a_strip_of_treblecross_is_a_heap_that_is_larger_by_two() {
     // Whoever makes three in a row wins, so nothing follows that.
     let options =
         |row: &Row| if row.windows(3).any(|cells| cells == [1; 3]) { Vec::new() } else { marks(row, 1, |_| true) };
-    let (heaps, known) = (values_of("treblecross"), &mut HashMap::new());
+    let heaps = values_of("treblecross");
+    let known = &mut HashMap::new();
     for strip in 3..14 {
         assert_eq!(value(&vec![0; strip], options, known) == 0, heaps[strip + 2] == 0, "{strip}");
     }

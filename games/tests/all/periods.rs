@@ -24,7 +24,8 @@ fn entries(moves: &MoveSet, measure: Measure, len: u64) -> Vec<u64> {
 
 /// The period and preperiod, from the first window that has been seen before.
 fn plain_period(moves: &MoveSet, measure: Measure, len: u64) -> Option<(u64, u64)> {
-    let (entries, mut seen) = (entries(moves, measure, len), HashMap::new());
+    let entries = entries(moves, measure, len);
+    let mut seen = HashMap::new();
     let mut windows = entries.windows(moves.up_to(u64::MAX).last().unwrap_or(1) as usize).zip(0..);
     windows.find_map(|(window, heap)| seen.insert(window, heap).map(|first| (heap - first, first)))
 }
@@ -118,7 +119,8 @@ fn periodic(moves: &MoveSet, measure: Measure) -> Periodic {
 fn a_periodic_game_has_the_values_moves_and_histogram_of_its_table() {
     let random = &mut StdRng::seed_from_u64(17);
     for moves in (0..120).map(|_| random_set(random)).collect::<Vec<_>>().into_iter().chain([Family::All.into()]) {
-        let (game, values) = (periodic(&moves, Measure::NimValues), entries(&moves, Measure::NimValues, 500));
+        let game = periodic(&moves, Measure::NimValues);
+        let values = entries(&moves, Measure::NimValues, 500);
         assert!((0..500).map(|heap| game.value(heap)).eq(values.iter().copied()), "{moves}");
         for (heap, wanted) in (0..40).map(|_| (random.random_range(0..500), random.random_range(0..5))) {
             let expected: Vec<u64> =
@@ -170,8 +172,10 @@ fn positions_and_counts_agree_with_the_game_tree_under_both_endings() {
     for (moves, play) in
         (0..60).map(|_| random_set(random)).flat_map(|moves| [(moves.clone(), Play::Normal), (moves, Play::Misere)])
     {
-        let (values, outcomes) = (periodic(&moves, Measure::NimValues), periodic(&moves, Measure::Outcomes));
-        let (known, mut lost) = (&mut HashMap::new(), 0);
+        let values = periodic(&moves, Measure::NimValues);
+        let outcomes = periodic(&moves, Measure::Outcomes);
+        let known = &mut HashMap::new();
+        let mut lost = 0;
         for heaps in (0..12).flat_map(|a| (a..12).flat_map(move |b| (b..12).map(move |c| [c, a, b]))) {
             let solution = play.solve((&mut &values, true), &moves, &heaps, usize::MAX).unwrap();
             lost += u32::from(!solution.first_player_wins);

@@ -54,7 +54,9 @@ fn the_cold_triples_of_project_euler_310() {
     let table = squares(TableKind::Nim, 100_000);
     let triples = |last: usize| {
         let mut counts = [0_u64; 256];
-        table.values()[..=last].iter().for_each(|&value| counts[usize::from(value)] += 1);
+        for &value in table.values()[..=last].iter() {
+            counts[usize::from(value)] += 1;
+        }
         let ordered: u64 =
             (0..256 * 256).map(|i| counts[i / 256] * counts[i % 256] * counts[(i / 256) ^ (i % 256)]).sum();
         // Burnside's lemma over the six orders of three heaps. Two equal heaps cancel, so the third must be cold.

@@ -58,7 +58,8 @@ fn a_lookup_finds_the_moves_that_trying_each_finds() {
     for (take, kind) in sets().iter().flat_map(|take| [(take, TableKind::Cold), (take, TableKind::Nim)]) {
         let mut lookup = Lookup::new(table(kind, take, 9000));
         for _ in 0..40 {
-            let (heap, wanted) = (rng.random_range(0..=9000), rng.random_range(0..3));
+            let heap = rng.random_range(0..=9000);
+            let wanted = rng.random_range(0..3);
             let most = *[0, 1, 70, usize::MAX].choose(rng).unwrap();
             assert_eq!(lookup.entry(heap).ok(), lookup.table().entry(heap).map(u64::from));
             assert_eq!(lookup.moves_to(heap, wanted, most), try_each_move(&mut lookup, heap, wanted, most));
@@ -74,7 +75,8 @@ fn any_position_agrees_with_search() {
         let board = if seed % 4 == 0 { Board::new(width, height) } else { any_board(rng, width, height) };
         let share = *[0.2, 0.5, 1.0].choose(rng).unwrap();
         let position = Position::new(width as usize, (0..width * height).map(|_| rng.random_bool(share)).collect());
-        let (position, [across, up]) = (position.unwrap(), strips(&board));
+        let position = position.unwrap();
+        let [across, up] = strips(&board);
         let expected = search::winning_flips(&position, &board.widths, &board.heights);
         let answer = position.solve(&across, &up, usize::MAX).unwrap();
         assert_eq!((answer.value.0 != 0, &answer.moves), (!expected.is_empty(), &expected), "seed {seed}");
@@ -87,7 +89,8 @@ fn any_position_agrees_with_search() {
 fn first_moves_are_those_of_the_white_position() {
     for seed in 0..60 {
         let rng = &mut StdRng::seed_from_u64(seed);
-        let (width, height) = (rng.random_range(1..50), rng.random_range(1..50));
+        let width = rng.random_range(1..50);
+        let height = rng.random_range(1..50);
         let board = any_board(rng, width, height);
         let [across, up] = strips(&board);
         let white = Position::new(width as usize, vec![true; (width * height) as usize]).unwrap();

@@ -14,15 +14,15 @@ use crate::flips::{self, flip_a_bit};
 
 /// Two threads, and snapshots in memory.
 #[derive(Default)]
-struct Shelf(RefCell<BTreeMap<u64, Snapshot<'static>>>);
+struct Snapshots(RefCell<BTreeMap<u64, Snapshot<'static>>>);
 
-impl Shelf {
+impl Snapshots {
     fn keep(&self, snapshot: &Snapshot) {
         self.0.borrow_mut().insert(snapshot.len(), snapshot.to_owned_values());
     }
 }
 
-impl Host for Shelf {
+impl Host for Snapshots {
     fn on_each_thread(&self, work: &(dyn Fn() + Sync)) {
         std::thread::scope(|scope| {
             scope.spawn(work);
@@ -57,14 +57,14 @@ fn table(code: &str, len: u64) -> Table {
 }
 
 /// Scans up to each of the `stops`, and goes on from a snapshot of each.
-fn scan(setup: Setup, stops: &[u64], shelf: &Shelf) -> Result<Snapshot<'static>, Halt> {
+fn scan(setup: Setup, stops: &[u64], snapshots: &Snapshots) -> Result<Snapshot<'static>, Halt> {
     let mut scan = Scan::new(setup);
     for &stop in stops {
-        scan = Scan::resume(setup, &scan.snapshot()?, shelf)?;
+        scan = Scan::resume(setup, &scan.snapshot()?, snapshots)?;
         while scan.len() < stop && scan.period().is_none() {
-            scan.step(stop, shelf)?;
+            scan.step(stop, snapshots)?;
         }
-        shelf.keep(&scan.snapshot()?);
+        snapshots.keep(&scan.snapshot()?);
     }
     Ok(scan.snapshot()?.to_owned_values())
 }
@@ -91,7 +91,7 @@ fn a_scan_has_the_figures_and_the_digest_of_a_table_wherever_it_is_resumed() {
         for kernel in kernels() {
             let len = if kernel == Kernel::PORTABLE { 45_000 } else { table.len() };
             let setup = setup(code, kernel, if code == ".6" { 1 << 17 } else { 1 << 15 });
-            let end = scan(setup, &[1, 700, 9001, 20_000, 40_002, len], &Shelf::default()).unwrap();
+            let end = scan(setup, &[1, 700, 9001, 20_000, 40_002, len], &Snapshots::default()).unwrap();
             assert_eq!(end.len(), len);
             assert_equals_table(ScanFigures::new(setup, &end), &table);
         }
@@ -100,20 +100,26 @@ fn a_scan_has_the_figures_and_the_digest_of_a_table_wherever_it_is_resumed() {
 
 #[test]
 fn verifying_makes_a_stretch_again_and_notices_a_changed_value() {
-    let (setup, shelf) = (setup(".167", Kernel::best(), 1 << 12), Shelf::default());
-    let end = scan(setup, &[30_000, 50_000], &shelf).unwrap();
-    let again = |start: &Snapshot| Scan::confirms_stretch(setup, Some(start), &end, &shelf, &|_| {});
-    let mut start = shelf.load(30_000).unwrap();
+    let setup = setup(".167", Kernel::best(), 1 << 12);
+    let snapshots = Snapshots::default();
+    let end = scan(setup, &[30_000, 50_000], &snapshots).unwrap();
+    let again = |start: &Snapshot| Scan::confirms_stretch(setup, Some(start), &end, &snapshots, &|_| {});
+    let mut start = snapshots.load(30_000).unwrap();
     assert_eq!(again(&start), Ok(true));
-    start.latest.to_mut().iter_mut().rev().take(3).for_each(|value| *value ^= 2);
+    for value in start.latest.to_mut().iter_mut().rev().take(3) {
+        *value ^= 2;
+    }
     assert_eq!(again(&start), Err(Halt::BadSnapshot));
     // As storage format 1 has it. The figures still show that the values are not its own.
-    let mut start = shelf.load(30_000).unwrap();
+    let mut start = snapshots.load(30_000).unwrap();
     start.latest_digest = None;
     assert_eq!(again(&start), Ok(true));
     *start.latest.to_mut().last_mut().unwrap() ^= 2;
     assert_eq!(again(&start), Err(Halt::BadSnapshot));
-    assert_eq!(Scan::resume(self::setup(".174", Kernel::best(), 1 << 12), &end, &shelf).err(), Some(Halt::BadSnapshot));
+    assert_eq!(
+        Scan::resume(self::setup(".174", Kernel::best(), 1 << 12), &end, &snapshots).err(),
+        Some(Halt::BadSnapshot)
+    );
 }
 
 /// Where a scan is stopped decides its mask, and so which heaps it can settle beyond the window.
@@ -127,14 +133,15 @@ fn verifying_confirms_a_right_scan_from_any_of_its_snapshots() {
     }
     let mut beyond_the_window = 0;
     for (code, stops) in cases {
-        let (setup, shelf) = (setup(&code, Kernel::best(), 1 << 12), Shelf::default());
-        let halt = scan(setup, &stops, &shelf).err();
+        let setup = setup(&code, Kernel::best(), 1 << 12);
+        let host = Snapshots::default();
+        let halt = scan(setup, &stops, &host).err();
         assert!(matches!(halt, None | Some(Halt::NotSparse | Halt::BeyondWindow(_))), "{code}: {halt:?}");
-        let snapshots: Vec<Snapshot> = shelf.0.borrow().values().cloned().collect();
+        let snapshots: Vec<Snapshot> = host.0.borrow().values().cloned().collect();
         for (index, end) in snapshots.iter().enumerate().filter(|(_, end)| end.len() > 1 << 12) {
             beyond_the_window += 1;
             for start in snapshots[..index].iter().map(Some).chain([None]) {
-                let verdict = Scan::confirms_stretch(setup, start, end, &shelf, &|_| {});
+                let verdict = Scan::confirms_stretch(setup, start, end, &host, &|_| {});
                 assert_eq!(verdict, Ok(true), "{code} from {:?} of {stops:?}", start.map(Snapshot::len));
             }
         }
@@ -147,10 +154,12 @@ fn a_bit_that_flips_in_any_part_of_a_scan_keeps_it_from_its_next_snapshot() {
     let setup = setup(".167", Kernel::best(), 1 << 14);
     let mut parts = BTreeSet::new();
     for seed in 0..20 {
-        let (rng, shelf, mut scan) = (&mut StdRng::seed_from_u64(seed), Shelf::default(), Scan::new(setup));
+        let rng = &mut StdRng::seed_from_u64(seed);
+        let snapshots = Snapshots::default();
+        let mut scan = Scan::new(setup);
         let go_to = |scan: &mut Scan, end: u64| {
             while scan.len() < end {
-                scan.step(end, &shelf)?;
+                scan.step(end, &snapshots)?;
             }
             scan.snapshot().map(drop).map_err(Halt::from)
         };
@@ -174,16 +183,17 @@ fn a_bit_that_flips_in_any_part_of_a_scan_keeps_it_from_its_next_snapshot() {
 fn a_heap_beyond_the_window_is_named_and_a_wider_window_goes_on() {
     // This game has a rare heap at 20627, and Grundy's game has witnesses that lie deep.
     for (code, narrow, stops) in [(".6", 1 << 14, [16_400, 40_000]), ("grundy", 1 << 16, [60_000, 100_000])] {
-        let (table, shelf) = (table(code, stops[1]), Shelf::default());
-        let Err(Halt::BeyondWindow(heap)) = scan(setup(code, Kernel::best(), narrow), &stops, &shelf) else {
+        let table = table(code, stops[1]);
+        let snapshots = Snapshots::default();
+        let Err(Halt::BeyondWindow(heap)) = scan(setup(code, Kernel::best(), narrow), &stops, &snapshots) else {
             panic!("{code} did not stop");
         };
         let is_rare = |heap| NimValues::new(&table, heap).unwrap().splitting.unwrap().last_rare == Some(heap);
         assert!(heap >= narrow && is_rare(heap), "{code} at {heap}");
         let wide = setup(code, Kernel::best(), 1 << 20);
-        let mut scan = Scan::resume(wide, &shelf.load(stops[0]).unwrap(), &shelf).unwrap();
+        let mut scan = Scan::resume(wide, &snapshots.load(stops[0]).unwrap(), &snapshots).unwrap();
         while scan.len() < stops[1] {
-            scan.step(stops[1], &shelf).unwrap();
+            scan.step(stops[1], &snapshots).unwrap();
         }
         assert_equals_table(ScanFigures::new(wide, &scan.snapshot().unwrap()), &table);
     }
@@ -192,13 +202,13 @@ fn a_heap_beyond_the_window_is_named_and_a_wider_window_goes_on() {
 #[test]
 fn a_dense_game_is_refused_unless_it_is_asked_for() {
     let setup = setup(".06", Kernel::best(), 1 << 12);
-    assert_eq!(scan(setup, &[5000], &Shelf::default()).err(), Some(Halt::NotSparse));
-    let shelf = Shelf::default();
-    scan(setup, &[1 << 12], &shelf).unwrap();
+    assert_eq!(scan(setup, &[5000], &Snapshots::default()).err(), Some(Halt::NotSparse));
+    let snapshots = Snapshots::default();
+    scan(setup, &[1 << 12], &snapshots).unwrap();
     let wide = self::setup(".06", Kernel::best(), 1 << 13).taking_dense_games();
-    let mut scan = Scan::resume(wide, &shelf.load(1 << 12).unwrap(), &shelf).unwrap();
+    let mut scan = Scan::resume(wide, &snapshots.load(1 << 12).unwrap(), &snapshots).unwrap();
     while scan.len() < 5000 {
-        scan.step(5000, &shelf).unwrap();
+        scan.step(5000, &snapshots).unwrap();
     }
     assert_equals_table(ScanFigures::new(wide, &scan.snapshot().unwrap()), &table(".06", 5000));
 }
@@ -218,19 +228,21 @@ fn periods_by_recurrence_are_those_of_guy_and_smith() {
         assert_eq!((theorem.period, theorem.preperiod), (period, preperiod), "{code}");
         // With no snapshots, and with many to bisect.
         for stops in [vec![1 << 20], (1..=30).map(|stop| stop * proof_len / 20).chain([1 << 20]).collect()] {
-            let (setup, shelf) = (setup(code, Kernel::best(), window), Shelf::default());
-            let end = scan(setup, &stops, &shelf).unwrap();
+            let setup = setup(code, Kernel::best(), window);
+            let snapshots = Snapshots::default();
+            let end = scan(setup, &stops, &snapshots).unwrap();
             assert_eq!(end.period(), Some(theorem), "{code}");
             assert!(end.len() > 2 * window + window / 4, "{code} may have been proved from a whole table");
-            assert_eq!(Scan::confirms_period(setup.verifying(), &end, &shelf), Ok(true), "{code}");
+            assert_eq!(Scan::confirms_period(setup.verifying(), &end, &snapshots), Ok(true), "{code}");
         }
     }
 }
 
 #[test]
 fn a_short_period_ends_a_scan_even_of_a_dense_game() {
-    let (setup, shelf) = (setup("kayles", Kernel::best(), 1 << 26), Shelf::default());
-    let end = scan(setup, &[1 << 40], &shelf).unwrap();
+    let setup = setup("kayles", Kernel::best(), 1 << 26);
+    let snapshots = Snapshots::default();
+    let end = scan(setup, &[1 << 40], &snapshots).unwrap();
     assert_eq!((end.len(), end.period().map(|found| (found.period, found.preperiod))), (1024, Some((12, 71))));
-    assert_eq!(Scan::confirms_period(setup.verifying(), &end, &shelf), Ok(true));
+    assert_eq!(Scan::confirms_period(setup.verifying(), &end, &snapshots), Ok(true));
 }

@@ -44,7 +44,8 @@ fn continued(spec: &TableSpec, prefix: &[u16], len: usize) -> Vec<u16> {
 fn check_wavefront(spec: &TableSpec, expected: &[u16], known: usize, longest: u64, rng: &mut StdRng) {
     for kernel in kernels() {
         let table = table_of(spec, &expected[..known], expected.len());
-        let (mut solvers, mut leased) = (std::collections::VecDeque::new(), table.len());
+        let mut solvers = std::collections::VecDeque::new();
+        let mut leased = table.len();
         while table.len() < table.capacity() {
             while solvers.len() < 3 && leased < table.capacity() {
                 let end = leased + rng.random_range(1..=longest);
@@ -91,9 +92,12 @@ fn made_up_tables_are_continued_by_the_definition() {
     for seed in 0..36 {
         let rng = &mut StdRng::seed_from_u64(seed);
         let spec = spec(&any_code(rng));
-        let (len, bound) = (*[700, 3000, 3000, 40_000].choose(rng).unwrap(), *[8, 64, 600, 1500].choose(rng).unwrap());
-        let (mask, rare_share) = (rng.random_range(1..bound), *[0.002, 0.02, 0.1, 0.5].choose(rng).unwrap());
-        let (last_rare, high) = (*[len / 2, len].choose(rng).unwrap(), *[0, 0, 0x8000].choose(rng).unwrap());
+        let len = *[700, 3000, 3000, 40_000].choose(rng).unwrap();
+        let bound = *[8, 64, 600, 1500].choose(rng).unwrap();
+        let mask = rng.random_range(1..bound);
+        let rare_share = *[0.002, 0.02, 0.1, 0.5].choose(rng).unwrap();
+        let last_rare = *[len / 2, len].choose(rng).unwrap();
+        let high = *[0, 0, 0x8000].choose(rng).unwrap();
         let mut prefix = vec![0_u16];
         while prefix.len() < len {
             let is_rare = prefix.len() < last_rare && rng.random_bool(rare_share);
@@ -114,7 +118,9 @@ fn a_guess_fails_at_a_planted_rare_heap_and_holds_on_a_deep_witness() {
         for planted in [vec![(late, 2)], vec![(late, 2), (5, 3)], vec![(late, 0), (9, 3)], vec![(9, 3), (7, 0)]] {
             let mut prefix = vec![1; len];
             prefix[0] = 0;
-            planted.iter().for_each(|&(heap, value)| prefix[heap] = value);
+            for &(heap, value) in planted.iter() {
+                prefix[heap] = value;
+            }
             let expected = continued(&spec, &prefix, 24);
             check_wavefront(&spec, &expected, len, 8, &mut StdRng::seed_from_u64(2));
         }
@@ -132,12 +138,16 @@ fn a_lone_witness_is_found_at_each_edge_of_the_search() {
     let rng = &mut StdRng::seed_from_u64(5);
     for (code, take) in [("4.0", 0), (".04", 2)] {
         for middle in [8 * 256, 70 * 256 - 1, 70 * 256, 70 * 256 + 1] {
-            let (spec, left) = (spec(code), 2 * middle + 1);
+            let spec = spec(code);
+            let left = 2 * middle + 1;
             let edges = [1, 32, 33, 64, 65, 256, 257, 64 * 256, 64 * 256 + 1, middle - 1, middle];
             for small in edges.into_iter().filter(|&small| small <= middle) {
                 // Odd values are common. Of the next heap's splits, only 5 ^ 7 gives the rare value 2.
                 let mut prefix = vec![1; left + take];
-                (prefix[0], prefix[100], prefix[small], prefix[left - small]) = (0, 0, 5, 7);
+                prefix[0] = 0;
+                prefix[100] = 0;
+                prefix[small] = 5;
+                prefix[left - small] = 7;
                 let expected = continued(&spec, &prefix, 2);
                 assert_eq!(expected[prefix.len()], 3);
                 check_wavefront(&spec, &expected, prefix.len(), 2, rng);
@@ -148,7 +158,8 @@ fn a_lone_witness_is_found_at_each_edge_of_the_search() {
 
 #[test]
 fn a_period_continues_a_table_only_where_the_definition_would() {
-    let (spec, rng) = (spec(".07"), &mut StdRng::seed_from_u64(4));
+    let spec = spec(".07");
+    let rng = &mut StdRng::seed_from_u64(4);
     let right = solve(".07", 3_000_000).values().to_vec();
     assert_eq!(right[1..=1_000_000].iter().filter(|&&value| value != 0).count(), 852_938);
     // Values that repeat but break the rules, and a slip after the period was proved.
@@ -183,7 +194,8 @@ fn the_first_65536_heaps_have_the_published_figures() {
     ] {
         let table = solve(code, 1 << 16);
         let figures = NimValues::new(&table, u64::MAX).unwrap();
-        let (sum, more) = (table.values().iter().map(|&value| u64::from(value)).sum(), figures.splitting.unwrap());
+        let sum = table.values().iter().map(|&value| u64::from(value)).sum();
+        let more = figures.splitting.unwrap();
         assert_eq!((figures.largest, sum, more.mask, more.rare_count), published, "{code}");
         assert_eq!(more.records.last(), Some(&(figures.largest_first_at, figures.largest)));
         if code == "grundy" {
@@ -242,7 +254,8 @@ fn winning_moves_match_a_search_of_the_game_tree() {
         let rng = &mut StdRng::seed_from_u64(seed);
         let code = any_code(rng);
         let heaps: Vec<u64> = (0..rng.random_range(1..4)).map(|_| rng.random_range(0..10)).collect();
-        let (moves, table) = (spec(&code).moves, solve(&code, 10));
+        let moves = spec(&code).moves;
+        let table = solve(&code, 10);
         let solution = Play::Normal.solve((&mut Lookup::new(table.clone()), true), &moves, &heaps, usize::MAX).unwrap();
         let leaves = solution.leaves.iter().map(|parts| parts.iter().copied().filter(|&part| part > 0).collect());
         let found: Vec<_> = solution.moves.into_iter().zip(leaves).collect();
@@ -255,7 +268,8 @@ fn winning_moves_match_a_search_of_the_game_tree() {
 #[test]
 fn a_period_gives_the_same_moves_as_a_table() {
     for code in ["kayles", ".07", "4.7", ".45", ".12"] {
-        let (moves, table) = (spec(code).moves, solve(code, 3000));
+        let moves = spec(code).moves;
+        let table = solve(code, 3000);
         let periodic = Periodic::find(&moves, Measure::NimValues, 3000, |_| true).unwrap().unwrap();
         for heaps in (2950..3000).map(|heap| [heap, heap % 97]) {
             let expected = Play::Normal.solve((&mut Lookup::new(table.clone()), true), &moves, &heaps, usize::MAX);

@@ -84,7 +84,8 @@ fn whole_tables_of_any_moves_in_any_ranges() {
     sets.extend(lists.map(|list| MoveSet::from_moves(list.iter().copied()).unwrap()));
     sets.push(MoveSet::from_runs([60..=700]).unwrap());
     for _ in 0..12 {
-        let (count, longest) = (any_size(rng, 2000), any_size(rng, 6000) as u64);
+        let count = any_size(rng, 2000);
+        let longest = any_size(rng, 6000) as u64;
         sets.push(MoveSet::from_moves((0..count).map(|_| rng.random_range(1..=longest))).unwrap());
     }
     for (moves, kind) in sets.iter().flat_map(|moves| KINDS.map(|kind| (moves, kind))) {
@@ -118,7 +119,8 @@ fn ranges_after_prefixes_of_any_roughness() {
     for seed in 0..64 {
         let rng = &mut StdRng::seed_from_u64(seed);
         let bits = [7, 8, 9, 10, 10, 11, 12, 16][seed as usize % 8];
-        let (step, leap_every) = (1 << rng.random_range(5..=bits), any_size(rng, 3000) as u32);
+        let step = 1 << rng.random_range(5..=bits);
+        let leap_every = any_size(rng, 3000) as u32;
         let mut value = 0;
         let prefix: Vec<u16> = (0..rng.random_range(5_000..80_000))
             .map(|_| {
@@ -201,7 +203,8 @@ fn strips_whose_high_byte_seldom_changes() {
     for seed in 0..24 {
         let rng = &mut StdRng::seed_from_u64(seed);
         let highs = [[0, 1, 2], [1, 0, 3], [0x80, 0, 0x7f], [0xff, 0x7f, 0]][seed as usize % 4];
-        let (mut high, stretch) = (highs[0], [150, 700, 5000][seed as usize % 3]);
+        let mut high = highs[0];
+        let stretch = [150, 700, 5000][seed as usize % 3];
         let prefix: Vec<u16> = (0..30_000)
             .map(|position| {
                 if rng.random_ratio(1, stretch) {

@@ -31,7 +31,8 @@ fn beside(rng: &mut StdRng, thresholds: &[u64]) -> u64 {
 /// Values below `bound` that change in their low `calm` bits, and in any bit once in `leap_every` times.
 fn wandering(rng: &mut StdRng, len: u64, bound: u64, calm: u32, leap_every: u64) -> Vec<u16> {
     // `rand` is slow in a debug build, so it only seeds a linear congruential generator.
-    let (mut value, mut state) = (0, rng.random::<u64>());
+    let mut value = 0;
+    let mut state = rng.random::<u64>();
     let mut step = || {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         value ^= state >> if (state >> 20).is_multiple_of(leap_every) { 48 } else { 64 - calm };
@@ -56,7 +57,8 @@ fn case_of_values(rng: &mut StdRng, kind: TableKind) -> Case {
     let len = beside(rng, &[64, 128, 4096, 8192, 32_768, 70_000]);
     let bound = beside(rng, &[16, 64, 128, 254, 256, 384, 508, 1024, 2032, 4096, 32_768, 65_535]);
     let count = beside(rng, &[6, 12, 64, 128, 700, 2048, 4096, 8192]);
-    let (calm, leap_every) = (rng.random_range(3..12), beside(rng, &[2, 64, 4096]));
+    let calm = rng.random_range(3..12);
+    let leap_every = beside(rng, &[2, 64, 4096]);
     let range_lens: Vec<u64> =
         (0..2).map(|_| beside(rng, &[1, 32, 64, 64, 300, 4096]).min(2_000_000 / count)).collect();
     let moves = any_moves(rng, count, len + range_lens[0]);
@@ -68,14 +70,16 @@ fn case_of_values(rng: &mut StdRng, kind: TableKind) -> Case {
 fn case_of_cold_heaps(rng: &mut StdRng) -> Case {
     // Stages, rows, and the count at which the list becomes a bitmap; the most runs of the simple sieve.
     let len = beside(rng, &[2048, 16_384, 65_536, 262_144, 600_000]);
-    let (count, one_in) = (beside(rng, &[2, 120, 128, 300, 2000]), beside(rng, &[3, 64, 200, 2000]));
+    let count = beside(rng, &[2, 120, 128, 300, 2000]);
+    let one_in = beside(rng, &[3, 64, 200, 2000]);
     let moves = match rng.random_range(0..4) {
         0 => MoveSet::SQUARES,
         1 => MoveSet::from_runs((0..count.min(130)).map(|run| run * 900 + 70..=run * 900 + 70 + run % 100)).unwrap(),
         _ => any_moves(rng, count, len),
     };
     // Real cold heaps crowd into a few residue classes.
-    let (modulus, noise) = (rng.random_range(1..9), wandering(rng, len, 65_536, 16, 1));
+    let modulus = rng.random_range(1..9);
+    let noise = wandering(rng, len, 65_536, 16, 1);
     let cold = (0..len).filter(|&heap| heap % modulus < 2 && u64::from(noise[heap as usize]) % one_in == 0);
     let range_lens = (0..2).map(|_| beside(rng, &[1, 64, 2048, 9000]).min(1_000_000 / count)).collect();
     let known = len.saturating_sub(beside(rng, &[1, 2048, 50_000, 400_000]));
@@ -93,8 +97,10 @@ fn case_of_a_code(rng: &mut StdRng) -> Case {
     let moves = MoveSet::from_code(codes.choose(rng).unwrap()).unwrap();
     // The first heap of the vector kernels, the prefixes that are searched for a period, and the depth of sparse rows.
     let len = beside(rng, &[600, 640, 1024, 4096, 16_384, 33_000]);
-    let (bound, rare_one_in) = (beside(rng, &[8, 16, 256, 512, 1500]), beside(rng, &[2, 8, 30, 2000]));
-    let (mask, last_rare) = (rng.random_range(1..bound) as u16, len / rng.random_range(1..4));
+    let bound = beside(rng, &[8, 16, 256, 512, 1500]);
+    let rare_one_in = beside(rng, &[2, 8, 30, 2000]);
+    let mask = rng.random_range(1..bound) as u16;
+    let last_rare = len / rng.random_range(1..4);
     let mut values = wandering(rng, len, bound, 16, 1);
     for (heap, value) in (0..).zip(&mut values) {
         let is_rare = heap < last_rare && (heap * 7919) % rare_one_in == 0;
@@ -126,10 +132,12 @@ impl Case {
     /// Gives each range to a thread of its own, while this one grows the table. It appends a little at each of the
     /// solvers' steps, so that they meet every length, and it does not wait for them to finish a step.
     fn check(&self, seed: u64) {
-        let (expected, start) = (self.expected(), self.made_up.range().end);
+        let expected = self.expected();
+        let start = self.made_up.range().end;
         for kernel in kernels() {
             let case = format!("seed {seed}, {kernel}, {}", self.spec);
-            let (table, steps) = (expected.truncated(self.known).unwrap(), AtomicUsize::new(0));
+            let table = expected.truncated(self.known).unwrap();
+            let steps = AtomicUsize::new(0);
             let solve = |range: Range<u64>| {
                 let rng = &mut StdRng::seed_from_u64(seed ^ range.end << 32);
                 let mut solver = RangeSolver::new(kernel, &table, range.clone());
@@ -144,7 +152,8 @@ impl Case {
                     }
                     thread::yield_now();
                 }
-                let (found, right) = (solver.resolve(), expected.slice(range));
+                let found = solver.resolve();
+                let right = expected.slice(range);
                 assert!(found == right, "{case}: {:?} is wrong at {:?}", found.range(), found.first_difference(&right));
             };
             thread::scope(|scope| {
@@ -222,8 +231,10 @@ fn a_sparse_code_is_guessed_and_proved_in_long_ranges() {
             _ => (&[".00006", ".000006", ".00000777"], &[16, 32]),
         };
         let code = codes[seed as usize % codes.len()];
-        let (len, bound) = (beside(rng, &[4097, 6000]), *bounds.choose(rng).unwrap());
-        let (mask, last_rare) = (rng.random_range(1..16), beside(rng, &[4, 40, 300]));
+        let len = beside(rng, &[4097, 6000]);
+        let bound = *bounds.choose(rng).unwrap();
+        let mask = rng.random_range(1..16);
+        let last_rare = beside(rng, &[4, 40, 300]);
         let swaps = code == ".167" && seed % 4 == 0;
         let mut values = wandering(rng, len, bound, 16, 1);
         for (heap, value) in (0..).zip(&mut values) {
@@ -321,13 +332,15 @@ fn a_table_may_grow_between_any_two_looks_at_it() {
 #[test]
 fn a_rare_value_above_the_guess_needs_no_witness() {
     let spec = TableSpec { kind: TableKind::Nim, moves: MoveSet::from_code("4.").unwrap() };
-    let (rng, len) = (&mut StdRng::seed_from_u64(0), 20_001);
+    let rng = &mut StdRng::seed_from_u64(0);
+    let len = 20_001;
     let mut values = vec![0; len];
     for small in 1..=len / 2 {
         // The first heaps are rare, and lead to the common values below 491. No other split is worth 510.
         let first = if small <= 245 { 0 } else { 2 * rng.random_range(0..256) + 1 };
         let second = if small <= 245 { 2 * small as u16 - 1 } else { first ^ (2 * rng.random_range(0..255)) };
-        (values[small], values[len - small]) = (first, second);
+        values[small] = first;
+        values[len - small] = second;
     }
     let case = Case { spec, made_up: Slice::of_values(0, values), known: len as u64, range_lens: vec![1] };
     assert_eq!(case.expected().entry(len as u64), Some(491));
@@ -340,7 +353,9 @@ fn a_rare_value_may_be_just_too_large_for_the_planes() {
     for rank in [16, 32, 64] {
         let spec = TableSpec { kind: TableKind::Nim, moves: MoveSet::from_code(".6").unwrap() };
         let mut values = wandering(&mut StdRng::seed_from_u64(0), 3000, 32, 16, 1);
-        values.iter_mut().for_each(|value| *value |= 1);
+        for value in values.iter_mut() {
+            *value |= 1;
+        }
         // The last two keep the mask from taking in that bit.
         values[..5].copy_from_slice(&[0, 2 * rank, 2, 2 * rank + 1, 2 * rank + 1]);
         Case { spec, made_up: Slice::of_values(0, values), known: 3000, range_lens: vec![100] }.check(0);

@@ -62,8 +62,8 @@ impl JobArgs {
             }
         }
         let take = self.game.load()?;
-        let (widths, heights) =
-            (load_or(&self.widths, MoveSet::SQUARES)?, load_or(&self.heights, MoveSet::TRIANGULAR)?);
+        let widths = load_or(&self.widths, MoveSet::SQUARES)?;
+        let heights = load_or(&self.heights, MoveSet::TRIANGULAR)?;
         let heaps = |max_heap| Heaps { max_heap, take: take.clone() };
         let job = Job {
             board: sides.map(|(width, height)| Board { width, height, widths, heights }),
@@ -100,7 +100,8 @@ impl JobArgs {
         let load = |set: &Option<SetArg>| set.as_ref().map(SetArg::load).transpose();
         let wanted = [load(&self.widths)?, load(&self.heights)?, load(self.game.given())?];
         Ok(jobs.rev().find(|job| {
-            let (board, heaps) = (job.board.as_ref(), job.stones.as_ref().or(job.nim_values.as_ref()));
+            let board = job.board.as_ref();
+            let heaps = job.stones.as_ref().or(job.nim_values.as_ref());
             let sets = [board.map(|b| &b.widths), board.map(|b| &b.heights), heaps.map(|heaps| &heaps.take)];
             wanted.iter().zip(sets).all(|(wanted, set)| wanted.is_none() || wanted.as_ref() == set)
         }))

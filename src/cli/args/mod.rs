@@ -7,6 +7,7 @@ mod periods;
 mod scan;
 mod service;
 mod set;
+mod timeout;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -27,6 +28,7 @@ pub use periods::{PeriodArgs, SurveyArgs};
 pub use scan::ScanChoice;
 pub use service::*;
 pub use set::{SetArg, load_or};
+pub use timeout::timeout;
 
 /// Solves the Flipping Game, subtraction games and octal games exactly, on one machine or many
 #[derive(Debug, Parser)]

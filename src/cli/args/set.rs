@@ -47,9 +47,9 @@ impl SetArg {
 }
 
 impl FromStr for SetArg {
-    type Err = String;
+    type Err = crate::Error;
 
-    fn from_str(text: &str) -> Result<SetArg, String> {
+    fn from_str(text: &str) -> crate::Result<SetArg> {
         Ok(SetArg { text: text.parse()?, loaded: OnceLock::new() })
     }
 }

@@ -10,14 +10,17 @@ use crate::job::keys::{KEYS, keys_of, write_join};
 use mexwave_text::printable;
 
 pub fn run(common: &Common, args: &CredentialsArgs) -> Result<()> {
-    let (run, address) = (common.directory(&[])?, host_and_port("--advertise", &args.advertise, DEFAULT_PORT)?);
+    let run = common.directory(&[])?;
+    let address = host_and_port("--advertise", &args.advertise, DEFAULT_PORT)?;
     let _lock = crate::run::lock(run.path())?;
     let join = write_join(run.path(), &keys_of(&run)?.join(address.clone()))?;
-    let (keys, join) = (run.path().join(KEYS).display().to_string(), join.display().to_string());
+    let keys = run.path().join(KEYS).display().to_string();
+    let join = join.display().to_string();
     if common.json {
         return output::print_json(&serde_json::json!({ "credentials": keys, "join": join, "address": address }));
     }
-    let (keys, join) = (printable(&keys), printable(&join));
+    let keys = printable(&keys);
+    let join = printable(&join);
     output::print(format_args!(
         "{keys} is for the coordinator, which finds it in its --dir or takes it with --credentials.\n\
          {join} is for the workers, which will dial {address}.\n\

@@ -62,7 +62,8 @@ pub fn print_for_job(common: &Common, estimate: &Estimate) -> Result<()> {
         format!("  disk:    about {} more{}", bytes(*disk_bytes as f64), of(*disk_available_bytes)),
     ];
     if estimate.cores > time::CORES_PER_MACHINE {
-        let (cores, gigabits) = (time::CORES_PER_MACHINE, time::GIGABITS_PER_SECOND);
+        let cores = time::CORES_PER_MACHINE;
+        let gigabits = time::GIGABITS_PER_SECOND;
         lines.push(format!("  assumed: machines of {cores} cores on a local network, fed at {gigabits} Gbit/s in all"));
     }
     if estimate.stored > 0.0005 {

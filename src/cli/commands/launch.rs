@@ -6,7 +6,7 @@ use anyhow::Result;
 use mexwave_games::Job;
 
 use super::dry_run;
-use crate::cli::args::{Common, LaunchArgs, NetworkArgs, ScanArgs, ScanChoice};
+use crate::cli::args::{Common, LaunchArgs, NetworkArgs, ScanArgs, ScanChoice, timeout};
 use crate::cli::live::Live;
 use crate::cli::progress::ProgressDisplay;
 use crate::cli::signals::cancel_on_signal;
@@ -108,8 +108,9 @@ fn launch(common: &Common, run: RunDirectory, order: Order) -> Result<()> {
     };
     // A second launch must complain of the first, and not of the port of its live page.
     refuse_if_held(&run.folder_of(&subject))?;
+    let options = Options { timeout: timeout()?, ..options };
     log::start()?;
-    let live = options.http.as_deref().map(Live::bind).transpose()?.map(Arc::new);
+    let live = options.http.as_deref().map(|address| Live::bind(address, options.timeout)).transpose()?.map(Arc::new);
     if let Some(live) = &live {
         log::info(format!("The live page is at {}", live.url()));
     }

@@ -14,7 +14,8 @@ pub fn run(common: &Common, args: &PeriodArgs) -> Result<()> {
     let take = args.game.given().as_ref().map_or(Ok(MoveSet::SQUARES), SetArg::load_whole)?;
     let run = common.directory(&[args.game.given()])?;
     let up_to = args.up_to.map_or_else(|| run.usual_period_limit(&take), Ok)?;
-    let (measure, game) = (args.measure.measure(), take.label());
+    let measure = args.measure.measure();
+    let game = take.label();
     log::start()?;
     let Some(found) = run.period(&take, measure, up_to)? else {
         let needs_table = measure.proof_for(&take)?.1 == Proof::Table;
@@ -43,7 +44,8 @@ pub fn run(common: &Common, args: &PeriodArgs) -> Result<()> {
         return Err(Error::NeedsRun { message: message.into(), job: None }.into());
     };
     if common.json {
-        let (period, preperiod) = (found.period.to_string(), found.preperiod.to_string());
+        let period = found.period.to_string();
+        let preperiod = found.preperiod.to_string();
         return output::print_json(
             &json!({ "game": game, "of": measure.name(), "period": period, "preperiod": preperiod }),
         );

@@ -7,7 +7,7 @@ use mexwave_worker::JoinSource;
 use serde::Serialize;
 
 use super::worker::join_source;
-use crate::cli::args::{Common, StatusArgs};
+use crate::cli::args::{Common, StatusArgs, timeout};
 use crate::cli::{output, progress};
 use crate::job::address::host_and_port;
 use crate::report::words::{self, state as name};
@@ -54,8 +54,9 @@ fn ask(source: &JoinSource, address: Option<&str>) -> Result<Status> {
     let address = address.map(|text| host_and_port("--connect", text, DEFAULT_PORT)).transpose()?;
     let join = source.read(address.as_deref()).map_err(Error::from)?;
     let join = join.ok_or_else(|| Error::invalid(format!("{source} is missing or empty")))?;
+    let timeout = timeout()?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let answer = runtime.block_on(async { connect(&join).await?.status().await });
+    let answer = runtime.block_on(async { connect(&join, timeout).await?.status().await });
     runtime.shutdown_background();
     if answer.is_err() && join.finished.is_some() {
         let job = format!("of {source}");
@@ -74,7 +75,8 @@ fn scan_lines(status: &Status, command: impl Fn(&str) -> String) -> Vec<String> 
         State::Failed => status.failure.clone().unwrap_or_default(),
         State::Finished => format!("`{}` prints the results", command("report")),
     };
-    let (state, time) = (name(status.state), duration(status.seconds));
+    let state = name(status.state);
+    let time = duration(status.seconds);
     // Of a damaged scan, nothing is known but the damage.
     let is_known = !status.phases.is_empty();
     let stored = if is_known { format!("{heaps} heaps{share} are on disk after {time}; ") } else { String::new() };

@@ -11,7 +11,7 @@ use mexwave_worker::{Dialer, Driver, Ending, Handle, Home, JoinSource, Settings}
 use parking_lot::Mutex;
 
 use super::retry::RetryBackoff;
-use crate::cli::args::{Common, WorkerArgs};
+use crate::cli::args::{Common, WorkerArgs, timeout};
 use crate::cli::signals::Trap;
 use crate::cli::{log, output};
 use crate::job::address::host_and_port;
@@ -31,7 +31,7 @@ pub fn run(common: &Common, args: &WorkerArgs) -> Result<()> {
         source.read(None).map_err(Error::from)?;
     }
     let give_up_after = args.give_up_after.unwrap_or(if args.stay { Duration::MAX } else { GIVE_UP_AFTER });
-    let dialer = Dialer { source, address, give_up_after };
+    let dialer = Dialer { source, address, give_up_after, timeout: timeout()? };
     let trap = Trap::set()?;
     log::start()?;
     let stop = Arc::new(Mutex::new(Stop::default()));

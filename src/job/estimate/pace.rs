@@ -31,7 +31,8 @@ impl Pace {
         let table = Table::new(spec.clone(), cost.end_of(0, 10.0 * SAMPLING))?;
         let next =
             |start: u64| start..cost.end_of(start, STEP).min(start + spec.kind.longest_slice()).min(table.capacity());
-        let (started, mut samples) = (Instant::now(), Vec::new());
+        let started = Instant::now();
+        let mut samples = Vec::new();
         while table.len() < table.capacity() && (samples.is_empty() || started.elapsed().as_secs_f64() < SAMPLING) {
             let range = next(table.len());
             let (appended, seconds) = timed(|| solve_and_hand_over(kernel, &table, range.clone()));

@@ -31,7 +31,8 @@ pub fn real_counting(kernel: Kernel, board: &Board) -> Result<Option<[f64; 2]>, 
     let tables = [solve(Axis::Width)?, solve(Axis::Height)?];
     let factors = Factors::new(tables[0].values(), tables[1].values());
     Ok(Some(Axis::BOTH.map(|axis| {
-        let (table, strip) = (&tables[axis as usize], Strip::new(board, axis));
+        let table = &tables[axis as usize];
+        let strip = Strip::new(board, axis);
         let stride = (strip.moves as usize).div_ceil(MOVES);
         let a_pair = |eighths: u64| {
             let end = (len(axis) * eighths / 8).max(1);

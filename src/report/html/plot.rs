@@ -96,7 +96,8 @@ impl LinearAxis {
 
 /// A plot with two linear axes from 0, each with its name and its largest value. `marks` draws the data.
 fn linear(across: (&str, u64), up: (&str, u64), marks: impl Fn(&LinearAxis, &LinearAxis) -> Markup) -> Markup {
-    let (x_axis, y_axis) = (LinearAxis::new(across.1, 96.0, 765.0), LinearAxis::new(up.1, 330.0, 16.0));
+    let x_axis = LinearAxis::new(across.1, 96.0, 765.0);
+    let y_axis = LinearAxis::new(up.1, 330.0, 16.0);
     html! {
         svg.linear viewBox="0 0 800 388" role="img" aria-label={ "Plot of " (up.0) " against " (across.0) } {
             @for (label, x) in x_axis.ticks() { text.middle x=(x) y=(y_axis.from + 22.0) { (label) } }

@@ -27,7 +27,8 @@ impl SmallBoard {
     /// The job's own board if it is small, or else a square one. `None` if none of them has a winning move.
     pub(super) fn like(board: &Board) -> Option<SmallBoard> {
         let table = |axis| solve_table(Kernel::PORTABLE, board.table(axis), LONGEST_SIDE + 1).ok();
-        let (across, up) = (table(Axis::Width)?, table(Axis::Height)?);
+        let across = table(Axis::Width)?;
+        let up = table(Axis::Height)?;
         let own = Some((board.width, board.height)).filter(|(width, height)| *width.max(height) <= LONGEST_SIDE);
         let squares = (USUAL_SIDE..=LONGEST_SIDE).chain((1..USUAL_SIDE).rev()).map(|side| (side, side));
         own.into_iter().chain(squares).find_map(|(width, height)| {

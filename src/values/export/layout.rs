@@ -70,7 +70,8 @@ impl Layout {
             Form::Bfile | Form::JsonLines => Vec::new(),
             Form::Csv => b"index,value\n".into(),
             Form::Npy => {
-                let (len, padded) = (self.table.item_len(), NPY_HEADER_LEN - 11);
+                let len = self.table.item_len();
+                let padded = NPY_HEADER_LEN - 11;
                 let order = if len == 1 { '|' } else { '<' };
                 let fields = format!("{{'descr': '{order}u{len}', 'fortran_order': False, 'shape': ({count},), }}");
                 let length = (padded as u16 + 1).to_le_bytes();
@@ -89,7 +90,8 @@ impl Layout {
             return (size, size);
         }
         // Each index has one character, one more for a minus sign, and one more for each power of ten that it reaches.
-        let (first, end) = (self.first_index, self.first_index + i128::from(count));
+        let first = self.first_index;
+        let end = self.first_index + i128::from(count);
         let below = |bound: i128| (bound.clamp(first, end) - first) as u64;
         let powers = (1..=20).map(|exponent| 10_i128.pow(exponent));
         let indices = count + below(0) + powers.map(|power| below(1 - power) + count - below(power)).sum::<u64>();
@@ -100,12 +102,15 @@ impl Layout {
     /// Writes a sequence and returns how many terms it has. An array needs their `count` beforehand.
     fn write(&self, sequence: &Sequence, count: Option<u64>, out: &mut dyn Write) -> Result<u64> {
         let mut buffer = self.header(count.unwrap_or(0));
-        let ([before, between, after], item_len) = (self.punctuation(), self.table.item_len());
-        let (mut index, mut digits) = (self.first_index, itoa::Buffer::new());
+        let [before, between, after] = self.punctuation();
+        let item_len = self.table.item_len();
+        let mut index = self.first_index;
+        let mut digits = itoa::Buffer::new();
         let terms = sequence.for_each(|term| {
             if self.form == Form::Npy {
                 if term >> (8 * item_len) != 0 {
-                    let (bits, advice) = (8 * item_len, "so use --format csv or a lower --to");
+                    let bits = 8 * item_len;
+                    let advice = "so use --format csv or a lower --to";
                     return Err(Error::invalid(format!(
                         "term {index} does not fit in the {bits} bits of an array, {advice}"
                     )));

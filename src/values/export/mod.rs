@@ -104,7 +104,8 @@ struct Export<'a> {
 impl Export<'_> {
     /// Fails if the job was launched here and has neither finished, nor stored its tables up to `last`.
     fn refuse_if_unfinished(&self, last: u64) -> Result<()> {
-        let (run, job) = (self.run, self.job);
+        let run = self.run;
+        let job = self.job;
         if !run.jobs()?.contains(job) || run.archive.outcome(job).map_err(run.in_job(job))?.is_some() {
             return Ok(());
         }
@@ -136,7 +137,8 @@ impl Export<'_> {
         let wanted = terms.checked_add(self.selection.skip).ok_or_else(too_far)?;
         let too_many = |most: u64| {
             let plural = if most == 1 { "" } else { "s" };
-            let (name, game) = (self.table.name(), self.table.game_in(self.job));
+            let name = self.table.name();
+            let game = self.table.game_in(self.job);
             Error::invalid(format!("{name} has at most {most} term{plural} for {game}, however large the run"))
         };
         if let Some(most) = self.table.most_terms(self.job).filter(|&most| most < wanted) {
@@ -161,7 +163,8 @@ impl Export<'_> {
 
     /// How far the directory's table goes, in words.
     fn reached(&self, stored: u64) -> String {
-        let (place, name) = (self.run.path().display(), self.table.name());
+        let place = self.run.path().display();
+        let name = self.table.name();
         match stored.checked_sub(1) {
             Some(last) => format!("{place} holds the table for {name} only up to {last}"),
             None => format!("{place} holds no table for {name}"),

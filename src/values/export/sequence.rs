@@ -130,7 +130,9 @@ impl Sequence {
     fn for_each_count(&self, visit: impl FnMut(u128) -> Result<()>) -> Result<u64> {
         const BLOCK_LEN: usize = 256;
         let mut counts = self.counts()?;
-        counts.by_ref().take(self.skip as usize).for_each(drop);
+        if let Some(last_skipped) = self.skip.checked_sub(1) {
+            counts.nth(last_skipped as usize);
+        }
         let mut quarantine = Quarantine::new(visit);
         let terms = self.end - 1 - self.skip;
         for start in (0..terms).step_by(BLOCK_LEN) {

@@ -102,8 +102,10 @@ impl ExportTable {
 
     /// The heaps of a job that give this table, and what is stored of them. Nim-values show the cold heaps too.
     pub(crate) fn heaps_in(self, job: &Job) -> Option<(&Heaps, TableKind)> {
-        let cold = job.stones.as_ref().filter(|_| !self.needs_nim_values()).map(|heaps| (heaps, TableKind::Cold));
-        cold.or(job.nim_values.as_ref().map(|heaps| (heaps, TableKind::Nim)))
+        match &job.stones {
+            Some(heaps) if !self.needs_nim_values() => Some((heaps, TableKind::Cold)),
+            _ => Some((job.nim_values.as_ref()?, TableKind::Nim)),
+        }
     }
 
     /// The largest heap or side that a job covers, if it has this table.
@@ -116,10 +118,18 @@ impl ExportTable {
 
     /// The flags that name the move sets of this table in a job.
     pub(crate) fn game_in(self, job: &Job) -> String {
-        let take = self.heaps_in(job).filter(|_| self.axes().is_empty());
-        let take = take.map(|(heaps, _)| format!("{} {}", heaps.take.flag(), heaps.take.label()));
-        let side = |&axis: &Axis| Some(format!("--{}s {}", axis.name(), job.board.as_ref()?.table(axis).moves.label()));
-        take.into_iter().chain(self.axes().iter().filter_map(side)).collect::<Vec<_>>().join(" ")
+        let mut flags = Vec::new();
+        if self.axes().is_empty()
+            && let Some((heaps, _)) = self.heaps_in(job)
+        {
+            flags.push(format!("{} {}", heaps.take.flag(), heaps.take.label()));
+        }
+        if let Some(board) = &job.board {
+            for &axis in self.axes() {
+                flags.push(format!("--{}s {}", axis.name(), board.table(axis).moves.label()));
+            }
+        }
+        flags.join(" ")
     }
 
     /// The job with the move sets of `rules` that computes just this table, up to `last`.

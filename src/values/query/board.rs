@@ -32,7 +32,8 @@ impl RunDirectory {
             heights: heights.clone(),
         };
         let [across, up] = self.provider().strips(&board)?;
-        let (across, up) = (across.to_table(board.width + 1)?, up.to_table(board.height + 1)?);
+        let across = across.to_table(board.width + 1)?;
+        let up = up.to_table(board.height + 1)?;
         let answer = position.solve(&across, &up, most.min(MOST_LISTED) as usize)?;
         across.inspect()?;
         up.inspect()?;

@@ -9,7 +9,7 @@ use mexwave_proto::{CountTask, Finding, FromWorker, Lease, LeaseId, Report, Task
 
 use super::{Action, Worker};
 use crate::store::Count;
-use crate::task_run::{Progress, Work};
+use crate::task_run::{TaskStep, Work};
 use crate::{TaskOutput, TaskRun, TaskRunId};
 
 /// A count is interrupted this often, so that its subtotals can be checkpointed.
@@ -59,7 +59,8 @@ impl ActiveLease {
 
 impl Worker {
     pub(super) fn accept_lease(&mut self, lease: Lease) {
-        let (id, entries) = (lease.id, self.replica_for(&lease.task).cloned());
+        let id = lease.id;
+        let entries = self.replica_for(&lease.task).cloned();
         let Some(entries) = entries else {
             self.suspect_memory();
             return self.send(FromWorker::Failed { lease: id, reason: "its replica does not fit the task".to_owned() });
@@ -87,12 +88,12 @@ impl Worker {
                 let fits = |table: &&Table| {
                     range.end <= table.capacity() && range.end - range.start <= table.kind().longest_slice()
                 };
-                return self.tables.get(*table).filter(|_| !range.is_empty()).filter(fits);
+                return if range.is_empty() { None } else { self.tables.get(*table).filter(fits) };
             }
             Task::Count(task) => (task.start, task.prefix),
             Task::Check(task) => (task.start, task.prefix),
         };
-        self.tables.get(prefix.table).filter(|_| start < prefix.len && prefix.is_in(&self.tables))
+        if start < prefix.len && prefix.is_in(&self.tables) { self.tables.get(prefix.table) } else { None }
     }
 
     /// Ends a lease, and interrupts its task run if it has one.
@@ -100,7 +101,9 @@ impl Worker {
         let active = self.leases.remove(&lease)?;
         if let Some(task_run) = active.task_run {
             self.interrupt(task_run);
-            self.running.entry(task_run).and_modify(|running| running.lease = None);
+            if let Some(running) = self.running.get_mut(&task_run) {
+                running.lease = None;
+            }
         }
         Some(active)
     }
@@ -175,7 +178,7 @@ impl Worker {
         }));
     }
 
-    pub(super) fn ran(&mut self, TaskOutput { id, progress, processor_time }: TaskOutput) {
+    pub(super) fn ran(&mut self, TaskOutput { id, step, processor_time }: TaskOutput) {
         self.unreported_processor_time += processor_time;
         let Some(Running { lease, entries, boot, since, .. }) = self.running.remove(&id) else { return };
         // A run of an earlier boot has read faulty memory.
@@ -186,7 +189,7 @@ impl Worker {
         let busy = self.now.saturating_sub(since);
         // Subtotals are worth keeping even if their lease has gone.
         let mut count = None;
-        if let Progress::Counted { task, first_block, subtotals } = &progress {
+        if let TaskStep::Counted { task, first_block, subtotals } = &step {
             count = self.counts.iter().position(|count| count.task == *task);
             if let Some(count) =
                 count.map(|index| &mut self.counts[index]).filter(|count| count.blocks_done() == *first_block)
@@ -196,14 +199,18 @@ impl Worker {
             }
         }
         let Some((lease, active)) = lease.and_then(|lease| Some((lease, self.leases.get_mut(&lease)?))) else { return };
-        (active.task_run, active.busy, active.steps) = (None, active.busy + busy, active.steps + 1);
-        let (epoch, busy) = (active.lease.epoch, active.busy);
-        match progress {
-            Progress::Absorbed { solver, gap } => {
-                (active.solver, active.absorbed_at) = (Some(solver), gap.unwrap_or(active.absorbed_at));
+        active.task_run = None;
+        active.busy += busy;
+        active.steps += 1;
+        let epoch = active.lease.epoch;
+        let busy = active.busy;
+        match step {
+            TaskStep::Absorbed { solver, gap } => {
+                active.solver = Some(solver);
+                active.absorbed_at = gap.unwrap_or(active.absorbed_at);
                 return;
             }
-            Progress::Counted { task, .. } => {
+            TaskStep::Counted { task, .. } => {
                 let blocks = task.blocks(&active.entries).len();
                 match count.map(|index| &mut self.counts[index]) {
                     Some(count) if count.blocks_done() < blocks => return,
@@ -218,13 +225,13 @@ impl Worker {
                     None => self.send(FromWorker::Failed { lease, reason: "its task changed in memory".to_owned() }),
                 }
             }
-            Progress::Found(finding @ Finding::Contradiction { .. }) => {
+            TaskStep::Found(finding @ Finding::Contradiction { .. }) => {
                 self.suspect_memory();
                 self.report(lease, epoch, busy, finding);
                 return self.give_up(lease);
             }
-            Progress::Found(finding) => self.report(lease, epoch, busy, finding),
-            Progress::Failed(reason) => {
+            TaskStep::Found(finding) => self.report(lease, epoch, busy, finding),
+            TaskStep::Failed(reason) => {
                 self.suspect_memory();
                 self.send(FromWorker::Failed { lease, reason });
             }

@@ -201,7 +201,8 @@ impl Worker {
                 self.drop_session();
                 // Drop the messages queued for the previous session, so that this one starts with `Hello`.
                 self.actions.retain(|action| !matches!(action, Action::Send(_) | Action::HangUp));
-                (self.session, self.next_heartbeat) = (SessionState::Greeting, now + HEARTBEAT_EVERY);
+                self.session = SessionState::Greeting;
+                self.next_heartbeat = now + HEARTBEAT_EVERY;
                 let Settings { id, boot, ref name, threads, kernel, .. } = self.settings;
                 self.send(FromWorker::Hello(Hello {
                     id,
@@ -276,7 +277,8 @@ impl Worker {
     fn end(&mut self, ending: Ending) {
         self.hang_up();
         self.next_save = if matches!(ending, Ending::Done) { Duration::MAX } else { Duration::ZERO };
-        (self.ending, self.has_ended) = (Some(ending), true);
+        self.ending = Some(ending);
+        self.has_ended = true;
     }
 
     fn save(&mut self) {

@@ -50,7 +50,8 @@ impl Worker {
                 self.extend(start, &prefix, &entries);
             }
             (ToWorker::Share { table, entries }, SessionState::Ready) if table < self.tables.len() => {
-                (self.tables[table], self.is_local) = (entries, true);
+                self.tables[table] = entries;
+                self.is_local = true;
             }
             (ToWorker::Lease(lease), SessionState::Ready) if lease.epoch >= self.epoch => self.accept_lease(lease),
             (ToWorker::Revoke(lease), _) => self.give_up(lease),
@@ -66,7 +67,8 @@ impl Worker {
             return self.get_ready();
         }
         self.note(NoteLevel::Info, format!("working on {job}"));
-        (self.job, self.session) = (None, SessionState::Loading(job.id()));
+        self.job = None;
+        self.session = SessionState::Loading(job.id());
         (self.tables, self.counts, self.unsaved_cuts) = Default::default();
         match (self.settings.check_room)(&job, self.settings.threads) {
             Ok(()) => self.actions.push(Action::Load(job)),
@@ -75,7 +77,9 @@ impl Worker {
     }
 
     pub(super) fn loaded(&mut self, Restored { job, tables, counts, notes }: Restored) {
-        notes.into_iter().for_each(|note| self.note(NoteLevel::Warning, note));
+        for note in notes {
+            self.note(NoteLevel::Warning, note);
+        }
         if self.session != SessionState::Loading(job) || self.is_stopping {
             return;
         }
@@ -88,7 +92,9 @@ impl Worker {
                 format!("kept {entries} table entries, {finished} finished and {begun} half-done count shards"),
             );
         }
-        (self.job, self.tables, self.counts) = (Some(job), tables, counts);
+        self.job = Some(job);
+        self.tables = tables;
+        self.counts = counts;
         self.get_ready();
     }
 
@@ -139,7 +145,8 @@ impl Worker {
     fn extend(&mut self, start: u64, prefix: &Prefix, bytes: &[u8]) {
         let replica = &self.tables[prefix.table];
         let is_repeat = prefix.len <= replica.len();
-        let own = self.reported.remove(&(prefix.table, start, prefix.len)).filter(|_| bytes.is_empty());
+        let reported = self.reported.remove(&(prefix.table, start, prefix.len));
+        let own = if bytes.is_empty() { reported } else { None };
         self.reported.retain(|&(table, _, end), _| table != prefix.table || end > prefix.len);
         let append = || replica.append(&unpack(replica.kind(), start..prefix.len, own.as_deref().unwrap_or(bytes))?);
         match if is_repeat { Ok(()) } else { append() } {
@@ -176,7 +183,8 @@ mod tests {
     #[test]
     fn ready_stays_within_the_size_that_any_coordinator_accepts() {
         let mut worker = Worker::new(Settings { threads: 64, ..Settings::new(WorkerId(1), "a".into()) });
-        let (prefix, targets) = (Prefix { table: 0, len: 99, digest: Default::default() }, (1..=u16::MAX).collect());
+        let prefix = Prefix { table: 0, len: 99, digest: Default::default() };
+        let targets = (1..=u16::MAX).collect();
         let task = CountTask { axis: Axis::Width, start: 0, prefix, targets, recheck_of: None };
         worker.counts = (0..64).map(|start| Count::new(CountTask { start, ..task.clone() })).collect();
         worker.get_ready();

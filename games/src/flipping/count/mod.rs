@@ -122,7 +122,7 @@ struct Counting<'a> {
 impl Counting<'_> {
     fn with(self, kernel: Kernel) -> (Vec<u64>, u64) {
         #[cfg(target_arch = "x86_64")]
-        if let Some(slots) = self.targets.slots.as_ref().filter(|_| kernel.has_gfni())
+        if let Some(slots) = &self.targets.slots && kernel.has_gfni()
             // SAFETY: the kernel says that the CPU has the instructions.
             && let Some(counted) = unsafe { hashed::count(self.pairs.clone(), slots, self.targets.counted.len()) }
         {

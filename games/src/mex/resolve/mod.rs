@@ -20,7 +20,7 @@ use super::recent::RecentEntries;
 use super::rows::ByteRows;
 use super::sources::Sources;
 use super::sweep::Sweep;
-use super::{SearchStart, Shared};
+use super::{SearchCache, SearchStart};
 use crate::Kernel;
 use crate::kernel::simd::{Routine, Simd};
 use crate::recurrence::Purpose;
@@ -142,7 +142,7 @@ impl<'a> Resolver<'a> {
         let (before, moves) = (&table.values()[..range.start], table.moves());
         let largest = table.largest();
         if page_of(largest) > 0 {
-            let _ = Shared::of(table).outline.cover(before, &|| false);
+            let _ = SearchCache::of(table).outline.cover(before, &|| false);
         }
         Self {
             kernel,
@@ -151,7 +151,7 @@ impl<'a> Resolver<'a> {
             purpose,
             moves,
             absorbed,
-            sources: Sources::new(before, &Shared::of(table).outline, largest, range.len()),
+            sources: Sources::new(before, &SearchCache::of(table).outline, largest, range.len()),
             sweep: Sweep::new(kernel, purpose, moves),
             recent: RecentEntries::new(&moves[..moves_up_to(moves, BLOCK - 1)], before),
             method: Method::SeenSets,

@@ -151,7 +151,8 @@ mod tests {
     #[test]
     fn a_bit_that_flips_in_a_round_s_guesses_fails_the_next_inspection() {
         for flip in [0, 4] {
-            let (mut guesses, mut folded) = (Guesses::default(), Folded::new(64));
+            let mut guesses = Guesses::default();
+            let mut folded = Folded::new(64);
             for sweep in [[1, 2], [3, 1]] {
                 guesses.values.extend(sweep);
                 guesses.seal();

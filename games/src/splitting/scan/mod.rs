@@ -127,8 +127,10 @@ impl Scan {
         self.census.inspect(&mut Inspection::default())?;
         let wanted = Snapshot::latest_len(self.values.depth, self.state_len()) as u64;
         // Without a mask no value could be guessed again.
-        let first =
-            self.len().checked_sub(wanted + 1).filter(|_| self.census.mask.is_some()).map_or(0, |heap| heap | 1);
+        let first = match self.len().checked_sub(wanted + 1) {
+            Some(heap) if self.census.mask.is_some() => heap | 1,
+            _ => 0,
+        };
         let latest = self.values.get(first.max(self.values.first_latest())..self.len());
         let snapshot = Snapshot {
             game: self.setup.code.to_string(),
@@ -243,7 +245,8 @@ impl Scan {
         let round_len = round_len.min((len - self.last_rare() as u64).max(QUIET));
         let to_prove = len..self.values.len().min(len + round_len).min(step_end).min(self.period_proved_at());
         let guess_to = end.min(to_prove.end + round_len);
-        let (census, values) = (&self.census, &self.values);
+        let census = &self.census;
+        let values = &self.values;
         let round =
             Round { setup: self.setup, census, values, summary: &self.summary, to_prove: to_prove.clone(), guess_to };
         let outcome = round.run(host);
@@ -265,7 +268,8 @@ impl Scan {
     }
 
     fn spot_check(&mut self, heaps: Range<u64>) -> Result<(), Halt> {
-        let (code, census) = (self.setup.code, &self.census);
+        let code = self.setup.code;
+        let census = &self.census;
         let indices = self.values.index(heaps.start)..self.values.index(heaps.end);
         let mut history = History { known: &self.values.values()[..indices.start], later: &mut Vec::new() };
         let guessed = indices.start..scalar::guess(code, census, &mut history, indices.end);
@@ -312,7 +316,8 @@ impl Scan {
 
     /// Makes the heaps of the whole window again.
     fn deepen(&mut self, host: &dyn Host) -> Result<(), Halt> {
-        let (len, window) = (self.len(), self.setup.window);
+        let len = self.len();
+        let window = self.setup.window;
         let rare = RareHeaps::new(&self.census, self.values.values());
         let last_values = self.values.get(len - FIRST_HEAP as u64..len).to_vec();
         self.values = Folded::new(window);

@@ -31,7 +31,9 @@ pub(super) struct State {
 
 pub(super) fn digest_of(values: &[u16]) -> Digest {
     let mut hasher = blake3::Hasher::new();
-    values.chunks(1 << 15).for_each(|values| _ = hasher.update(&encode_values(values)));
+    for values in values.chunks(1 << 15) {
+        hasher.update(&encode_values(values));
+    }
     Digest(hasher.finalize().into())
 }
 
@@ -77,7 +79,8 @@ mod tests {
             all.extend_from_within(..len + 9);
             let mut values = Folded::new(1 << 16);
             values.push(&all).unwrap();
-            let (state, found) = (State::before(&values, len as u64, len), 5 * len as u64);
+            let state = State::before(&values, len as u64, len);
+            let found = 5 * len as u64;
             for start in found - len as u64 - 2..=found {
                 assert_eq!(state.recurrence_in(&values, start..found + 1), Some(found), "{len} values from {start}");
                 assert_eq!(state.recurrence_in(&values, start..found), None, "{len} values from {start}");

@@ -32,7 +32,8 @@ impl<'a> Replay<'a> {
 
     /// Goes on from the latest values of a snapshot. The replay must be at heap 0.
     pub fn start_from(&mut self, snapshot: &Snapshot) -> Result<(), Halt> {
-        let (first, depth) = (snapshot.first_latest(), self.values.depth as u64);
+        let first = snapshot.first_latest();
+        let depth = self.values.depth as u64;
         // If all before them fits, none is left out.
         if first <= 2 * depth {
             self.extend_to(first)?;
@@ -111,7 +112,8 @@ fn last_exception(
     let mut last = None;
     for start in heaps.clone().step_by(COMPARED as usize) {
         let end = heaps.end.min(start + COMPARED);
-        let (earlier, later) = (earlier.read(start..end)?, later.read(start + period..end + period)?);
+        let earlier = earlier.read(start..end)?;
+        let later = later.read(start + period..end + period)?;
         last = (0..earlier.len()).rfind(|&at| earlier[at] != later[at]).map(|at| start + at as u64).or(last);
     }
     for replay in [earlier, later] {
@@ -134,7 +136,8 @@ pub(super) fn least_preperiod(
     // Past the rare heaps, a state that recurs is followed only by states that recur. So the first can be bisected.
     let mut starts = host.stored_lens();
     starts.retain(|&len| (2 * state_len..periodic_from).contains(&len));
-    let (mut candidates, mut exceptions_within) = (&starts[..], 0..periodic_from);
+    let mut candidates = &starts[..];
+    let mut exceptions_within = 0..periodic_from;
     while let Some(&start) = candidates.get(candidates.len() / 2) {
         if last_exception(start..start + state_len)?.is_some() {
             exceptions_within.start = start;

@@ -39,12 +39,14 @@ pub(super) struct Outcome {
 impl Round<'_> {
     pub fn run(&self, host: &dyn Host) -> Outcome {
         let Setup { code, kernel, purpose, .. } = self.setup;
-        let (census, known) = (self.census, self.values.values());
+        let census = self.census;
+        let known = self.values.values();
         let sweep_len = census.sweep_len(code);
         let to_prove = self.values.index(self.to_prove.start)..self.values.index(self.to_prove.end);
         let deepest = self.values.deepest_from(self.to_prove.start);
 
-        let (guesses, summary) = (OnceLock::new(), OnceLock::new());
+        let guesses = OnceLock::new();
+        let summary = OnceLock::new();
         let first_unproved = AtomicUsize::new(to_prove.end);
         let next_task = AtomicUsize::new(0);
         host.on_each_thread(&|| {
@@ -80,7 +82,8 @@ impl Round<'_> {
     /// It ends early at a value that needs 17 bits.
     fn guess(&self) -> Guesses {
         let Setup { code, kernel, purpose, .. } = self.setup;
-        let (census, known) = (self.census, self.values.values());
+        let census = self.census;
+        let known = self.values.values();
         let end = self.values.index(self.guess_to).max(known.len());
         let mut guesses = Guesses::default();
         guesses.values.reserve_exact(end - known.len());

@@ -15,7 +15,7 @@ impl Scan {
     ) -> Result<bool, Halt> {
         // Which mask a scan chooses depends on where it was stopped. No value depends on the mask, but whether a heap
         // beyond the depth can be settled does. So this takes the mask that the scan had there.
-        let mask = end.rare.mask.filter(|_| end.len() > end.depth());
+        let mask = if end.len() > end.depth() { end.rare.mask } else { None };
         let setup = Setup { window: end.depth, mask, ..setup.verifying() };
         let mut scan = match start {
             Some(start) if mask.is_none() || can_take_mask(start, end) => Scan::resume(setup, start, host)?,

@@ -27,7 +27,8 @@ pub(crate) fn proof(moves: &MoveSet) -> Result<Proof, Error> {
 /// The first `len` entries of a finite set.
 pub(crate) fn first_entries(moves: &MoveSet, measure: Measure, len: u64) -> Result<Vec<u16>, Error> {
     let mut stream = Stream::new(moves, measure);
-    let (mut entries, window) = (Vec::with_capacity(len as usize), stream.window().len());
+    let mut entries = Vec::with_capacity(len as usize);
+    let window = stream.window().len();
     while stream.len() < len {
         entries.extend(&stream.advance_at_most(len - stream.len())?[window..]);
     }
@@ -90,7 +91,8 @@ fn search(
     let mut stretch = 4 * window as u64;
     stream.advance(window)?;
     let period = 'rounds: loop {
-        let (kept, kept_at) = (stream.window().to_vec(), stream.len());
+        let kept = stream.window().to_vec();
+        let kept_at = stream.len();
         while stream.len() - kept_at < stretch {
             let before = stream.len();
             if !carry_on(before) {
@@ -122,7 +124,8 @@ fn preperiod(
     carry_on: &mut dyn FnMut(u64) -> bool,
 ) -> Result<Option<u64>, Error> {
     // Two streams one period apart differ for the last time at the preperiod, and then agree for a whole window.
-    let (mut behind, mut ahead) = (Stream::new(moves, measure), Stream::new(moves, measure));
+    let mut behind = Stream::new(moves, measure);
+    let mut ahead = Stream::new(moves, measure);
     let window = behind.window().len();
     let mut preperiod = 0;
     while ahead.len() < period && carry_on(searched + ahead.len()) {
@@ -132,7 +135,8 @@ fn preperiod(
         if ahead.len() < period || !carry_on(searched + ahead.len() + behind.len()) {
             return Ok(None);
         }
-        let (first, most) = (behind.len(), window as u64 + behind.len() / 2);
+        let first = behind.len();
+        let most = window as u64 + behind.len() / 2;
         let pairs = behind.advance_at_most(most)?[window..].iter().zip(&ahead.advance_at_most(most)?[window..]);
         preperiod = pairs
             .map(|(early, late)| early != late)

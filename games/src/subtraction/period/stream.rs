@@ -41,7 +41,8 @@ enum Options {
 impl Stream {
     /// A stream before heap 0. The set must be finite, and its window fit in memory.
     pub(crate) fn new(moves: &MoveSet, measure: Measure) -> Stream {
-        let (window, runs) = (window_of(moves).unwrap_or(1) as usize, moves.runs().unwrap_or_default());
+        let window = window_of(moves).unwrap_or(1) as usize;
+        let runs = moves.runs().unwrap_or_default();
         let count: usize = runs.iter().map(|(first, last)| (last - first + 1) as usize).sum();
         let place = |length: u64| window - length as usize;
         let options = if count <= MOST_LISTED {
@@ -76,7 +77,8 @@ impl Stream {
 
     /// Computes `count` more entries. Returns the window before them, followed by them.
     pub(crate) fn advance(&mut self, count: usize) -> Result<&[u16], Error> {
-        let (window, measure) = (self.window, self.measure);
+        let window = self.window;
+        let measure = self.measure;
         self.entries.drain(..self.entries.len() - window);
         self.entries.resize(window + count, 0);
         let entry = |mex: u32, has_option: bool| match measure {

@@ -90,7 +90,10 @@ impl SieveSolver {
 
     /// Marks the heaps of the range that have a move to a cold heap already in the table.
     fn mark_from_table(&mut self, table: Snapshot, interrupted: &dyn Fn() -> bool) {
-        let Some(set) = table.cold_set().filter(|_| !self.range.is_empty()) else { return };
+        if self.range.is_empty() {
+            return;
+        }
+        let Some(set) = table.cold_set() else { return };
         let known = table.len().min(self.range.start);
         let sieve = self.sieve.get_or_insert_with(|| match runs::few_runs(&table.spec().moves, self.range.end) {
             Some(runs) => Sieve::Runs(RunSieve::new(&runs, self.range.clone(), 37 * self.purpose as u64)),

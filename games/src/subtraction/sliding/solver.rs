@@ -12,9 +12,9 @@ use crate::{Error, Slice};
 
 /// The options of a heap that the table has reached, from which the next range goes on.
 #[derive(Debug, Default)]
-struct Shared(Mutex<Sealed<Option<Box<Options>>>>);
+struct LastOptions(Mutex<Sealed<Option<Box<Options>>>>);
 
-impl SolverCache for Shared {
+impl SolverCache for LastOptions {
     fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).inspect("running counts of options", inspection)
     }
@@ -32,7 +32,7 @@ impl Solver for SlidingSolver {
         let (start, end) = (self.range.start as usize, self.range.end as usize);
         let known = &table.values()[..start];
         let runs = table.spec().moves.runs().unwrap_or_default();
-        let shared = || table.solver_cache::<Shared>().0.lock().unwrap_or_else(PoisonError::into_inner);
+        let shared = || table.solver_cache::<LastOptions>().0.lock().unwrap_or_else(PoisonError::into_inner);
         // Verifying counts afresh, so that it does not inherit a wrong count.
         let is_computing = matches!(self.purpose, Purpose::Compute);
         let kept =

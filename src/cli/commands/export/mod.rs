@@ -17,7 +17,8 @@ use destination::Destination;
 use mexwave_text::bytes;
 
 pub fn run(common: &Common, args: &ExportArgs) -> Result<()> {
-    let (form, run) = (form(common, args)?, common.directory(&args.job.sets())?);
+    let form = form(common, args)?;
+    let run = common.directory(&args.job.sets())?;
     if args.header && form != Form::Bfile {
         return Err(Error::invalid("--header writes the comments of a b-file, so it goes with no other format").into());
     }
@@ -39,11 +40,13 @@ pub fn run(common: &Common, args: &ExportArgs) -> Result<()> {
         let (least, most) = sequence.size_bounds(form, args.offset)?;
         let size = if least <= room && most > room { destination::size_of(write)? } else { least };
         if size > room {
-            let (size, room) = (bytes(size as f64), bytes(room as f64));
+            let size = bytes(size as f64);
+            let room = bytes(room as f64);
             return Err(Error::invalid(format!("this export needs at least {size}, but only {room} is {bound}")).into());
         }
     }
-    let (name, game) = (args.table.name(), &sequence.game);
+    let name = args.table.name();
+    let game = &sequence.game;
     let Some(path) = &args.output else {
         return to_stdout(|out| {
             write(out)?;
@@ -82,7 +85,8 @@ fn form(common: &Common, args: &ExportArgs) -> Result<Form, Error> {
 
 /// The job whose table is meant.
 fn job(args: &ExportArgs, run: &RunDirectory) -> Result<Job> {
-    let (table, flags) = (args.table, &args.job);
+    let table = args.table;
+    let flags = &args.job;
     if let Some(given) = flags.job()? {
         return Ok(match flags.size {
             // A bare size names a job with no nim-values, but here it is the size of whichever table is asked for.
@@ -109,7 +113,8 @@ fn job(args: &ExportArgs, run: &RunDirectory) -> Result<Job> {
         }
         return Ok(latest);
     }
-    let (widths, heights) = (load_or(&flags.widths, MoveSet::SQUARES)?, load_or(&flags.heights, MoveSet::TRIANGULAR)?);
+    let widths = load_or(&flags.widths, MoveSet::SQUARES)?;
+    let heights = load_or(&flags.heights, MoveSet::TRIANGULAR)?;
     let rules = Job {
         board: Some(Board { widths, heights, ..Board::square(1) }),
         stones: Some(Heaps { max_heap: 0, take: flags.game.load()? }),

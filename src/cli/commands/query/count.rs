@@ -14,7 +14,8 @@ pub fn run(common: &Common, args: &CountArgs, out: &mut dyn Write) -> Result<()>
     let take = args.game.load()?;
     let mut solver = common.directory(&[args.game.given()])?.heap_solver(take.clone());
     let counts = solver.count_positions(heaps, from..=to, super::play(misere), ordered)?;
-    let (lost, won) = (counts.lost.to_string(), (counts.all - counts.lost).to_string());
+    let lost = counts.lost.to_string();
+    let won = (counts.all - counts.lost).to_string();
     let label = take.label();
     if common.json {
         let answer = json!({
@@ -23,7 +24,8 @@ pub fn run(common: &Common, args: &CountArgs, out: &mut dyn Write) -> Result<()>
         });
         return Ok(writeln!(out, "{}", serde_json::to_string(&versioned(&answer))?)?);
     }
-    let (plural, ending) = (if heaps == 1 { "" } else { "s" }, if misere { ", misère" } else { "" });
+    let plural = if heaps == 1 { "" } else { "s" };
+    let ending = if misere { ", misère" } else { "" };
     let order = if ordered { " ordered" } else { "" };
     let game = words::moves(take.game(), &label);
     writeln!(out, "{heaps}{order} heap{plural} of {from} to {to} stones, {game}{ending}")?;

@@ -17,7 +17,8 @@ pub fn run(common: &Common, args: &FlipArgs, out: &mut dyn Write) -> Result<()> 
     let position = args.position.as_deref().map(input::position).transpose()?.map(output::with_notes);
     let sides = position.as_ref().map(|position| (position.width(), position.height())).or(args.board);
     let (width, height) = sides.ok_or(Error::invalid("give --board or --position"))?;
-    let (widths, heights) = (load_or(&args.widths, MoveSet::SQUARES)?, load_or(&args.heights, MoveSet::TRIANGULAR)?);
+    let widths = load_or(&args.widths, MoveSet::SQUARES)?;
+    let heights = load_or(&args.heights, MoveSet::TRIANGULAR)?;
     let board = Board { width, height, widths, heights };
     let run = common.directory(&[&args.widths, &args.heights])?;
     let answer = match &position {

@@ -10,7 +10,8 @@ use crate::cli::args::Common;
 use crate::render::versioned;
 
 pub fn run(common: &Common, a: u64, b: u64, out: &mut dyn Write) -> Result<()> {
-    let (sum, product) = (a ^ b, nim_product(a, b));
+    let sum = a ^ b;
+    let product = nim_product(a, b);
     if common.json {
         let answer = json!({ "sum": sum.to_string(), "product": product.to_string() });
         return Ok(writeln!(out, "{}", serde_json::to_string(&versioned(&answer))?)?);

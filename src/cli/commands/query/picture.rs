@@ -20,7 +20,9 @@ pub fn write_answer(out: &mut dyn Write, board: &Board, is_white: IsWhite, answe
     if small {
         writeln!(out, "\n{}\n", rows(board, is_white, None).join("\n"))?;
     }
-    let (count, listed, value) = (answer.winning_move_count, answer.moves.len(), answer.value.0);
+    let count = answer.winning_move_count;
+    let listed = answer.moves.len();
+    let value = answer.value.0;
     match count {
         0 => return writeln!(out, "The first player loses: the nim-value is 0, and no move wins."),
         1 => writeln!(out, "The first player wins (nim-value {value}), with 1 winning move.")?,

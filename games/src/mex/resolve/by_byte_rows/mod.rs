@@ -10,7 +10,7 @@ use crate::kernel::simd::{Simd, Subroutine};
 use crate::mex::block::{BLOCK, PAGE};
 use crate::mex::rows::{ByteRows, LONGEST_SPAN};
 use crate::mex::sweep::BATCH;
-use crate::mex::{SearchStart, Shared};
+use crate::mex::{SearchCache, SearchStart};
 
 /// The most spans per block. Searches that need more use seen-sets.
 pub(super) const MOST_SPANS: usize = 4;
@@ -75,7 +75,7 @@ impl Subroutine for Building<'_, '_, '_> {
         let mut copy: &[u8] = &[];
         if usize::from(sources.largest()) < LONGEST_SPAN || is_nim && span.start == 0 {
             let before = &table.values()[..range.start];
-            copy = bytes.get_or_insert_with(|| Shared::of(*table).bytes.of(before, table.capacity()));
+            copy = bytes.get_or_insert_with(|| SearchCache::of(*table).bytes.of(before, table.capacity()));
         }
         let [own, in_table] = sweep.unlisted(sources, block.start, left, band);
         let (beyond_copy, mut copied) = sweep.divide(in_table, copy);

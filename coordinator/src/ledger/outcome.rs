@@ -75,7 +75,7 @@ impl FlipOutcome {
     /// The first position of a side that its shards do not cover exactly once, if anything needed counting.
     pub fn first_gap(&self, board: &Board, axis: Axis) -> Option<u64> {
         let ranges = self.shards.iter().filter(|shard| shard.axis == axis).map(|shard| shard.range.clone());
-        first_gap(ranges, board.side(axis) + 1).filter(|_| !self.pairs.is_empty())
+        if self.pairs.is_empty() { None } else { first_gap(ranges, board.side(axis) + 1) }
     }
 
     /// What is wrong with the way in which the counts add up, if anything.
