@@ -7,7 +7,10 @@ release=$(<.ci/last-release)
 examples=$1/released-examples.md
 
 git show "$release:README.md" >"$examples"
-git grep -hE '^\s*//[/!]' "$release" -- src games/src | sed -E 's,^\s*//[/!] ?,,; s/\bmexwave_games::/mexwave::games::/' >>"$examples"
+# The first shows an item that the release hid. The second shows the CSV that CHANGELOG.md gives a fourth column.
+left_out=(':!games/src/flipping/merge.rs' ':!src/survey/mod.rs')
+git grep -hE '^\s*//[/!]' "$release" -- src games/src "${left_out[@]}" |
+    sed -E 's,^\s*//[/!] ?,,; s/\bmexwave_games::/mexwave::games::/' >>"$examples"
 
 # The examples make their directories with this crate, which the library also uses.
 tempfile=$(find "$1/deps" -name 'libtempfile-*.rlib' -print -quit)

@@ -124,7 +124,6 @@ impl Error {
     /// The message, with its remedies as data.
     #[doc(hidden)]
     pub fn reason(&self) -> Reason {
-        use mexwave_coordinator::Error as RunError;
         match self {
             Error::Invalid(reason)
             | Error::Shortage(reason)
@@ -134,11 +133,10 @@ impl Error {
             | Error::Refuted(reason)
             | Error::Cancelled(reason) => reason.clone(),
             Error::Damaged { cause, command } => reason![format!("{cause}; "), command.clone(), " makes it again"],
-            Error::Run(error) => match **error {
-                RunError::LocalFault { .. } => reason![format!("{error}, then resume with "), Argument::DoubleCheck],
-                RunError::Inconsistent { .. } => reason![format!("{error}; resume with "), Argument::DoubleCheck],
-                _ => error.to_string().into(),
-            },
+            Error::Run(error) if error.calls_for_a_double_check() => {
+                reason![format!("{error}; resume with "), Argument::DoubleCheck]
+            }
+            Error::Run(error) => error.to_string().into(),
             Error::Storage(_) | Error::Games(_) | Error::Worker(_) | Error::Write(_) | Error::System { .. } => {
                 self.to_string().into()
             }

@@ -116,7 +116,7 @@ fn decode<T: DeserializeOwned, const LIMIT: usize>(payload: &[u8]) -> Option<T> 
 
 /// The bytes of a file that holds one value.
 ///
-/// The type must not use serde's `flatten`, `skip`, `tag` or `untagged`, which bincode cannot read back.
+/// The type must not use serde's `flatten`, `skip_serializing_if`, `tag` or `untagged`, which bincode cannot read back.
 pub fn seal(value: &impl Serialize) -> Vec<u8> {
     [header(), frame(value)].concat()
 }

@@ -176,7 +176,7 @@ impl Driver {
         let mut last = coordinator.status();
         if let Ending::Failed(error) = &ending {
             last.state = State::Failed;
-            last.failure = Some(error.to_string());
+            last.failure = Some(error.for_a_status());
             last.eta_seconds = None;
         }
         *handle.latest.lock() = LatestStatus { status: last, made_at: None };

@@ -55,6 +55,18 @@ pub enum Error {
     Start(#[from] std::io::Error),
 }
 
+impl Error {
+    /// Whether a run that resumes after it should check every result twice.
+    pub fn calls_for_a_double_check(&self) -> bool {
+        matches!(self, Error::LocalFault { .. } | Error::Inconsistent { .. })
+    }
+
+    /// The failure as a stored status has it.
+    pub(crate) fn for_a_status(&self) -> String {
+        if self.calls_for_a_double_check() { format!("{self}; resume with --double-check") } else { self.to_string() }
+    }
+}
+
 impl From<mexwave_games::Error> for Error {
     fn from(error: mexwave_games::Error) -> Error {
         match error {

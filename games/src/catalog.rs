@@ -1,4 +1,4 @@
-//! The one place that knows all the games, and picks among them.
+//! Picks each game's solver.
 //!
 //! A game implements the traits of `recurrence.rs`: `Recurrence` fills a table, and `HeapGame` proves periods and
 //! searches. No game imports another, and what all heap games share is in `heaps/`.
@@ -6,20 +6,21 @@
 //! For a new heap game:
 //!
 //! 1. Give its rules a variant of `Rules`, of `Game`, and at the end of `StoredRules`, all in `moves/mod.rs`. The
-//!    compiler then lists the matches to extend; file names derive from `key`. `Job` and `TableKind` are stored
-//!    with bincode, so they cannot grow.
-//! 2. Go through the callers of `MoveSet::code` and `is_code`, which take any other rules for a subtraction game: this
-//!    file, `moves/`, `table/spec.rs`, `entries.rs` and `heaps/play.rs`.
+//!    compiler then lists the matches to extend; file names derive from `key`. `Job` and `TableKind` are stored with
+//!    bincode, so they cannot grow.
+//! 2. Search the workspace for `.code()`, `is_code` and `.splitting`. Those places take any other rules for a subtraction
+//!    game, whose moves (`MoveSet::up_to`) are the same from every heap and whose values `plausibility.rs` checks.
 //! 3. Make a folder with a type that implements `Recurrence`, its `Solver` and `HeapGame`, and pick it here. Add it to
 //!    `self_test.rs`, `games/tests/all/{workers,inspections}.rs` and `.ci/kernel_coverage.py`.
-//! 4. Raise `PROTOCOL_VERSION` in `proto/src/lib.rs`, so that workers which lack it are turned away.
-//! 5. If neither `--take` nor `--code` can spell it, add a flag in `src/cli/args/game.rs`, and an argument in Python.
-//!    Figures of its own go in `heaps/figures.rs`, and its rules in words in `src/report/sections/rules.rs`.
+//! 4. Let `proto/src/convert.rs` read it from a `wire::MoveSet`, and raise `PROTOCOL_VERSION`, so that workers which lack
+//!    it are turned away.
+//! 5. If neither `--take` nor `--code` can spell it, add a flag in `src/cli/args/game.rs`, and an argument to `heap_game`
+//!    in Python. Figures of its own go in `heaps/figures.rs`, and its rules in words in `src/report/sections/rules.rs`.
 //!
 //! A move may leave at most two heaps. More would need a new field in `Solution`, and new code where that is printed.
 //!
-//! The scheduler, the protocol and the checkpoints see only tables and costs. If a stored record must change, raise the
-//! format version and read the old layout through `Migrated`, in `checkpoint/src/frame.rs`.
+//! The scheduler and the checkpoints see only tables and costs. If a stored record must change, raise the format version,
+//! and read the older layouts through `FromPayload`, as `Migrated` in `checkpoint/src/frame.rs` does for format 1.
 
 use crate::recurrence::{HeapGame, Recurrence};
 pub use crate::splitting::figures::{Distribution, Splitting};

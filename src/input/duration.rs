@@ -34,7 +34,13 @@ fn with_units(text: &str) -> Option<Duration> {
 pub fn moment(text: &str) -> Result<SystemTime, &'static str> {
     let text = text.trim().trim_end_matches(" ago");
     let with_offset = || text.parse::<Timestamp>().ok();
-    let in_utc = || Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
+    let in_utc = || {
+        // The parser would drop the name of a zone, as in `[Asia/Tokyo]`.
+        if text.contains('[') {
+            return None;
+        }
+        Offset::UTC.to_timestamp(text.trim_end_matches('Z').parse::<DateTime>().ok()?).ok()
+    };
     // A bare number is refused, since it could be a year or seconds.
     let ago = || SystemTime::now().checked_sub(with_units(text)?);
     let moment = with_offset().or_else(in_utc).map(SystemTime::from).or_else(ago);

@@ -271,5 +271,5 @@ fn a_moment_is_in_utc_unless_it_says_otherwise() {
         assert_eq!(moment(text), Ok(eight_o_clock), "{text}");
     }
     assert_eq!(moment("2026-12-25"), Ok(eight_o_clock - Duration::from_secs(8 * 3600)));
-    assert!(moment("2026").is_err() && moment("12h ago").is_ok());
+    assert!(moment("2026").is_err() && moment("2026-12-25T08:00[Asia/Tokyo]").is_err() && moment("12h ago").is_ok());
 }

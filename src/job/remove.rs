@@ -46,10 +46,11 @@ impl RunDirectory {
                 && let Some(name) = file_of(&spec.moves)
             {
                 let path = self.path().join(name);
-                match fs::remove_file(&path) {
-                    // An earlier release did not write it.
-                    Err(cause) if cause.kind() == ErrorKind::NotFound => {}
-                    removed => removed.map_err(Error::system(format!("remove {}", path.display())))?,
+                // An earlier release did not write it. The job is gone by now, so a failure is only a warning.
+                if let Err(cause) = fs::remove_file(&path)
+                    && cause.kind() != ErrorKind::NotFound
+                {
+                    self.context.warn(format!("cannot remove {}: {cause}", path.display()));
                 }
             }
         }

@@ -10,7 +10,7 @@ use super::snapshot_store::SnapshotStore;
 use super::{CHECKPOINT_EVERY, Scan};
 use crate::remedy::{Step, reason, scan_words};
 use crate::run::{Finished, Launch, job_up_to};
-use crate::{Error, Event, Options, Result, RunDirectory, ScanReport};
+use crate::{Error, ErrorKind, Event, Options, Result, RunDirectory, ScanReport};
 
 impl RunDirectory {
     /// Scans a sparse game, or what is left of it. Of the options it takes the threads, the kernel and the time between
@@ -38,7 +38,7 @@ impl RunDirectory {
         };
         // A game that was refused leaves no scan behind.
         let clean_up = |error: &Error| {
-            if !was_begun && matches!(error, Error::Invalid(_)) && !has_snapshots()? {
+            if !was_begun && matches!(error.kind(), ErrorKind::Invalid | ErrorKind::Overflow) && !has_snapshots()? {
                 self.delete_scan(&scan.game)?;
             }
             Ok(())

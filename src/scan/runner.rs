@@ -27,7 +27,7 @@ pub(crate) struct Update {
 
 /// Where a scan has ended.
 pub(crate) struct Reached {
-    /// Those of the heaps that are proved, unless the halt has spoilt the scan.
+    /// The figures of the heaps that are proved. There are none if the halt left the scan in the middle of a step.
     pub figures: Option<ScanFigures>,
     pub period: Option<Period>,
     pub halt: Option<Halt>,
@@ -36,7 +36,7 @@ pub(crate) struct Reached {
 /// Steps a scan, and is its host: it lends threads, and stores and loads snapshots.
 pub(crate) struct ScanRunner<'a> {
     context: &'a Context,
-    /// With none, what must be made again is made from heap 0.
+    /// Where its snapshots are kept. Without one, values that have left the window are computed again from heap 0.
     store: Option<&'a SnapshotStore>,
     setup: Setup,
     pool: Pool,
@@ -103,7 +103,7 @@ impl<'a> ScanRunner<'a> {
         }
     }
 
-    /// The same as a part of other work, which it stops with. It stores nothing before its first checkpoint.
+    /// Makes it a part of other work: it stops once `carry_on` returns `false`, and a short scan stores nothing.
     pub fn within(self, carry_on: &'a dyn Fn() -> bool) -> ScanRunner<'a> {
         ScanRunner { carry_on: Some(carry_on), stores_short_scans: false, ..self }
     }

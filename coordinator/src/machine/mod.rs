@@ -339,7 +339,7 @@ impl Coordinator {
         (self.state, self.failure) = match &ending {
             Ending::Finished(_) => (State::Finished, None),
             Ending::Stopped => (State::Stopped, None),
-            Ending::Failed(error) => (State::Failed, Some(error.to_string())),
+            Ending::Failed(error) => (State::Failed, Some(error.for_a_status())),
         };
         self.ending = Some(ending);
     }

@@ -4,12 +4,14 @@ use super::figures::first_heaps;
 use super::play::MOST_LISTED;
 use crate::integrity::{Inspection, Sealed};
 use crate::period::{Measure, Period, Proof};
-use crate::{Entries, Error, Family, MoveSet, Table, catalog};
+use crate::{Entries, Error, Family, MoveSet, Table, TableKind, TableSpec, catalog};
 
 /// The nim-values or the outcomes of all heaps that fit in 64 bits.
 #[derive(Clone, Debug)]
 pub struct Periodic {
     moves: MoveSet,
+    /// The table that has the same entries: that of the nim-values, or of the cold heaps.
+    kind: TableKind,
     shape: Shape,
 }
 
@@ -29,12 +31,12 @@ impl Periodic {
             _ if moves.family() == Some(Family::All) => Shape::Run { first: 1, last: u64::MAX },
             _ => return None,
         };
-        Some(Periodic { moves: moves.clone(), shape })
+        Some(Periodic { moves: moves.clone(), kind: TableKind::Nim, shape })
     }
 
     /// A game from the entries of its preperiod and of one period.
-    fn of_cycle(moves: &MoveSet, period: Period, entries: Vec<u16>) -> Periodic {
-        Periodic { moves: moves.clone(), shape: Shape::Cycle { period, entries: Sealed::new(entries) } }
+    fn of_cycle(moves: &MoveSet, kind: TableKind, period: Period, entries: Vec<u16>) -> Periodic {
+        Periodic { moves: moves.clone(), kind, shape: Shape::Cycle { period, entries: Sealed::new(entries) } }
     }
 
     /// The moves of the game.
@@ -50,7 +52,7 @@ impl Periodic {
     /// The nim-values of a table that has proved their period.
     pub fn of_table(period: Period, table: &Table) -> Periodic {
         let entries = table.values()[..(period.preperiod + period.period) as usize].to_vec();
-        Periodic::of_cycle(&table.spec().moves, period, entries)
+        Periodic::of_cycle(&table.spec().moves, TableKind::Nim, period, entries)
     }
 
     /// The entries of a game, if [`Period::find`] proves their period. It keeps two bytes for each heap of the preperiod
@@ -74,7 +76,8 @@ impl Periodic {
         }
         let Some(period) = game.search_period(measure, up_to, &mut carry_on)? else { return Ok(None) };
         let entries = game.first_entries(measure, period.preperiod + period.period)?;
-        Ok(Some(Periodic::of_cycle(moves, period, entries)))
+        let kind = if measure == Measure::NimValues { TableKind::Nim } else { TableKind::Cold };
+        Ok(Some(Periodic::of_cycle(moves, kind, period, entries)))
     }
 
     /// Fails if a bit has flipped in the entries that it keeps.
@@ -225,6 +228,10 @@ impl Entries for &Periodic {
 
     fn move_set(&self) -> &MoveSet {
         &self.moves
+    }
+
+    fn require_kind(&self, kinds: &[TableKind]) -> Result<(), Error> {
+        TableSpec { kind: self.kind, moves: self.moves.clone() }.require_kind(kinds)
     }
 
     fn entry(&mut self, heap: u64) -> Result<u64, Error> {

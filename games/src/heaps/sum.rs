@@ -1,7 +1,7 @@
 //! Who wins a heap or a sum of heaps, and how.
 
 use super::play::{Play, Solution};
-use crate::{Entries, TableKind, Take};
+use crate::{Entries, Error, TableKind, Take};
 
 /// What [`solve_heaps`] found.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +29,25 @@ pub fn solve_heaps<T: Entries>(table: &mut T, heaps: &[u64], most: usize) -> Res
     let is_sum = heaps.iter().filter(|&&heap| heap > 0).count() > 1;
     table.require_kind(if is_sum { &[TableKind::Nim] } else { &[TableKind::Nim, TableKind::Cold] })?;
     let Solution { nim_value, moves, .. } = Play::Normal.solve_sum(table, heaps, most)?;
-    // Normal play always has a value, and the XOR of 16-bit entries has 16 bits.
-    Ok(HeapsAnswer { value: nim_value.unwrap_or_default() as u16, moves })
+    // Normal play always has a value. Only one that comes from a formula can be too large.
+    let too_large = |_| Error::ValueOverflow { position: heaps.iter().copied().max().unwrap_or(0) };
+    Ok(HeapsAnswer { value: nim_value.unwrap_or_default().try_into().map_err(too_large)?, moves })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Family, Measure, MoveSet, Periodic};
+
+    #[test]
+    fn a_periodic_game_is_refused_where_its_entries_would_name_the_wrong_winner() {
+        let nim = Periodic::of_one_run(&Family::All.into()).unwrap();
+        assert_eq!(solve_heaps(&mut &nim, &[65_535], 0).unwrap().value, 65_535);
+        assert_eq!(solve_heaps(&mut &nim, &[65_536], 0), Err(Error::ValueOverflow { position: 65_536 }));
+
+        let moves = MoveSet::from_moves([1, 2, 4]).unwrap();
+        let periodic = |measure| Periodic::find(&moves, measure, 100, |_| true).unwrap().unwrap();
+        assert_eq!(solve_heaps(&mut &periodic(Measure::NimValues), &[1, 2], 0).unwrap().value, 3);
+        assert!(matches!(solve_heaps(&mut &periodic(Measure::Outcomes), &[1, 2], 0), Err(Error::WrongTable { .. })));
+    }
 }

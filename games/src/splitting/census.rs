@@ -32,7 +32,7 @@ pub(super) struct Census {
     reviewed: usize,
     /// The mask that each review takes, in place of the best one.
     pinned_mask: Option<Mask>,
-    /// That of [`Census::essentials`], once it has changed.
+    /// The checksum of [`Census::essentials`]. It is `None` until they first change.
     checksum: Option<u32>,
     has_dropped_a_faulty_plan: bool,
 }

@@ -9,7 +9,7 @@ use crate::moves::Code;
 
 const MOST_POINTS: usize = 2000;
 
-/// How the nim-values of any heap game are distributed. Tables, scans and surveys all take these figures from here.
+/// How nim-values are distributed. The reports of codes and scans, and the rows of surveys, take these figures from here.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Distribution {
     /// The largest heap.

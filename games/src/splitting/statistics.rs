@@ -18,6 +18,7 @@ pub(super) struct Occurrences {
     pub last: [Option<u64>; 2],
 }
 
+/// Running totals of the values so far. A scan's snapshots hold them, so their encoding with bincode is a storage format.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Statistics {
     pub len: u64,
@@ -36,7 +37,8 @@ impl Statistics {
     fn add_block(&mut self, block: &[u16]) {
         let largest = usize::from(block.iter().fold(0, |largest, &value| value.max(largest)));
         self.values.resize(self.values.len().max(largest + 1), Occurrences::default());
-        // For each value and each of four places in turn, a count and the last group of four that had it there.
+        // Heaps are taken in groups of four, with a cell for each value at each place in a group, so that equal neighbours
+        // do not wait for one counter. A cell holds a count, and the last group that had the value at that place.
         let mut cells = vec![[[0_u32; 2]; 4]; (largest + 1).next_power_of_two()];
         let last_cell = cells.len() - 1;
         let mut add = |group: usize, values: &[u16]| {
@@ -74,7 +76,7 @@ impl Statistics {
         total == u128::from(self.len)
     }
 
-    /// Whether later heaps alone can have made these statistics of the `earlier` ones.
+    /// Whether these statistics can have come from the `earlier` ones by adding more heaps.
     pub fn continues(&self, earlier: &Statistics) -> bool {
         let is_new = |heap: Option<u64>| heap.is_some_and(|heap| (earlier.len..self.len).contains(&heap));
         let value_continues = |(now, before): (&Occurrences, &Occurrences)| {

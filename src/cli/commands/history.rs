@@ -24,6 +24,7 @@ pub fn run(common: &Common, args: &HistoryArgs) -> Result<()> {
         output::note("note: no such event is on record");
     }
     to_stdout(|out| {
+        let width = entries.iter().map(|entry| entry.event.len()).fold(14, usize::max);
         let mut last_job = None;
         for entry in &entries {
             if common.json {
@@ -33,7 +34,7 @@ pub fn run(common: &Common, args: &HistoryArgs) -> Result<()> {
             if last_job.replace(&entry.job) != Some(&entry.job) {
                 writeln!(out, "Job {}", printable(&entry.job))?;
             }
-            writeln!(out, "{}", printable(&format!("  {}  {:14}  {}", entry.time, entry.event, entry.message)))?;
+            writeln!(out, "{}", printable(&format!("  {}  {:width$}  {}", entry.time, entry.event, entry.message)))?;
         }
         Ok(())
     })

@@ -22,7 +22,7 @@ pub struct RetryBackoff {
     series: Option<Series>,
 }
 
-/// Failures of one kind, for one job, with no work in between.
+/// Failures of one kind, with no work in between.
 #[derive(Clone, Copy)]
 struct Series {
     kind: Discriminant<Error>,
@@ -58,20 +58,21 @@ impl RetryBackoff {
         None
     }
 
-    /// The series that a failure belongs to, with the pause that follows it. A new one is logged.
+    /// The series that a failure belongs to, with the pause that follows it. The first for each coordinator is logged.
     fn series_of(&self, error: &Error, source: &JoinSource) -> Series {
         let kind = discriminant(error);
         let join_written = written_at(source);
-        if let Some(series) = self.series
-            && series.kind == kind
+        let earlier = self.series.filter(|series| series.kind == kind && series.last_try.elapsed() < LONGEST_REFUSAL);
+        if let Some(series) = earlier
             && series.join_written == join_written
-            && series.last_try.elapsed() < LONGEST_REFUSAL
         {
             return Series { last_pause: LONGEST_PAUSE.min(2 * series.last_pause), ..series };
         }
         log::note(&Note::new(NoteLevel::Warning, format!("{error}; waiting for the next job")));
         let now = Instant::now();
-        Series { kind, began: now, last_pause: FIRST_PAUSE, last_try: now, join_written }
+        // A coordinator that keeps restarting must not keep the worker from giving up.
+        let began = earlier.map_or(now, |series| series.began);
+        Series { kind, began, last_pause: FIRST_PAUSE, last_try: now, join_written }
     }
 }
 

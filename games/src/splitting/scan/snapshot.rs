@@ -74,7 +74,7 @@ impl Snapshot<'_> {
         self.summary.statistics.len
     }
 
-    /// No witness so far has a larger small part.
+    /// A bound on the smaller part of every split that has decided a value so far.
     pub fn depth(&self) -> u64 {
         self.depth as u64
     }
@@ -100,7 +100,7 @@ impl Snapshot<'_> {
         self.period
     }
 
-    /// Whether both have found the same of the same heaps, whatever their windows were.
+    /// Whether both cover the same heaps with the same results, whatever their windows were.
     pub fn agrees_with(&self, other: &Snapshot) -> bool {
         let shared = self.latest.len().min(other.latest.len());
         self.summary.statistics == other.summary.statistics
