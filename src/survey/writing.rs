@@ -126,7 +126,15 @@ impl<'a> Writer<'a> {
         let batches =
             (games.start + kept..games.end).step_by(len as usize).map(|start| start..games.end.min(start + len));
         let scans = self.is_resumable().then(|| self.checkpoint.scans());
-        let settle = |batch, is_wanted: &dyn Fn() -> bool| survey.settle(batch, scans.as_deref(), &|_| is_wanted());
+        let collects_rows = self.collected.is_some();
+        let settle = |games, is_wanted: &dyn Fn() -> bool| {
+            let mut batch = survey.settle(games, scans.as_deref(), &|_| is_wanted())?;
+            // Memory is freed faster by the thread that took it.
+            if !collects_rows {
+                batch.rows = Vec::new();
+            }
+            Ok(batch)
+        };
 
         let phase = survey.family.to_string();
         let mut progress = Progress::new(context, "surveying", &phase);
@@ -147,7 +155,7 @@ impl<'a> Writer<'a> {
     }
 
     fn add(&mut self, batch: Batch, first_game: u64) -> Result<()> {
-        if !batch.rows.is_empty() {
+        if !batch.encoded.is_empty() {
             self.write(batch.rows, &batch.encoded)?;
         }
         self.done.games_done = batch.end - first_game;
