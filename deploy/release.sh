@@ -5,7 +5,8 @@
 #     wheel-x86_64, wheel-aarch64      the Python package, for glibc 2.17 and later
 #     source                           the Python package's source
 #
-# All five are built unless some are named. Zig compiles the C parts and links. Install it, and Rust's targets, with:
+# All five are built unless some are named. MATURIN_ARGS adds to the options of the wheels.
+# Zig compiles the C parts and links. Install it, and Rust's targets, with:
 #
 #     pip install --requirement deploy/release-tools.txt
 #     rustup target add {x86_64,aarch64}-unknown-linux-{musl,gnu}
@@ -29,6 +30,8 @@ target_dir=$(realpath --canonicalize-missing "${CARGO_TARGET_DIR:-$(dirname "$0"
 cd "$(dirname "$0")/.."
 export CARGO_TARGET_DIR=$target_dir CARGO_PROFILE_RELEASE_STRIP=symbols
 
+read -ra maturin_args <<<"${MATURIN_ARGS:-}"
+
 for file in "$@"; do
     machine=${file#*-}
     case $file in
@@ -38,7 +41,8 @@ for file in "$@"; do
         install "$target_dir/$target/release/mexwave" "$output/mexwave-$machine-linux"
         ;;
     wheel-*)
-        maturin build --release --zig --compatibility manylinux2014 --target "$machine-unknown-linux-gnu" --out "$output"
+        maturin build --release --zig --compatibility manylinux2014 --target "$machine-unknown-linux-gnu" \
+            --out "$output" "${maturin_args[@]}"
         ;;
     source)
         maturin sdist --out "$output"

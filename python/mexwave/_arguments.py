@@ -1,5 +1,6 @@
 """Checks the arguments that many functions share, and turns them into what the native module takes."""
 
+import inspect
 import itertools
 import math
 import numbers
@@ -22,6 +23,22 @@ Progress = bool | Callable[[float], object]
 
 MOST_ITEMS = 10_000_000
 MOST_THREADS = 4096
+
+
+def _warn(text: str) -> None:
+    """Issues a warning at the line of the user's code that called the package."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(text, stacklevel=level)
+
+
+def with_warnings(parsed: tuple[Moves, list[str]]) -> Moves:
+    """A set that was read from text, once the parser's notes have been issued as warnings."""
+    moves, notes = parsed
+    for note in notes:
+        _warn(note)
+    return moves
 
 
 def _is_exactly_whole(value: Any) -> bool:
@@ -85,7 +102,7 @@ def _by_rule(name: str, rule: Callable[[int], Whole], largest: int) -> Moves:
 def move_set(name: str, moves: MoveSet, largest: int | None) -> Moves:
     """A function is called until its moves pass the `largest` heap or side, so it needs one."""
     if isinstance(moves, str):
-        return Moves.whole_from_text(moves) if largest is None else Moves.from_text(moves)
+        return with_warnings(Moves.whole_from_text(moves) if largest is None else Moves.from_text(moves))
     if callable(moves) and not isinstance(moves, Iterable):
         if largest is None:
             raise TypeError(f"{name} cannot be a function here, since there is no largest heap; give a finite set")
@@ -95,7 +112,7 @@ def move_set(name: str, moves: MoveSet, largest: int | None) -> Moves:
     else:
         runs = [(move, move) for move in wholes(name, moves)]
     if any(first == 0 for first, _ in runs):
-        warnings.warn(f"a move of 0 is no move, and was dropped from {name}", stacklevel=4)
+        _warn(f"a move of 0 is no move, and was dropped from {name}")
     return Moves.from_runs([(max(first, 1), last) for first, last in runs if last > 0])
 
 
@@ -106,7 +123,7 @@ def heap_game(take: MoveSet | None, code: str | None, largest: int | None) -> Mo
         raise ValueError("give take or code, not both")
     if not isinstance(code, str):
         raise TypeError('code must be a string such as "0.77", since a number could lose digits')
-    return Moves.from_code(code)
+    return with_warnings(Moves.from_code(code))
 
 
 def board(width: Whole, height: Whole | None, widths: MoveSet, heights: MoveSet) -> tuple[int, int, Moves, Moves]:

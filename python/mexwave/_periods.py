@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, overload
 
-from ._arguments import MoveSet, PathLike, Progress, Whole, heap_game, move_set, opened, optional, whole
+from ._arguments import MoveSet, PathLike, Progress, Whole, heap_game, move_set, opened, optional, whole, with_warnings
 from ._native import Moves
 
 
@@ -60,7 +60,10 @@ def period(
 def _games(games: Iterable[MoveSet]) -> list[Moves]:
     if isinstance(games, str):
         raise TypeError("games must be a list of sets or codes, not one string")
-    return [Moves.from_game(game) if isinstance(game, str) else move_set("a game", game, None) for game in games]
+    return [
+        with_warnings(Moves.from_game(game)) if isinstance(game, str) else move_set("a game", game, None)
+        for game in games
+    ]
 
 
 @overload

@@ -1,5 +1,6 @@
 //! Runs a call of the library on a thread of its own, while the calling thread looks after Python.
 
+use std::ffi::CString;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,7 +12,7 @@ use parking_lot::Mutex;
 use pyo3::exceptions::PyRuntimeWarning;
 use pyo3::prelude::*;
 
-use crate::exceptions::{MexwaveError, exception, warn};
+use crate::exceptions::{MexwaveError, exception};
 
 /// How often Ctrl-C is looked for, and progress is shown.
 const TICK: Duration = Duration::from_millis(50);
@@ -35,7 +36,7 @@ impl News {
 
     fn pass_on(self, py: Python, progress: Option<&Bound<PyAny>>) -> PyResult<()> {
         for warning in self.warnings {
-            warn::<PyRuntimeWarning>(py, warning)?;
+            PyErr::warn(py, &py.get_type::<PyRuntimeWarning>(), &CString::new(warning)?, 1)?;
         }
         if let (Some(progress), Some(share)) = (progress, self.share_done) {
             progress.call1((share,))?;

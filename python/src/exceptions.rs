@@ -1,15 +1,13 @@
-//! The library's errors and notes as Python's exceptions and warnings. Remedies are spelt as Python's own calls.
-
-use std::ffi::CString;
+//! The library's errors as Python's exceptions. Remedies are spelt as Python's own calls.
 
 use mexwave::games::{Board, Job, MoveSet};
 use mexwave::remedy::{Argument, Part, Remedy, Step};
 use mexwave::{Error, ErrorKind};
+use pyo3::create_exception;
 use pyo3::exceptions::{PyException, PyMemoryError, PyOSError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyType};
-use pyo3::{PyTypeInfo, create_exception};
 
 create_exception!(mexwave, MexwaveError, PyException, "A computation failed, or a run directory could not be used.");
 create_exception!(mexwave, NeedsRunError, MexwaveError, "The answer needs a job that has not been run that far.");
@@ -46,11 +44,6 @@ pub fn exception(error: Error) -> PyErr {
         ErrorKind::System => PyOSError::new_err(message),
         _ => MexwaveError::new_err(message),
     }
-}
-
-/// Issues a warning of the class `W`.
-pub fn warn<W: PyTypeInfo>(py: Python, text: String) -> PyResult<()> {
-    PyErr::warn(py, &py.get_type::<W>(), &CString::new(text)?, 1)
 }
 
 fn spell(part: &Part) -> String {

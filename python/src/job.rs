@@ -2,10 +2,10 @@
 
 use mexwave::games::{self, Board, Family, Heaps, MoveSet};
 use mexwave::input::{self, Parsed, SetText};
-use pyo3::exceptions::{PyUserWarning, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::exceptions::{exception, warn};
+use crate::exceptions::exception;
 
 fn invalid(reason: impl ToString) -> PyErr {
     PyValueError::new_err(reason.to_string())
@@ -15,31 +15,29 @@ fn invalid(reason: impl ToString) -> PyErr {
 #[pyclass(frozen, str = "{0}", module = "mexwave._native")]
 pub struct Moves(pub MoveSet);
 
-impl Moves {
-    /// Reads a set without the GIL, since it may be in a large file. The parser's notes become warnings.
-    fn read(py: Python, read: impl FnOnce() -> mexwave::Result<Parsed<MoveSet>> + Send) -> PyResult<Moves> {
-        let parsed = py.detach(read).map_err(exception)?;
-        for note in parsed.notes {
-            warn::<PyUserWarning>(py, note)?;
-        }
-        Ok(Moves(parsed.value))
-    }
+/// A set that was read from text, with the parser's notes.
+type Noted = (Moves, Vec<String>);
+
+/// Reads a set without the GIL, since it may be in a large file.
+fn read(py: Python, parse: impl FnOnce() -> mexwave::Result<Parsed<MoveSet>> + Send) -> PyResult<Noted> {
+    let parsed = py.detach(parse).map_err(exception)?;
+    Ok((Moves(parsed.value), parsed.notes))
 }
 
 #[pymethods]
 impl Moves {
     /// A name, a list or `@FILE`, as the command reads them.
     #[staticmethod]
-    fn from_text(py: Python, text: &str) -> PyResult<Moves> {
+    fn from_text(py: Python, text: &str) -> PyResult<Noted> {
         let text: SetText = text.parse().map_err(exception)?;
-        Moves::read(py, || text.read())
+        read(py, || text.read())
     }
 
     /// The same where there is no largest heap, so that no move may be dropped.
     #[staticmethod]
-    fn whole_from_text(py: Python, text: &str) -> PyResult<Moves> {
+    fn whole_from_text(py: Python, text: &str) -> PyResult<Noted> {
         let text: SetText = text.parse().map_err(exception)?;
-        Moves::read(py, || text.read_whole())
+        read(py, || text.read_whole())
     }
 
     #[staticmethod]
@@ -60,16 +58,16 @@ impl Moves {
     }
 
     #[staticmethod]
-    fn from_code(py: Python, text: &str) -> PyResult<Moves> {
+    fn from_code(py: Python, text: &str) -> PyResult<Noted> {
         let text = SetText::from_code(text).map_err(invalid)?;
-        Moves::read(py, || text.read())
+        read(py, || text.read())
     }
 
     /// A set or a code, as a line of a list of games.
     #[staticmethod]
-    fn from_game(py: Python, text: &str) -> PyResult<Moves> {
+    fn from_game(py: Python, text: &str) -> PyResult<Noted> {
         let text = input::game(text).map_err(invalid)?;
-        Moves::read(py, || text.read_whole())
+        read(py, || text.read_whole())
     }
 }
 

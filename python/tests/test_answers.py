@@ -223,6 +223,7 @@ def test_notes_on_input_are_warnings_and_nothing_is_printed(tmp_path, capfd):
         (lambda: mexwave.survey(games=["odd ones: 1,3"]), "taken for a label"),
         (lambda: mexwave.nim_values(9, take=f"@{tmp_path / 'moves'}"), "taken for a title"),
     ]:
-        with pytest.warns(UserWarning, match=words):
+        with pytest.warns(UserWarning, match=words) as caught:
             call()
+        assert caught[0].filename == __file__
     assert capfd.readouterr() == ("", "")
