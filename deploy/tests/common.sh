@@ -50,7 +50,9 @@ borrow_dependencies() {
         mkdir "$CARGO_TARGET_DIR"
         [[ ! -d $built ]] || cp --archive "$built" "$CARGO_TARGET_DIR"
     fi
-    cargo clean --quiet --manifest-path "$repository/Cargo.toml" --release --workspace
+    local manifest=--manifest-path=$repository/Cargo.toml packages
+    mapfile -t packages < <(cargo metadata "$manifest" --no-deps --format-version 1 | jq -r '"--package=" + .packages[].name')
+    cargo clean --quiet "$manifest" --release "${packages[@]}"
 }
 
 # expect_main_job COMMAND...: this is a mexwave that gives the published answers in an empty directory.

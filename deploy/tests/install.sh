@@ -11,7 +11,9 @@ binaries='[.packages[].targets[] | select(.kind == ["bin"]) | .name] | join(" ")
 metadata=$(cargo metadata --locked --no-deps --format-version 1 --manifest-path clone/Cargo.toml)
 expect "the list of a clone's binaries" "$(jq -r "$binaries" <<<"$metadata")" mexwave
 
-cargo package --quiet --manifest-path clone/Cargo.toml --workspace --exclude mexwave-python --locked --no-verify
+# Packaging a whole workspace takes a newer Cargo than installing does.
+"${PACKAGING_CARGO:-cargo}" package --quiet --manifest-path clone/Cargo.toml --workspace --exclude mexwave-python \
+    --locked --no-verify
 mkdir -p packages/.cargo
 echo '[patch.crates-io]' >packages/.cargo/config.toml
 for crate in target/package/*.crate; do
