@@ -35,7 +35,7 @@ impl Clocks {
         Clocks { launched, timeline, progressed_at: Duration::ZERO, checkpoint: None }
     }
 
-    pub fn progressed(&mut self, now: Duration) {
+    pub(crate) fn progressed(&mut self, now: Duration) {
         self.progressed_at = now;
     }
 
@@ -48,7 +48,7 @@ impl Clocks {
         }
     }
 
-    pub fn shard_failed(&mut self) {
+    pub(crate) fn shard_failed(&mut self) {
         if let Some(timeline) = &mut self.timeline {
             timeline.failed_shards += 1;
         }
@@ -65,7 +65,7 @@ impl Clocks {
         }
     }
 
-    pub fn fill_in(&self, now: Duration, status: &mut Status) {
+    pub(crate) fn fill_in(&self, now: Duration, status: &mut Status) {
         status.timeline.clone_from(&self.timeline);
         if status.state == State::Running {
             let idle = now.saturating_sub(self.progressed_at);

@@ -168,7 +168,7 @@ impl Scheduler {
     }
 
     /// A worker has done this many steps of a lease.
-    pub fn note_steps(&mut self, now: Duration, worker: WorkerId, lease: LeaseId, steps: u64) {
+    pub(crate) fn note_steps(&mut self, now: Duration, worker: WorkerId, lease: LeaseId, steps: u64) {
         if let Some(active) =
             self.leases.get_mut(&lease).filter(|active| active.worker == worker && steps > active.steps)
         {
@@ -281,7 +281,7 @@ impl Scheduler {
     }
 
     /// Leases a chore again to a worker that has begun it, unless another worker holds it.
-    pub fn reclaim(&mut self, now: Duration, worker: WorkerId, chore: ChoreId) {
+    pub(crate) fn reclaim(&mut self, now: Duration, worker: WorkerId, chore: ChoreId) {
         let free = self.chores.all.get(&chore).filter(|entry| entry.holders.is_empty());
         if free.zip(self.workers.get(&worker)).is_some_and(|(entry, state)| entry.suits(worker, state, true)) {
             self.grant(now, worker, Shard::Chore(chore));
@@ -314,7 +314,7 @@ impl Scheduler {
     }
 
     /// A shard that has killed or stalled every worker that it was given to, many times over.
-    pub fn deadly_shard(&self) -> Option<&Shard> {
+    pub(crate) fn deadly_shard(&self) -> Option<&Shard> {
         self.deadly.as_ref()
     }
 

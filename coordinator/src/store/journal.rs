@@ -172,7 +172,7 @@ impl Journal {
     }
 
     /// Leaves a status for `mexwave status` to find.
-    pub fn save_status(&self, status: &Status) -> Result<(), Error> {
+    pub(crate) fn save_status(&self, status: &Status) -> Result<(), Error> {
         self.archive.write_json(&job_file(self.job, STATUS), status)
     }
 }

@@ -32,7 +32,7 @@ pub enum Refutation {
 
 impl Refutation {
     /// The wrong position, if it is in this table.
-    pub fn position_in(&self, spec: &TableSpec) -> Option<u64> {
+    pub(crate) fn position_in(&self, spec: &TableSpec) -> Option<u64> {
         match self {
             Refutation::Entry { table, position } if *table == spec.key() => Some(*position),
             _ => None,

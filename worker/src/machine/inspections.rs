@@ -44,7 +44,7 @@ impl Inspections {
         self.due = Duration::ZERO;
     }
 
-    pub fn have_vouched_for_all(&self) -> bool {
+    pub(crate) fn have_vouched_for_all(&self) -> bool {
         !self.is_needed && self.passed == self.begun
     }
 }
