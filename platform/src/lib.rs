@@ -9,14 +9,16 @@
 
 #![forbid(unsafe_code)]
 
+mod disks;
 mod files;
 mod limits;
 mod processes;
 mod replace;
 mod resources;
 
+pub use disks::{FileSystem, disk, disk_of_file};
 pub use files::{DESCRIPTOR_FOLDERS, is_in_process_folder, sync_directory, sync_file};
 pub use limits::{raise_open_files, spare_address_space};
 pub use processes::{heeds_hangup, living_process, process_table};
 pub use replace::{Owner, directory_of, replace_file};
-pub use resources::{Room, address_space, cores, disk, memory};
+pub use resources::{Room, address_space, cores, memory, thread_time};

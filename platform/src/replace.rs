@@ -1,9 +1,11 @@
 //! Replacing a file so that readers, and whoever comes after a crash, see either the old contents or the new.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+
+use tempfile::NamedTempFile;
 
 use crate::files::sync_file;
 
@@ -33,7 +35,7 @@ pub fn directory_of(path: &Path) -> &Path {
 pub fn replace_file<T, E: From<io::Error>>(
     path: &Path,
     owner: Owner,
-    write: impl FnOnce(&mut File) -> Result<T, E>,
+    write: impl FnOnce(&mut NamedTempFile) -> Result<T, E>,
 ) -> Result<T, E> {
     let mut builder = tempfile::Builder::new();
     builder.prefix(path.file_name().unwrap_or_default());
@@ -50,7 +52,7 @@ pub fn replace_file<T, E: From<io::Error>>(
     {
         draft.as_file().set_permissions(replaced.permissions())?;
     }
-    let written = write(draft.as_file_mut())?;
+    let written = write(&mut draft)?;
     sync_file(draft.as_file())?;
     draft.persist(path).map_err(io::Error::from)?;
     Ok(written)

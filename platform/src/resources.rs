@@ -1,14 +1,22 @@
-//! The cores, memory and disk space at hand. Where the system does not say, one core and no other bound is assumed.
+//! The cores and the memory at hand. Where the system does not say, one core and no other bound is assumed.
 
 use std::fs;
 use std::path::Path;
+use std::time::Duration;
 
 use rustix::process::{Resource, getrlimit};
+use rustix::time::{ClockId, clock_gettime};
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 /// The cores that this process may use, which follows its affinity and its container's CPU limit.
 pub fn cores() -> u32 {
     std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32)
+}
+
+/// The processor time that the calling thread has used. Unlike the clock's, it does not grow while others have the core.
+pub fn thread_time() -> Duration {
+    let time = clock_gettime(ClockId::ThreadCPUTime);
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
 /// How much of a resource this process may use.
@@ -41,27 +49,20 @@ pub fn address_space() -> Option<u64> {
     Some(limit.saturating_sub(used << 10))
 }
 
-/// The space of the file system that `dir` is on, or will be on once it is made.
-pub fn disk(dir: &Path) -> Option<Room> {
-    let dir = std::path::absolute(dir).ok()?;
-    let found = dir.ancestors().find_map(|place| rustix::fs::statvfs(place).ok())?;
-    // Some network and user-space file systems report no size at all.
-    let [free, total] = [found.f_bavail, found.f_blocks].map(|blocks| blocks.saturating_mul(found.f_frsize));
-    (total > 0).then_some(Room { free, total })
-}
-
-/// The least room under any limit of the groups in `membership`, or of those above them. Cached files count as room.
+/// The least room under any limit of the groups in `membership`, or of those above them. Cached files count as room,
+/// but those on a tmpfs do not.
 fn room_in_cgroups(root: &Path, membership: &str) -> Option<Room> {
     let rooms = membership.lines().filter_map(|line| {
         let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
         let (mount, limit, used) = match controllers {
-            "" => (root.to_owned(), "memory.max", "anon"),
-            "memory" => (root.join("memory"), "memory.limit_in_bytes", "total_rss"),
+            "" => (root.to_owned(), "memory.max", ["anon", "shmem"]),
+            "memory" => (root.join("memory"), "memory.limit_in_bytes", ["total_rss", "total_shmem"]),
             _ => return None,
         };
         let room = |group: &Path| {
             let read = |name| fs::read_to_string(mount.join(group).join(name)).ok();
-            let used = read("memory.stat").and_then(|stat| field(&stat, used)).unwrap_or(0);
+            let stat = read("memory.stat").unwrap_or_default();
+            let used: u64 = used.iter().filter_map(|name| field(&stat, name)).sum();
             let total: u64 = read(limit)?.trim().parse().ok()?;
             Some(Room { free: total.saturating_sub(used), total })
         };
@@ -93,7 +94,7 @@ mod tests {
         write("slurm/job/memory.max", "max\n");
         assert_eq!(room_in_cgroups(root.path(), "0::/slurm/job\n"), None);
         write("slurm/memory.max", "9000\n");
-        write("slurm/memory.stat", "anon_thp 7\nanon 1000\nfile 5000\n");
+        write("slurm/memory.stat", "anon_thp 7\nanon 700\nfile 5000\nshmem 300\n");
         assert_eq!(room_in_cgroups(root.path(), "0::/slurm/job\n"), Some(Room { free: 8000, total: 9000 }));
         write("memory/memory.limit_in_bytes", "500\n");
         assert_eq!(

@@ -7,9 +7,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use mexwave_games::Job;
+use mexwave_platform::thread_time;
 use mexwave_proto::{FromWorker, ToWorker};
 use mexwave_text::Note;
-use rustix::time::{ClockId, clock_gettime};
 
 use crate::self_test::self_test;
 use crate::{
@@ -91,9 +91,9 @@ impl Driver {
             let handle = handle.clone();
             thread::Builder::new().name("compute".to_owned()).spawn(move || {
                 for (task_run, interrupted) in queue {
-                    let before = processor_time();
+                    let before = thread_time();
                     let mut output = task_run.run(&|| interrupted.load(Ordering::Relaxed));
-                    output.processor_time = processor_time().saturating_sub(before);
+                    output.processor_time = thread_time().saturating_sub(before);
                     handle.send(Input::Event(Event::Ran(output)));
                 }
             })?;
@@ -180,12 +180,6 @@ impl Driver {
             _ => ending,
         }
     }
-}
-
-/// The processor time that the calling thread has used.
-fn processor_time() -> Duration {
-    let time = clock_gettime(ClockId::ThreadCPUTime);
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
 /// The disk thread: loads, saves and clears the store. After an error a file's contents are unknown, so it stops the

@@ -5,6 +5,7 @@ mod leases;
 mod session;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use mexwave_games::{Inspection, Job, Kernel, Table, TableSpec};
@@ -19,8 +20,11 @@ use leases::{ActiveLease, Running};
 /// Short enough that several heartbeats fit in the silence after which a coordinator revokes a worker's leases.
 const HEARTBEAT_EVERY: Duration = Duration::from_millis(300);
 
+/// Given a job and the threads, fails if this machine cannot hold the job.
+type RoomCheck = Arc<dyn Fn(&Job, u32) -> Result<(), Error> + Send + Sync>;
+
 /// Who a worker is, and how it works.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Settings {
     /// The worker's id, which is the same after a restart.
     pub id: WorkerId,
@@ -36,8 +40,8 @@ pub struct Settings {
     pub checkpoint_every: Duration,
     /// Whether it keeps its replicas when a job is done, and waits for the next.
     pub stays: bool,
-    /// Given a job and the threads, fails if this machine cannot hold the job.
-    pub check_room: fn(&Job, u32) -> Result<(), Error>,
+    /// It is asked before each job.
+    pub check_room: RoomCheck,
 }
 
 impl Settings {
@@ -52,7 +56,7 @@ impl Settings {
             kernel: Kernel::best(),
             checkpoint_every,
             stays: false,
-            check_room: |_, _| Ok(()),
+            check_room: Arc::new(|_, _| Ok(())),
         }
     }
 }
