@@ -131,7 +131,7 @@ impl Storage for Disk {
 ///
 /// Readers, and whoever comes after a crash, see either the old contents or the new.
 pub fn write_file(path: &Path, bytes: &[u8], mode: u32) -> Result<(), Error> {
-    let replaced = replace_file(path, Owner::Program { mode }, |draft| draft.write_all(bytes));
+    let replaced = replace_file(path, Owner::Program { mode }, |draft| draft.as_file().write_all(bytes));
     replaced.and_then(|()| sync_directory(directory_of(path))).map_err(Error::io("write", path.display()))
 }
 

@@ -3,13 +3,13 @@
 //! Its lines are the owner in words, the owner's kernel and process table, its process id and start time, and a count.
 
 use std::fs::{self, File};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use mexwave_platform::{living_process, process_table, sync_file};
 
@@ -34,6 +34,14 @@ pub(crate) fn first_line(bytes: &[u8]) -> String {
     let line: String =
         String::from_utf8_lossy(bytes).chars().take_while(|letter| !letter.is_control()).take(200).collect();
     if line.is_empty() { "another process".to_owned() } else { line }
+}
+
+/// A lock must be had on a full disk too, since freeing space takes one. Its files then name nobody at first.
+pub(crate) fn unless_disk_is_full(written: io::Result<()>) -> io::Result<()> {
+    match written {
+        Err(error) if matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded) => Ok(()),
+        written => written,
+    }
 }
 
 /// Whether a heartbeat's owner ran where this process does, and has ended. That spares the wait after a kill.
@@ -66,7 +74,7 @@ impl Heartbeat {
         let mut heartbeat = Heartbeat { claim: Claim { path: path.to_owned(), file: file.clone() }, running: None };
         let [table, process] = [process_table(), living_process("self")].map(Option::unwrap_or_default);
         let lines = format!("{me}\n{table}\n{process}\n");
-        file.write_all_at(lines.as_bytes(), 0).map_err(failed())?;
+        unless_disk_is_full(file.write_all_at(lines.as_bytes(), 0)).map_err(failed())?;
         // Two hosts may have found the same dead heartbeat. The one that replaces it last keeps it.
         if earlier.is_some_and(|earlier| !has_ended_here(&earlier)) {
             thread::sleep(beat);
@@ -89,17 +97,25 @@ impl Heartbeat {
 
     /// The process that holds the heartbeat file, if it is still alive.
     pub(crate) fn owner(path: &Path, beat: Duration) -> Option<String> {
-        let first = fs::read(path).ok()?;
-        if fs::metadata(path).ok()?.modified().ok()?.elapsed().is_ok_and(|age| age > SURELY_DEAD) {
+        let mut file = File::open(path).ok()?;
+        let mut first = Vec::new();
+        file.read_to_end(&mut first).ok()?;
+        if file.metadata().ok()?.modified().ok()?.elapsed().is_ok_and(|age| age > SURELY_DEAD) {
             return None;
         }
-        for _ in (0..10 * BEATS_OF_SILENCE).take_while(|_| !has_ended_here(&first)) {
+        for _ in 0..10 * BEATS_OF_SILENCE {
+            if has_ended_here(&first) {
+                return None;
+            }
             thread::sleep(beat / 10);
             let now = fs::read(path).ok()?;
             if now != first && !now.is_empty() {
                 return Some(first_line(&now));
             }
         }
+        // An old date spares the next process this wait. If the owner was only frozen, its next beat undoes that. Only
+        // the file's user may set it, and others wait again.
+        let _ = file.set_modified(UNIX_EPOCH);
         None
     }
 }
@@ -129,6 +145,21 @@ mod tests {
         fs::write(&path, "a killed process on another host\n17\n").unwrap();
         let _first = Heartbeat::start(&path, "the first", beat).unwrap().unwrap();
         assert_eq!(Heartbeat::start(&path, "the second", beat).unwrap().unwrap_err(), "the first");
+    }
+
+    #[test]
+    fn a_silent_heartbeat_is_waited_for_once_unless_it_beats_again() {
+        let directory = tempfile::tempdir().unwrap();
+        let path = directory.path().join("heartbeat");
+        let is_watched = || fs::metadata(&path).unwrap().modified().unwrap().elapsed().unwrap() < SURELY_DEAD;
+        let frozen = Heartbeat::start(&path, "the first", Duration::from_secs(3600)).unwrap().unwrap();
+        assert_eq!(Heartbeat::owner(&path, Duration::from_millis(1)), None);
+        assert!(!is_watched());
+        assert_eq!(Heartbeat::owner(&path, Duration::from_secs(3600)), None);
+
+        frozen.claim.confirm().unwrap();
+        frozen.claim.file.write_all_at(b"T", 0).unwrap();
+        assert!(is_watched());
     }
 
     #[test]

@@ -13,6 +13,7 @@
 
 mod claim;
 mod disk;
+mod eraser;
 mod error;
 mod frame;
 mod heartbeat;
@@ -27,6 +28,7 @@ mod storage;
 mod store;
 
 pub use disk::{Disk, write_file};
+pub use eraser::Eraser;
 pub use error::Error;
 pub use frame::{FromPayload, Migrated, seal, unseal};
 pub use lock::{DirectoryLock, Unlocking};

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use crate::Error;
 use crate::claim::Claim;
-use crate::heartbeat::{BEAT, Heartbeat, first_line};
+use crate::heartbeat::{BEAT, Heartbeat, first_line, unless_disk_is_full};
 
 const LOCK: &str = "lock";
 const HEARTBEAT: &str = "heartbeat";
@@ -61,7 +61,7 @@ impl DirectoryLock {
         let heartbeat = Heartbeat::start(&directory.join(HEARTBEAT), &me, BEAT)?.map_err(locked)?;
         // Write through the locked descriptor: on some network file systems, closing another would release the lock.
         let named = file.set_len(0).and_then(|()| std::io::Write::write_all(&mut &file, format!("{me}\n").as_bytes()));
-        named.map_err(Error::io("write", path.display()))?;
+        unless_disk_is_full(named).map_err(Error::io("write", path.display()))?;
         Ok(DirectoryLock { claim: heartbeat.claim.clone(), _heartbeat: heartbeat, _file: Unlocking(file) })
     }
 

@@ -13,7 +13,7 @@ use crate::pages::{self, StoredTable};
 use crate::record::twins;
 use crate::{Error, FromPayload, Storage, read_record, read_twin_record, salvage, seal, unseal, write_record};
 
-const SET_ASIDE: &str = ".damaged";
+pub(crate) const SET_ASIDE: &str = ".damaged";
 /// How much is gathered in memory before it is written.
 const WRITE_LEN: usize = 1 << 20;
 
@@ -45,24 +45,30 @@ struct Salvageable {
     doubted_from: Option<u64>,
 }
 
+/// What a manifest would say of the files that are there, with every table in doubt. It fails if one has a newer format.
+pub(crate) fn files_found(storage: &dyn Storage) -> Result<Manifest, Error> {
+    let mut found = Manifest::default();
+    for name in storage.list()?.into_iter().filter(|name| !name.ends_with(SET_ASIDE) && !name.ends_with(".new")) {
+        let Some(file) = storage.open(&name)? else { continue };
+        if let Err(newer @ Error::NewerFormat { .. }) =
+            check_header(&storage.path(&name), &file.read_at(0, HEADER_LEN)?)
+        {
+            return Err(newer);
+        }
+        if name.ends_with(".log") || name.ends_with(".table") {
+            found.sizes.insert(name.clone(), file.size());
+        }
+        if name.ends_with(".table") {
+            found.doubted_from.insert(name, 0);
+        }
+    }
+    Ok(found)
+}
+
 impl Store {
     /// Opens a directory. If any file in it has a newer format, nothing is touched.
     pub fn open(storage: Arc<dyn Storage>) -> Result<Store, Error> {
-        let mut found = Manifest::default();
-        for name in storage.list()?.into_iter().filter(|name| !name.ends_with(SET_ASIDE) && !name.ends_with(".new")) {
-            let Some(file) = storage.open(&name)? else { continue };
-            if let Err(newer @ Error::NewerFormat { .. }) =
-                check_header(&storage.path(&name), &file.read_at(0, HEADER_LEN)?)
-            {
-                return Err(newer);
-            }
-            if name.ends_with(".log") || name.ends_with(".table") {
-                found.sizes.insert(name.clone(), file.size());
-            }
-            if name.ends_with(".table") {
-                found.doubted_from.insert(name, 0);
-            }
-        }
+        let found = files_found(&*storage)?;
         let mut store = Store {
             storage,
             manifest: Manifest::default(),

@@ -64,7 +64,7 @@ pub fn call<T: Send>(
     let is_done = AtomicBool::new(false);
     thread::scope(|scope| {
         let worker = thread::Builder::new().spawn_scoped(scope, || {
-            let result = work(&run, &cancel);
+            let result = run.refuse_inner_folder().and_then(|()| work(&run, &cancel));
             is_done.store(true, Ordering::Release);
             caller.unpark();
             result

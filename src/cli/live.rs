@@ -46,6 +46,8 @@ pub struct Live {
 struct Site {
     run: Mutex<RunView>,
     figures: Mutex<Figures>,
+    /// Requests wait here for the one thread that draws pages. One whose viewer has gone leaves the queue.
+    turn_to_draw: Arc<tokio::sync::Mutex<()>>,
 }
 
 #[derive(Clone, Default)]
@@ -93,7 +95,7 @@ impl Live {
             }
         })?;
         let url = format!("http://{}/", listener.local_addr()?);
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread().max_blocking_threads(1).enable_all().build()?;
         let listener = Viewers(runtime.block_on(async { LimitedListener::for_viewers(listener, timeout) })?);
         let site = Arc::new(Site::default());
         let script = ([(header::CONTENT_TYPE, "text/javascript")], include_str!("../report/html/live.js"));
@@ -102,8 +104,12 @@ impl Live {
                 "/",
                 get(async |State(site): State<Arc<Site>>| {
                     // A pass over large tables takes seconds, in which the other routes must go on answering.
-                    let page = tokio::task::spawn_blocking(move || site.page()).await;
-                    page.map(Html).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
+                    let turn = site.turn_to_draw.clone().lock_owned().await;
+                    let draw = move || {
+                        let _turn = turn;
+                        site.page()
+                    };
+                    tokio::task::spawn_blocking(draw).await.map(Html).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
                 }),
             )
             .route(

@@ -1,8 +1,6 @@
 //! The files of a job, and deleting those that no other job needs.
 
 use std::collections::HashMap;
-use std::fs;
-use std::io::ErrorKind;
 
 use mexwave_checkpoint::DirectoryLock;
 use mexwave_coordinator::Archive;
@@ -35,25 +33,29 @@ impl RunDirectory {
             self.unpublish(self.path());
         }
         Archive::in_locked_directory(self.path(), lock).remove(job)?;
-        self.delete_unused_set_files(job)
+        self.delete_set_files(std::slice::from_ref(job), &self.jobs()?);
+        Ok(())
     }
 
-    /// Deletes the files of a removed job's long move sets, unless another job has the same set.
-    fn delete_unused_set_files(&self, job: &Job) -> Result<()> {
-        let kept: Vec<_> = self.jobs()?.iter().flat_map(Job::tables).map(|(spec, _)| spec.moves).collect();
-        for (spec, _) in job.tables() {
+    /// Deletes all the `jobs` that the directory has.
+    pub(crate) fn delete_all_jobs(&self, jobs: &[Job], lock: &DirectoryLock) -> Result<()> {
+        if published_subject(self.path()).is_some_and(|shown| jobs.iter().any(|job| job.to_string() == shown)) {
+            self.unpublish(self.path());
+        }
+        Archive::in_locked_directory(self.path(), lock).remove_all()?;
+        self.delete_set_files(jobs, &[]);
+        Ok(())
+    }
+
+    /// Deletes the files of the long move sets that only `removed` jobs have. An earlier release did not write them.
+    fn delete_set_files(&self, removed: &[Job], kept: &[Job]) {
+        let kept: Vec<_> = kept.iter().flat_map(Job::tables).map(|(spec, _)| spec.moves).collect();
+        for (spec, _) in removed.iter().flat_map(Job::tables) {
             if !kept.contains(&spec.moves)
                 && let Some(name) = file_of(&spec.moves)
             {
-                let path = self.path().join(name);
-                // An earlier release did not write it. The job is gone by now, so a failure is only a warning.
-                if let Err(cause) = fs::remove_file(&path)
-                    && cause.kind() != ErrorKind::NotFound
-                {
-                    self.context.warn(format!("cannot remove {}: {cause}", path.display()));
-                }
+                self.remove_or_warn(&self.path().join(name));
             }
         }
-        Ok(())
     }
 }

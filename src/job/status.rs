@@ -2,10 +2,11 @@
 
 use mexwave_checkpoint::DirectoryLock;
 use mexwave_coordinator::{Outcome, Validator, Validity};
-use mexwave_games::Job;
+use mexwave_games::{Job, TableSpec};
 use mexwave_proto::{State, Status};
 
 use crate::remedy::{Reason, reason};
+use crate::report::Level;
 use crate::report::job::path_of;
 use crate::run::needs_run;
 use crate::{Error, Report, Result, RunDirectory};
@@ -73,6 +74,28 @@ impl RunDirectory {
         }
         report.checking.missing_files = self.archive.missing_tables(job)?.iter().map(path_of).collect();
         Ok(report)
+    }
+
+    /// How far each finished job that covers the first `len` entries of a table has checked them.
+    pub(crate) fn levels_of_checking(&self, spec: &TableSpec, len: u64) -> Result<Vec<Level>> {
+        let mut jobs = self.jobs()?;
+        jobs.retain(|job| job.tables().iter().any(|(other, other_len)| other == spec && *other_len >= len));
+        let Some(latest) = jobs.last() else { return Ok(Vec::new()) };
+        let mut validator = self.archive.validator().map_err(self.in_job(latest))?;
+        let mut levels = Vec::new();
+        for job in &jobs {
+            let in_job = self.in_job(job);
+            let is_good = self.archive.outcome(job).map_err(in_job)?.is_some()
+                && validator.of(job).map_err(in_job)? == Validity::Good;
+            // If its tables are gone, the entries that it checked have been made anew by another job.
+            if is_good
+                && self.archive.missing_tables(job)?.is_empty()
+                && let Some(report) = self.archive.report::<Report>(job).map_err(in_job)?
+            {
+                levels.push(report.checking.level);
+            }
+        }
+        Ok(levels)
     }
 
     /// Whether a job's results may be served.

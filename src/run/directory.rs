@@ -84,6 +84,23 @@ impl RunDirectory {
         Ok(self.archive.jobs()?.into_iter().map(|entry| entry.job).collect())
     }
 
+    /// Fails if this is a folder that another run directory keeps its files in, and has no work of its own.
+    #[doc(hidden)]
+    pub fn refuse_inner_folder(&self) -> Result<()> {
+        // A folder that does not exist is no part of another.
+        let Ok(path) = self.path().canonicalize() else { return Ok(()) };
+        for outer in path.ancestors().skip(1).take(2).map(RunDirectory::new) {
+            let is_its_store = path == outer.path().join(Archive::FOLDER) && !outer.jobs()?.is_empty();
+            let is_among_its_scans = path.starts_with(outer.scans_folder()) && !outer.scans()?.is_empty();
+            if (is_its_store || is_among_its_scans) && self.jobs()?.is_empty() && self.scans()?.is_empty() {
+                let inner = self.path().display();
+                let outer = outer.path().display();
+                return Err(Error::invalid(format!("{inner} is only a part of a run directory; give {outer}")));
+            }
+        }
+        Ok(())
+    }
+
     pub(crate) fn scans_folder(&self) -> PathBuf {
         self.path().join(SCANS)
     }

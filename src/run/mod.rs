@@ -33,6 +33,8 @@ pub(crate) use launch::{Finished, Launch};
 pub use mismatch::{Mismatch, MismatchKind};
 pub use options::Options;
 pub(crate) use pool::Pool;
+#[cfg(feature = "cli")]
+pub(crate) use progress::LEAST_SHARE;
 pub(crate) use progress::Progress;
 pub(crate) use seal::Seal;
 pub use space::Space;

@@ -142,6 +142,16 @@ mod tests {
     }
 
     #[test]
+    fn the_rounds_of_a_scan_keep_their_threads() {
+        let pool = Pool::new(3);
+        let threads = parking_lot::Mutex::new(std::collections::HashSet::new());
+        for _ in 0..10 {
+            pool.on_each_thread(&|| _ = threads.lock().insert(std::thread::current().id())).unwrap();
+        }
+        assert_eq!(threads.into_inner().len(), 3);
+    }
+
+    #[test]
     fn results_come_in_order_and_a_break_ends_the_tasks_under_way() {
         let work = |task: u64, is_wanted: &dyn Fn() -> bool| {
             std::thread::sleep(Duration::from_micros(task * 37 % 200));

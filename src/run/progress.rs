@@ -6,6 +6,9 @@ use super::context::{Context, Event};
 
 const TELL_EVERY: Duration = Duration::from_millis(200);
 
+/// What is told while no progress is known, since 0 means that a phase begins.
+pub(crate) const LEAST_SHARE: f64 = 1e-9;
+
 /// The progress of one phase. The listener is told 0 first, 1 when this is dropped, and other shares only in between.
 pub(crate) struct Progress<'a> {
     context: &'a Context,
@@ -38,7 +41,7 @@ impl<'a> Progress<'a> {
     pub fn is_wanted(&mut self, share: f64) -> bool {
         if self.told.elapsed() >= TELL_EVERY {
             self.told = Instant::now();
-            self.tell(if self.has_begun { share.clamp(1e-9, 0.999) } else { 0.0 });
+            self.tell(if self.has_begun { share.clamp(LEAST_SHARE, 0.999) } else { 0.0 });
             self.has_begun = true;
         }
         !self.context.is_cancelled()

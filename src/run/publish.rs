@@ -105,12 +105,17 @@ pub(crate) fn set_aside(folder: &Path, names: &[&str]) -> Result<()> {
 impl RunDirectory {
     /// Deletes the files. Results are never read from them, so one that stays is only worth a warning.
     pub(crate) fn unpublish(&self, folder: &Path) {
-        for path in FILES.map(|name| folder.join(name)) {
-            if let Err(cause) = fs::remove_file(&path)
-                && cause.kind() != ErrorKind::NotFound
-            {
-                self.context.warn(format!("cannot remove {}, which no longer holds: {cause}", path.display()));
-            }
+        for name in FILES {
+            self.remove_or_warn(&folder.join(name));
+        }
+    }
+
+    /// Deletes a file that no result depends on, if it is there.
+    pub(crate) fn remove_or_warn(&self, path: &Path) {
+        if let Err(cause) = fs::remove_file(path)
+            && cause.kind() != ErrorKind::NotFound
+        {
+            self.context.warn(format!("cannot remove {}, which no longer holds: {cause}", path.display()));
         }
     }
 }

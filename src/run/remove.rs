@@ -24,23 +24,25 @@ impl RunDirectory {
         self.removable_bytes(&subject)?;
         let lock = lock(&self.folder_of(&subject))?;
         let bytes = self.removable_bytes(&subject)?;
-        let message = match &subject {
-            Subject::Job(job) => {
-                self.delete_job(job, &lock)?;
-                format!("removed {job}")
-            }
-            Subject::Scan(game) => {
-                self.delete_scan(game)?;
-                format!("removed the scan of {game}")
-            }
-        };
-        self.add_to_history(&subject, &Notice::new(NoticeKind::Removed, message));
+        match &subject {
+            Subject::Job(job) => self.delete_job(job, &lock)?,
+            Subject::Scan(game) => self.delete_scan(game)?,
+        }
+        self.record_removal(&subject);
         Ok(bytes)
+    }
+
+    fn record_removal(&self, subject: &Subject) {
+        let message = match subject {
+            Subject::Job(job) => format!("removed {job}"),
+            Subject::Scan(game) => format!("removed the scan of {game}"),
+        };
+        self.add_to_history(subject, &Notice::new(NoticeKind::Removed, message));
     }
 
     /// About how many bytes [`RunDirectory::remove_all`] would free.
     pub fn all_removable_bytes(&self) -> Result<u64> {
-        self.all_subjects()?;
+        self.refuse_if_empty()?;
         let mut bytes = self.bytes_of_all_jobs()?;
         for game in self.scans()? {
             bytes += self.scan_bytes(&game)?;
@@ -51,22 +53,31 @@ impl RunDirectory {
     /// Removes every job and every scan. The keys, the history and any other files stay. Returns about how many bytes
     /// that freed.
     pub fn remove_all(&self) -> Result<u64> {
-        let subjects = self.all_subjects()?;
+        self.refuse_if_empty()?;
         // Nothing is removed if a part of it is in use.
-        refuse_if_held(self.path())?;
-        for subject in &subjects {
-            refuse_if_held(&self.folder_of(subject))?;
+        let scans = self.scans()?;
+        for game in &scans {
+            refuse_if_held(&self.scan_folder(game))?;
         }
-        subjects.iter().map(|subject| self.remove(subject)).sum()
+        let lock = lock(self.path())?;
+        let jobs = self.jobs()?;
+        let mut bytes = self.bytes_of_all_jobs()?;
+        if !jobs.is_empty() {
+            self.delete_all_jobs(&jobs, &lock)?;
+        }
+        for job in jobs {
+            self.record_removal(&Subject::Job(job));
+        }
+        for game in scans {
+            bytes += self.remove(Subject::Scan(game))?;
+        }
+        Ok(bytes)
     }
 
-    /// The jobs, and then the scans. It is an error if there are none.
-    fn all_subjects(&self) -> Result<Vec<Subject>> {
-        let mut subjects: Vec<_> = self.jobs()?.into_iter().map(Subject::Job).collect();
-        subjects.extend(self.scans()?.into_iter().map(Subject::Scan));
-        if subjects.is_empty() {
+    fn refuse_if_empty(&self) -> Result<()> {
+        if self.jobs()?.is_empty() && self.scans()?.is_empty() {
             return Err(Error::invalid(format!("{} has no job and no scan", self.path().display())));
         }
-        Ok(subjects)
+        Ok(())
     }
 }

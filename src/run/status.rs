@@ -37,8 +37,8 @@ pub(crate) struct TableSize {
 }
 
 impl Brief {
-    fn new(status: Status, disk_bytes: u64) -> Brief {
-        Brief { job: status.job, state: status.state, progress: status.progress, disk_bytes }
+    fn new(status: &Status, disk_bytes: u64) -> Brief {
+        Brief { job: status.job.clone(), state: status.state, progress: status.progress, disk_bytes }
     }
 }
 
@@ -60,13 +60,18 @@ impl RunDirectory {
         })
     }
 
-    pub(crate) fn inventory(&self) -> Result<Inventory> {
+    /// The status of one subject, and all that the directory holds. Each lock is looked at once, since that can take seconds.
+    pub(crate) fn overview(&self, subject: &Subject) -> Result<(Status, Inventory)> {
         let mut inventory = Inventory::default();
+        let mut own_status = None;
         let jobs = self.jobs()?;
         let sizes = self.archive.file_sizes()?;
         for (job, status) in jobs.iter().zip(self.statuses(&jobs)?) {
             let tables: u64 = job.tables().iter().map(|(spec, _)| sizes.of_table(spec)).sum();
-            inventory.jobs.push(Brief::new(status, sizes.of_job(job) + tables));
+            inventory.jobs.push(Brief::new(&status, sizes.of_job(job) + tables));
+            if matches!(subject, Subject::Job(asked) if asked == job) {
+                own_status = Some(status);
+            }
         }
         let mut listed = HashSet::new();
         for (spec, _) in jobs.iter().flat_map(Job::tables) {
@@ -75,8 +80,14 @@ impl RunDirectory {
             }
         }
         for scan in self.scans()?.into_iter().map(Subject::Scan) {
-            inventory.scans.push(Brief::new(self.status(&scan)?, self.removable_bytes(&scan)?));
+            let status = self.status(&scan)?;
+            inventory.scans.push(Brief::new(&status, self.removable_bytes(&scan)?));
+            if scan == *subject {
+                own_status = Some(status);
+            }
         }
-        Ok(inventory)
+        // For a subject that is not here, this says how to run it.
+        let status = own_status.map_or_else(|| self.status(subject), Ok)?;
+        Ok((status, inventory))
     }
 }

@@ -50,14 +50,17 @@ pub(crate) fn segments_file(spec: &TableSpec) -> String {
 }
 
 impl Archive {
+    /// Its folder in a run directory.
+    pub const FOLDER: &str = "store";
+
     /// The archive of the run directory at `directory`, which need not exist.
     pub fn in_directory(directory: &Path) -> Archive {
-        Archive::new(Arc::new(Disk::new(directory.join("store"))))
+        Archive::new(Arc::new(Disk::new(directory.join(Archive::FOLDER))))
     }
 
     /// The same for the holder of the directory's lock. Once the directory is no longer its own, every write fails.
     pub fn in_locked_directory(directory: &Path, lock: &DirectoryLock) -> Archive {
-        Archive::new(Arc::new(Disk::new(directory.join("store")).under(lock)))
+        Archive::new(Arc::new(Disk::new(directory.join(Archive::FOLDER)).under(lock)))
     }
 
     /// The archive in any storage.

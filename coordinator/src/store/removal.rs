@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use mexwave_checkpoint::{Error, Store, StoredTable, table_file_name};
+use mexwave_checkpoint::{Eraser, Error, Store, StoredTable, table_file_name};
 use mexwave_games::{Job, TableSpec};
 
-use super::archive::{CATALOG, REFUTED, job_file, segments_file};
+use super::archive::{CATALOG, OUTCOME, REFUTED, REPORT, STATUS, job_file, segments_file};
 use crate::{Archive, Refutation};
 
 /// The bytes of each file of a directory.
@@ -23,7 +23,11 @@ impl FileSizes {
     }
 
     fn beginning_with(&self, start: String) -> u64 {
-        self.0.range(start.clone()..).take_while(|(name, _)| name.starts_with(&start)).map(|(_, size)| size).sum()
+        self.files_beginning_with(start).map(|(_, size)| size).sum()
+    }
+
+    fn files_beginning_with(&self, start: String) -> impl Iterator<Item = (&String, &u64)> {
+        self.0.range(start.clone()..).take_while(move |(name, _)| name.starts_with(&start))
     }
 }
 
@@ -79,6 +83,8 @@ impl Archive {
     /// Its results go first and its entry in the catalog last. After a crash it is thus a job that has not finished,
     /// which can be removed again or resumed.
     pub fn remove(&self, job: &Job) -> Result<(), Error> {
+        // On a full disk, this makes room for the writes below.
+        erase_results(&Eraser::new(&**self.storage())?, job)?;
         let mut store = Store::open(self.storage().clone())?;
         let tables = self.needs_of_others(job)?;
         // A fault that was found through this job may be in a table that stays, so it goes into the shared list first.
@@ -88,8 +94,7 @@ impl Archive {
             store.save_twin_record(REFUTED, &refutations)?;
         }
         let mut files = self.files_from(&job_file(job.id(), ""))?;
-        // In reverse order, the status, the report and the outcome go before the log of counts.
-        files.sort_unstable_by(|a, b| b.cmp(a));
+
         files.push(job_file(job.id(), "log"));
         files.iter().try_for_each(|name| store.remove(name))?;
         for (spec, needed) in &tables {
@@ -109,4 +114,32 @@ impl Archive {
         catalog.retain(|entry| entry.job != *job);
         store.save_twin_record(CATALOG, &catalog)
     }
+
+    /// Forgets every job, in the same order. It writes nothing, so a full disk does not stop it.
+    pub fn remove_all(&self) -> Result<(), Error> {
+        let eraser = Eraser::new(&**self.storage())?;
+        let jobs: Vec<Job> = self.jobs()?.into_iter().map(|entry| entry.job).collect();
+        let files = self.file_sizes()?;
+        for job in &jobs {
+            erase_results(&eraser, job)?;
+        }
+        for (spec, _) in jobs.iter().flat_map(Job::tables) {
+            eraser.remove(&table_file_name(&spec))?;
+            eraser.remove(&segments_file(&spec))?;
+        }
+        // A refutation may be among a job's own files, and must outlast the table that it speaks of.
+        for job in &jobs {
+            for (name, _) in files.files_beginning_with(job_file(job.id(), "")) {
+                eraser.remove(name)?;
+            }
+        }
+        eraser.remove_manifest()?;
+        eraser.remove_twin_record(REFUTED)?;
+        eraser.remove_twin_record(CATALOG)
+    }
+}
+
+/// Makes a job one that has not finished.
+fn erase_results(eraser: &Eraser, job: &Job) -> Result<(), Error> {
+    [STATUS, REPORT, OUTCOME].iter().try_for_each(|result| eraser.remove(&job_file(job.id(), result)))
 }

@@ -33,13 +33,13 @@ pub fn run(common: &Common, args: &StatusArgs) -> Result<()> {
         return print(common, &status, lines, &Inventory::default());
     }
     let subject = args.choice.subject(&args.job, &run)?;
-    let status = run.status(&subject)?;
+    let (status, inventory) = run.overview(&subject)?;
     let command = |verb: &str| subject.command(verb, &run.place);
     let lines = match subject {
         Subject::Job(_) => job_lines(&status, command),
         Subject::Scan(_) => scan_lines(&status, command),
     };
-    print(common, &status, lines, &run.inventory()?)
+    print(common, &status, lines, &inventory)
 }
 
 /// `lines` say in words what the status says.

@@ -15,7 +15,7 @@ use crate::cli::args::{Common, WorkerArgs, timeout};
 use crate::cli::signals::Trap;
 use crate::cli::{log, output};
 use crate::job::address::host_and_port;
-use crate::job::estimate::Memory;
+use crate::job::estimate::check_room_for_worker;
 use crate::{Error, Options};
 
 const JOIN_VARIABLE: &str = "MEXWAVE_JOIN";
@@ -96,7 +96,8 @@ fn serve(
     let id =
         std::env::var(IDENTITY_VARIABLE).ok().filter(|text| !text.is_empty()).map_or(id, |text| Home::id_of(&text));
     let mut settings = args.compute.over(Options::default()).worker_settings(id, args.name.clone().unwrap_or(name))?;
-    settings.check_room = check_room;
+    let folder = path.clone();
+    settings.check_room = Arc::new(move |job, threads| check_room(job, threads, &folder));
     settings.stays = args.stay;
     let Settings { name, threads, kernel, .. } = settings.clone();
     if is_first {
@@ -108,8 +109,8 @@ fn serve(
 }
 
 /// Fails if this machine cannot hold a job's tables.
-fn check_room(job: &Job, threads: u32) -> Result<(), mexwave_worker::Error> {
-    Memory::new(&job.tables(), threads).check().map_err(|refusal| match refusal {
+fn check_room(job: &Job, threads: u32, folder: &Path) -> Result<(), mexwave_worker::Error> {
+    check_room_for_worker(job, threads, folder).map_err(|refusal| match refusal {
         Error::Shortage(cause) => mexwave_worker::Error::Shortage(cause.to_string()),
         lasting => mexwave_worker::Error::TooLarge(lasting.to_string()),
     })
