@@ -54,7 +54,7 @@ fn bounded<T>(len: usize, parse: impl FnOnce() -> T) -> T {
 /// Text made of the pieces that the parsers look for, since random characters seldom get past their first check.
 fn near_misses(most_pieces: usize) -> impl Strategy<Value = String> {
     const PIECES: &str = "0~1~2~7~000~999~4294967296~18446744073709551615~99999999999999999999999~32767~e~E+~e-~^~**~\
-        .~,~_~'~-~+~x~×~−~–~ ~ ~\t~;~\"~\n~\n~\r~#~//~#N/A~```~\u{feff}~\u{a0}~\0~ms~s~h~d~O~O~W~b~○~１~title~@~all~none~[~]~[~]~(~)~{~}~\\~=~:~[1] ~c(~1.~True";
+        .~,~_~'~-~+~x~×~−~–~ ~ ~\t~;~\"~\n~\n~\r~#~//~#N/A~```~\u{feff}~\u{a0}~\0~ms~s~h~d~O~O~W~b~○~１~title~@~all~none~[~]~[~]~(~)~{~}~\\~=~:~[1] ~c(~1.~True~game~game,~take ~code ~sep=";
     let piece = prop_oneof![12 => select(PIECES.split('~').collect::<Vec<_>>()).prop_map(String::from), 1 => ".{0,3}"];
     prop::collection::vec(piece, 0..most_pieces).prop_map(|pieces| pieces.concat())
 }
@@ -98,11 +98,12 @@ proptest! {
     }
 
     #[test]
-    fn files_of_moves_positions_and_heaps(bytes in files()) {
+    fn files_of_moves_games_positions_and_heaps(bytes in files()) {
         let faults = bounded(bytes.len(), || {
             let text = decode(&bytes);
             let moves = text.clone().and_then(|text| moves::parse_file(&text)).err();
-            [moves, text.and_then(|text| position::parse(&text)).err(), positions_of_heaps(&bytes).err()]
+            let games = text.clone().and_then(|text| games::parse(&text)).err();
+[moves, games, text.and_then(|text| position::parse(&text)).err(), positions_of_heaps(&bytes).err()]
         });
         for fault in faults.into_iter().flatten() {
             prop_assert!(!fault.contains(char::is_control) && fault.len() < 600, "{:?}", fault);

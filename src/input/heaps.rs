@@ -7,6 +7,7 @@ use super::label::{check_label, check_title};
 use super::lines::{Lines, Next};
 use super::moves::{looks_numeric, words};
 use super::number::{number, number_in_file};
+use super::numbering::{Numbering, check_heading};
 use super::quoted;
 use super::syntax::{Reader, Row, split_label};
 use super::text::{check_plain, content};
@@ -32,6 +33,8 @@ pub struct HeapLines<R> {
     reader: Reader,
     /// Whether a line of heaps has been seen, after which there can be no title.
     begun: bool,
+    has_title: bool,
+    numbering: Numbering,
     /// Positions that have been read and not yet returned. While a list is open, the last may still grow.
     waiting: VecDeque<Vec<u64>>,
     heaps: Vec<u64>,
@@ -49,6 +52,8 @@ impl<R: Read> HeapLines<R> {
             line_number: 0,
             reader,
             begun: false,
+            has_title: false,
+            numbering: Numbering::default(),
             waiting: VecDeque::new(),
             heaps: Vec::new(),
         }
@@ -66,6 +71,7 @@ impl<R: Read> HeapLines<R> {
                 && let Ok(heap) = self.line.parse()
             {
                 self.begun = true;
+                self.numbering = Numbering::None;
                 self.heaps.clear();
                 self.heaps.push(heap);
                 return Ok(Some(&self.heaps));
@@ -76,15 +82,24 @@ impl<R: Read> HeapLines<R> {
         Ok(Some(&self.heaps))
     }
 
+    /// After an error, whether it puts the positions before it in doubt too, so that their answers should be withheld.
+    pub fn has_refused_all(&self) -> bool {
+        matches!(self.numbering, Numbering::Refused)
+    }
+
     fn parse_line(&mut self) -> Result<(), String> {
         let line = &self.line;
         check_plain(line)?;
+        if !self.begun {
+            check_heading(content(line))?;
+        }
         let labelled = split_label(line).filter(|(_, rest)| rest.contains(['[', '{', '(']));
         let (label, text) = labelled.unwrap_or(("", line));
         // A line with a number in it could be a position with a slip in it.
         let is_title = |text| words(text).any(|word| !word.ends_with("array")) && !words(text).any(looks_numeric);
         if !self.begun && is_title(content(text)) {
             check_title(content(line))?;
+            self.has_title = true;
             let number = self.line_number;
             let title = quoted(content(line));
             (self.note)(format!("standard input: line {number}, {title}, was taken for a title"));
@@ -106,7 +121,11 @@ impl<R: Read> HeapLines<R> {
                     }
                     heaps.extend(heaps_of(&row)?);
                 }
-                _ => self.waiting.push_back(heaps_of(&row)?),
+                _ => {
+                    let heaps = heaps_of(&row)?;
+                    self.numbering.add(&row, &heaps, self.has_title)?;
+                    self.waiting.push_back(heaps);
+                }
             }
         }
         self.waiting.retain(|heaps| !heaps.is_empty());

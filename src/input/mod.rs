@@ -5,6 +5,7 @@
 mod duration;
 #[cfg(test)]
 mod fuzz;
+mod game_table;
 mod games;
 mod heaps;
 mod label;
@@ -12,6 +13,8 @@ mod layout;
 mod lines;
 mod moves;
 mod number;
+mod numbering;
+mod parting;
 mod position;
 mod set_text;
 mod syntax;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use mexwave_games::Position;
 
+use super::parting::Parting;
 use super::quoted;
 use super::syntax::{self, Cells, Row};
 use super::text::{self, Parsed, content};
@@ -37,9 +38,35 @@ fn is_row(line: &str) -> bool {
     marks(line).next().is_some() && marks(line).all(|mark| is_white(mark).is_some())
 }
 
+/// What a whole line has. One line may hold all rows of a board, so it is searched only once.
+#[derive(Clone, Copy)]
+struct LineFacts {
+    line: u64,
+    has_quotes: bool,
+    /// Whether it has a digit or a letter of `1e0`, so that its disks are values and not a drawing.
+    has_values: bool,
+    has_commas: bool,
+    has_tabs: bool,
+    /// A semicolon at its end does not count.
+    has_semicolons: bool,
+}
+
+impl LineFacts {
+    fn of(row: &Row) -> LineFacts {
+        LineFacts {
+            line: row.line,
+            has_quotes: row.text.contains(['"', '\'']),
+            has_values: row.text.contains(['1', '0', 'e', 'E']),
+            has_commas: row.text.contains(','),
+            has_tabs: row.text.contains('\t'),
+            has_semicolons: row.text.trim_end_matches(';').contains(';'),
+        }
+    }
+}
+
 /// The disk of a cell that is a value and not a drawing: `True`, `1.0`, or NumPy's `1.` beside other cells.
-fn value_of(cell: &str, row: &Row) -> Option<char> {
-    let is_drawn = cell == "1." && (row.cells.len() == 1 && row.depth == 0 || row.text.contains(['"', '\'']));
+fn value_of(cell: &str, row: &Row, facts: LineFacts) -> Option<char> {
+    let is_drawn = cell == "1." && (row.cells.len() == 1 && row.depth == 0 || facts.has_quotes);
     let mantissa = cell.trim_end_matches("e+00").trim_end_matches("E+00");
     let is_float = matches!(mantissa.trim_end_matches('0'), "0." | "1.") || matches!(mantissa, "0" | "1");
     match cell {
@@ -51,8 +78,8 @@ fn value_of(cell: &str, row: &Row) -> Option<char> {
 }
 
 /// The characters that stand for a cell's disks.
-fn disks_of<'a>(cell: &'a str, row: &Row) -> impl Iterator<Item = char> + Clone + use<'a> {
-    let value = value_of(cell, row);
+fn disks_of<'a>(cell: &'a str, row: &Row, facts: LineFacts) -> impl Iterator<Item = char> + Clone + use<'a> {
+    let value = value_of(cell, row, facts);
     value.into_iter().chain(marks(cell).filter(move |_| value.is_none()))
 }
 
@@ -65,8 +92,9 @@ impl Cells for BoardCells {
     const WRAPS: bool = false;
 
     fn are_data(&self, rows: &[Row], is_labelled: bool) -> bool {
-        let has_only_disks = |row: &Row| row.cells.iter().flat_map(|cell| disks_of(cell, row)).all(is_disk);
-        let begins_a_list = rows[0].depth > 0 && disks_of(rows[0].cells[0], &rows[0]).all(is_disk);
+        let facts = LineFacts::of(&rows[0]);
+        let has_only_disks = |row: &Row| row.cells.iter().flat_map(|cell| disks_of(cell, row, facts)).all(is_disk);
+        let begins_a_list = rows[0].depth > 0 && disks_of(rows[0].cells[0], &rows[0], facts).all(is_disk);
         begins_a_list || !is_labelled && rows.iter().all(has_only_disks)
     }
 
@@ -96,7 +124,11 @@ pub(super) fn parse(text: &str) -> Result<Parsed<Position>, String> {
         return Err(format!("line {number}: # begins a comment, but here it could be a disk; {LEGEND}"));
     }
     let mut grid = Grid::default();
-    let notes = syntax::read_file(text, &BoardCells { width }, |row| grid.add(&row))?;
+    let mut parting = Parting::new(text);
+    let notes = syntax::read_file(text, &BoardCells { width }, |row| {
+        grid.add(&row)?;
+        parting.check(&row, grid.rows.len())
+    })?;
     let Some(&(first, mut width)) = grid.rows.first() else { return Err(format!("it has no row of disks; {LEGEND}")) };
     if let Some((number, disks)) = grid.rows.iter().find(|row| row.1 != width) {
         return Err(format!("line {number} has {disks} disks, but line {first} has {width}"));
@@ -118,32 +150,32 @@ struct Grid {
     rows: Vec<(u64, usize)>,
     symbols: Symbols,
     first: Option<TopRow>,
+    /// Those of the line of the last row.
+    facts: Option<LineFacts>,
 }
 
 #[derive(Clone, Copy)]
 struct TopRow {
-    line: u64,
     depth: usize,
-    indent: usize,
     has_semicolons: bool,
 }
 
 impl Grid {
     fn add(&mut self, row: &Row) -> Result<(), String> {
-        let Row { line, depth, indent, .. } = *row;
-        let has_semicolons = row.text.trim_end_matches(';').contains(';');
-        let top = *self.first.get_or_insert(TopRow { line, depth, indent, has_semicolons });
-        if row.has_gap || depth == 0 && indent != top.indent {
-            let line = if row.has_gap || indent > top.indent { line } else { top.line };
-            return Err(format!("line {line} has an empty cell; {LEGEND}"));
-        }
+        let Row { line, depth, .. } = *row;
+        let facts = self.facts.filter(|facts| facts.line == line).unwrap_or_else(|| LineFacts::of(row));
+        self.facts = Some(facts);
+        let top = *self.first.get_or_insert(TopRow { depth, has_semicolons: facts.has_semicolons });
         if depth != top.depth || depth > 2 {
             return Err(format!("line {line}: a board is a list of rows, and a row is a list of disks"));
         }
-        let is_long = |cell: &&str| disks_of(cell, row).nth(1).is_some();
+        let is_long = |cell: &&str| disks_of(cell, row, facts).nth(1).is_some();
         let has_long = row.cells.iter().any(is_long);
         let has_short = !row.cells.iter().all(is_long);
-        if has_short && row.cells.contains(&"...") && row.text.contains(['1', '0', 'e', 'E']) {
+        if row.has_gap || depth == 0 && has_short && has_empty_cell_at_an_end(row, facts) {
+            return Err(format!("line {line} has an empty cell, which could be a disk or nothing; {LEGEND}"));
+        }
+        if has_short && row.cells.contains(&"...") && facts.has_values {
             return Err(format!("line {line}: '...' stands for disks that are left out, so print the whole board"));
         }
         // A list of drawings, `["O.O", "..O"]`, has a row in each cell.
@@ -153,7 +185,7 @@ impl Grid {
             if has_row_in_each_cell || index == 0 && !(row.continues && depth == 2) {
                 self.rows.push((line, 0));
             }
-            for mark in disks_of(cell, row) {
+            for mark in disks_of(cell, row, facts) {
                 if !is_disk(mark) {
                     return Err(no_disk(line, row.text, mark));
                 }
@@ -163,11 +195,19 @@ impl Grid {
                 }
             }
         }
-        if has_long && depth == 0 && row.cells.len() > 1 && row.text.contains([',', ';']) {
+        if has_long && depth == 0 && row.cells.len() > 1 && (facts.has_commas || facts.has_semicolons) {
             return Err(format!("line {line}: a cell has several disks, so put each row on a line of its own"));
         }
         Ok(())
     }
+}
+
+/// Whether a row of a table begins or ends with an empty cell.
+fn has_empty_cell_at_an_end(row: &Row, facts: LineFacts) -> bool {
+    let ends_as_in_matlab = row.text.ends_with(';') && !facts.has_semicolons && row.cells.len() > 1;
+    // After a lone disk, or disks with spaces between them, a tab is only a blank.
+    let has_delimiters = facts.has_commas || facts.has_tabs || row.text.contains(';');
+    row.indent > 0 || row.ends_open && has_delimiters && !ends_as_in_matlab
 }
 
 /// The character that the file uses for black, and that for white. A second one is more likely a slip than a disk.
@@ -218,7 +258,8 @@ fn refuse_blanks_as_disks<'a>(mut rows: impl Iterator<Item = (u64, &'a str)>) ->
         disks.filter_map(|(place, character)| is_white(character).map(|_| place))
     };
     let Some((first, top)) = rows.next() else { return Ok(()) };
-    match rows.find(|(_, line)| !places(line).eq(places(top))) {
+    let top_places: Vec<usize> = places(top).collect();
+    match rows.find(|(_, line)| !places(line).eq(top_places.iter().copied())) {
         Some((number, _)) => {
             Err(format!("line {number} does not line up with line {first}, and a blank is no disk; {LEGEND}"))
         }

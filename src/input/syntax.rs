@@ -4,6 +4,8 @@
 //! separate its cells. What programs print around their data is understood and dropped: a label (`S =`, `Out[1]=`), a
 //! constructor (`array(`, `c(`), and R's indexes (`[5]`, `[2,]`). Any other word is a cell, so it cannot go unnoticed.
 
+use std::cell::LazyCell;
+
 use super::label::{check_label, check_title};
 use super::number::is_grouped;
 use super::quoted;
@@ -24,6 +26,8 @@ pub(super) struct Row<'a> {
     pub cells: Vec<&'a str>,
     /// How many lists it is inside.
     pub depth: usize,
+    /// How many outermost lists have begun, its own included.
+    pub outer_lists: u64,
     /// Whether it carries on the list of the row before.
     pub continues: bool,
     /// Whether it follows the index of its first cell, as the lines of an R vector do.
@@ -50,6 +54,7 @@ pub(super) struct Reader {
     /// Whether `1,296` stays one cell. In quotes it always does, and keeps them.
     pub keeps_thousands: bool,
     open: Vec<Bracket>,
+    outer_lists: u64,
     /// Whether the innermost open list has had a cell.
     is_in_row: bool,
     next_index: Option<u64>,
@@ -64,6 +69,7 @@ impl Reader {
         let tabs_delimit = self.open.is_empty() && !rest.contains([',', ';', '[', '{', '(']);
         let indent = whole.bytes().take_while(|&byte| byte == b'\t').count();
         let mut delimiters = if tabs_delimit && !rest.contains(' ') { indent } else { 0 };
+        let is_column = LazyCell::new(|| blank.text.split_once(';').is_some_and(is_column));
         let mut rows = Vec::new();
         let mut row = Row { continues: self.is_in_row, ..blank.clone() };
         while let Some(first) = rest.chars().next() {
@@ -77,7 +83,7 @@ impl Reader {
                     None if first == ')' && rows.is_empty() && row.cells.len() == 1 => {}
                     _ => return Err(format!("'{first}' closes no bracket of its kind")),
                 },
-                ';' if self.depth() == 1 && row.cells.len() > 1 && !row.text.split_once(';').is_some_and(is_column) => {
+                ';' if self.depth() == 1 && row.cells.len() > 1 && !*is_column => {
                     ends_row = true;
                 }
                 ',' | ';' => delimiters += 1,
@@ -96,6 +102,7 @@ impl Reader {
                     } else if !cell.is_empty() && !cell.starts_with("dtype=") {
                         if row.cells.is_empty() {
                             row.depth = self.depth();
+                            row.outer_lists = self.outer_lists;
                             row.indent = delimiters;
                         }
                         row.has_gap |= delimiters > 1 && !row.cells.is_empty();
@@ -147,6 +154,7 @@ impl Reader {
             '{' => '}',
             _ => ')',
         };
+        self.outer_lists += u64::from(is_list && self.depth() == 0);
         self.open.push(Bracket { closer, line, is_list });
         Ok(is_list)
     }
@@ -202,9 +210,15 @@ fn constructor(word: &str, after: &str) -> Option<bool> {
     (is_number_type || CONSTRUCTORS.contains(&name.as_str())).then_some(is_list)
 }
 
-/// The label, and what follows it, of a line such as `moves = [1, 4]`, `x <- c(1, 4)` or `Out[1]: [1, 4]`.
+/// The inside of a JSON object or a Python dictionary, whose key is then a label. Any other text is returned whole.
+fn without_braces(text: &str) -> &str {
+    let inside = text.strip_prefix('{').and_then(|text| text.strip_suffix('}')).map(str::trim);
+    inside.filter(|inside| inside.starts_with(['"', '\''])).unwrap_or(text)
+}
+
+/// The label, and what follows it, of a line such as `moves = [1, 4]`, `x <- c(1, 4)` or `{"moves": [1, 4]}`.
 pub(super) fn split_label(line: &str) -> Option<(&str, &str)> {
-    let line = content(line);
+    let line = without_braces(content(line));
     if line.starts_with(|c: char| c.is_numeric() || "[{(".contains(c)) {
         return None;
     }

@@ -9,6 +9,12 @@ use super::*;
 
 /// The same lines as editors, spreadsheets and chat programs save them.
 fn as_saved(clean: &str) -> Vec<Vec<u8>> {
+    let double_spaced = clean.replace('\n', "\n\n").into_bytes();
+    [as_saved_with_no_gaps(clean), vec![double_spaced]].concat()
+}
+
+/// Those of them that have no blank line between two others.
+fn as_saved_with_no_gaps(clean: &str) -> Vec<Vec<u8>> {
     let windows = clean.replace('\n', "\r\n");
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
     let texts = [
@@ -16,7 +22,8 @@ fn as_saved(clean: &str) -> Vec<Vec<u8>> {
         clean.trim_end().into(),
         clean.replace('\n', "\r"),
         format!("\u{feff}{windows}"),
-        format!("\n\n{}", clean.replace('\n', " \t\n\n")),
+        format!("\n\n{}\n", clean.replace('\n', " \t\n")),
+        format!("sep=;\n{clean}"),
         format!("# made in 2024, by 3 people\n{}", clean.replace('\n', " // fine\n")),
         format!("My favourite game\n{clean}"),
         format!("```text\n{clean}```\n"),
@@ -90,6 +97,8 @@ fn move_files_give_one_set_however_they_are_saved() {
         "{{1, 1}, {2, 4}, {3, 9}, {4, 1296}}\n",
         "$S = \\{1,4,9,1296\\}$\n",
         "{\n \"moves\": [\n 1,\n 4,\n 9,\n 1296\n ]\n}\n",
+        "{\"moves\": [1, 4, 9, 1296]}\n",
+        "{'take': [1, 4, 9, 1296]}\n",
         "1) 1\n2) 4\n3) 9\n4) 1296\n",
         "1,\n4,\n9,\n1296,\n",
         "1 1\n2 4\n3 9\n4 1296\n5 51090942171709440000\n",
@@ -123,6 +132,8 @@ fn a_doubtful_move_file_is_refused_with_its_line() {
         ("[1, 4,\n9", "line 1: its bracket has no closing ']'"),
         ("[1] 1 4\n[5] 25\n", "line 2: [5] looks like an index"),
         ("range(1, 5)\n", "line 1 could be"),
+        ("{\"moves\": [1, 4], \"heap\": 9}\n", "is no move"),
+        ("{\"except\": [1, 4]}\n", "may change what follows"),
         ("[1, 4, ..., 81]\n", "line 1: '...' is no move: it stands for moves that are left out"),
         ("1\n4\0\0\0\0\n", "not plain text"),
         ("1\0\n\x004\0\n\0", "not plain text, so save it as text or CSV, in UTF-8"),
@@ -167,9 +178,13 @@ fn position_files_give_one_position_however_they_are_saved() {
         "[1;0;1]\n[0;0;1]\n",
         "     [,1] [,2] [,3]\n[1,]    1    0    1\n[2,]    0    0    1\n",
         "[\"O.O\", \"..O\"]\n",
-        ",1,0,1,\n,0,0,1,\n",
+        "1 0 1;\n# the bottom row\n0 0 1;\n",
+        "\"O.O\",\n\"..O\"\n",
+        "\tO.O\n\t..O\n",
+        "[\n [1, 0, 1],\n\n [0, 0, 1]\n]\n",
+        "{\"board\": [[1, 0, 1], [0, 0, 1]]}\n",
     ] {
-        for bytes in as_saved(clean) {
+        for bytes in as_saved_with_no_gaps(clean) {
             assert_eq!(read(&bytes[..], position::parse), Ok(expected.clone()), "{}", bytes.escape_ascii());
         }
     }
@@ -186,7 +201,16 @@ fn a_doubtful_position_is_refused_with_its_line() {
         ("OOO\n###\n", "line 2: # begins a comment"),
         ("OO\nO0\n", "line 2: the letter O"),
         ("1.0,0.5\n", "line 1, character 7: '5' is no disk"),
-        ("1,,\n,1,\n", "line 2 has an empty cell"),
+        ("1,,\n,1,\n", "line 1 has an empty cell"),
+        (",1,0\n,0,1\n", "line 1 has an empty cell"),
+        ("1;0;\n0;1;\n", "line 1 has an empty cell"),
+        ("1\t0\t\n0\t1\t\n", "line 1 has an empty cell"),
+        ("O,\nO,\n", "line 1 has an empty cell"),
+        ("O.\n\n.O\n", "line 2 has no disks, and could part two boards"),
+        ("1,0\n0,1\n,\n1,1\n", "line 3 has no disks"),
+        ("```\nO.\n```\n```\n.O\n```\n", "line 4 has no disks"),
+        ("[[1, 0]]\n[[0, 1]]\n", "line 2: a second list of rows"),
+        ("[1 0; 0 1]\n[1 1; 0 0]\n", "line 2: a second list of rows"),
         ("1,,0\n,1,0\n1,0,\n", "line 1 has an empty cell"),
         ("\t1\t0\n1\t0\t\n", "line 1 has an empty cell"),
         ("[[1 1 ... 1 1]\n [1 1 ... 1 1]]\n", "line 1: '...' stands for disks"),
@@ -212,11 +236,34 @@ fn lines_of_heaps_are_read_however_they_are_saved() {
         ("[1, 2,\n3", "line 1: its bracket has no closing"),
         ("1\r\n100,200\r\n", "line 2: '100,200' could be one heap or several"),
         ("1 000\n", "line 1: '000' looks like the end"),
+        ("0 0\n1 2\n", "line 2: the first column counts up"),
+        ("# b-file\n7 17\n8 20\n9 22\n", "line 4: the first column counts up"),
+        (",a,b\n0,4,7\n1,5,9\n", "line 3: the first column counts up"),
+        ("index,value\n5,12\n", "line 1: it heads indexes and values"),
+        (",0\n0,4\n", "line 1: it heads indexes and values"),
         ("4\nfive\n", "line 2: 'five' is no heap"),
         ("#N/A,5\n", "line 1: '#N/A' is no heap"),
         (&"1".repeat(2 << 20), "line 1: it is longer"),
     ] {
         assert_refused(positions_of_heaps(text.as_bytes()), cause);
+    }
+}
+
+#[test]
+fn pairs_of_heaps_that_cannot_be_numbered_lines_are_positions() {
+    for text in ["1 + 5\n2 + 5\n3 + 5\n", "[[1, 5], [2, 5], [3, 5]]\n", "{\"heaps\": [1, 5]}\n2 5\n3 5\n"] {
+        assert_eq!(positions_of_heaps(text.as_bytes()).unwrap(), [[1, 5], [2, 5], [3, 5]], "{text}");
+    }
+    assert_eq!(positions_of_heaps(b"1 5\n2 5\n2 6\n3 6\n4 6\n").unwrap().len(), 5);
+}
+
+/// If each row searched the whole line, this would take hours.
+#[test]
+fn a_board_may_have_all_its_rows_on_one_line() {
+    const HEIGHT: usize = 400_000;
+    for (row, between) in [("[1., 0.]", ", "), ("1 0", "; "), ("\"O.\"", ",")] {
+        let text = format!("[{}]", vec![row; HEIGHT].join(between));
+        assert_eq!(read(text, position::parse), Ok(Position::new(2, [true, false].repeat(HEIGHT)).unwrap()), "{row}");
     }
 }
 

@@ -74,17 +74,24 @@ pub(super) fn check_plain(text: &str) -> Result<(), String> {
 }
 
 /// A line without its comment and the blanks around it. Byte-order marks can begin any line of joined files, and
-/// a Markdown fence is no content.
-pub(super) fn content(line: &str) -> &str {
+/// neither a Markdown fence nor Excel's `sep=` is content.
+pub(super) fn content(whole: &str) -> &str {
     // Nearly every line of a large file is only digits and spaces.
-    if line.bytes().all(|byte| byte.is_ascii_digit() || byte == b' ') {
-        return line.trim_ascii();
+    if whole.bytes().all(|byte| byte.is_ascii_digit() || byte == b' ') {
+        return whole.trim_ascii();
     }
-    let comment = line.match_indices('#').find(|&(at, _)| !is_failed_cell(&line[at..]));
-    let line = comment.map_or(line, |(at, _)| &line[..at]);
+    let comment = whole.match_indices('#').find(|&(at, _)| !is_failed_cell(&whole[at..]));
+    let line = comment.map_or(whole, |(at, _)| &whole[..at]);
     let line = line.split_once("//").map_or(line, |(before, _)| before);
     let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-    if line.starts_with("```") { "" } else { line }
+    if line.starts_with("```") || is_sep_line(whole) { "" } else { line }
+}
+
+/// Whether this is the line, such as `sep=;`, from which Excel reads the delimiter of a CSV.
+fn is_sep_line(line: &str) -> bool {
+    line.trim_matches(['"', ' ', '\u{feff}'])
+        .strip_prefix("sep=")
+        .is_some_and(|delimiter| [",", ";", "\t", "|"].contains(&delimiter))
 }
 
 /// Whether text begins with what a spreadsheet writes in place of a number that it could not compute.

@@ -137,7 +137,7 @@ pub struct ExportArgs {
     /// Begin a b-file with comments: the game, the command, the release, the digest and the level of checking
     #[arg(long)]
     pub header: bool,
-    /// Write to this file instead of standard output
+    /// Write to this file instead of standard output (-)
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
     #[command(flatten)]

@@ -52,10 +52,18 @@ impl Answers<'_> {
     fn add_each_line(&mut self) -> Result<()> {
         let mut lines = HeapLines::new(io::stdin(), output::parser_note);
         // Whoever types or pipes one line at a time must see each answer before sending the next.
-        while let Some(heaps) = lines.next(|| self.flush())? {
-            self.add(heaps)?;
+        loop {
+            match lines.next(|| self.flush()) {
+                Ok(Some(heaps)) => self.add(heaps)?,
+                Ok(None) => return Ok(()),
+                Err(fault) => {
+                    if lines.has_refused_all() {
+                        self.held.clear();
+                    }
+                    return Err(fault.into());
+                }
+            }
         }
-        Ok(())
     }
 
     /// Answers one position, or with `--each` every heap of it.
