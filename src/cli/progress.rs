@@ -12,6 +12,7 @@ use rustix::termios::{LocalModes, OptionalActions, tcgetattr, tcgetpgrp, tcsetat
 
 use crate::Event;
 use crate::cli::live::Live;
+use crate::cli::time_left::TimeLeft;
 use crate::cli::{log, stderr as background};
 use crate::remedy::quoted;
 use mexwave_text::{duration, heap_rate, percent};
@@ -27,6 +28,7 @@ pub struct ProgressDisplay {
     bars: OnceCell<Option<Bars>>,
     logged: Instant,
     phase_started: Instant,
+    time_left: TimeLeft,
 }
 
 /// A [`ProgressDisplay`] that is only touched where stderr is written. Its bars go when this is dropped.
@@ -103,7 +105,12 @@ pub fn summary(status: &Status) -> String {
 impl ProgressDisplay {
     /// A listener for a run directory. It also keeps the `live` page up to date.
     pub fn listener(live: Option<Arc<Live>>) -> impl Fn(Event) + Send + Sync {
-        let progress = ProgressDisplay { bars: OnceCell::new(), logged: Instant::now(), phase_started: Instant::now() };
+        let progress = ProgressDisplay {
+            bars: OnceCell::new(),
+            logged: Instant::now(),
+            phase_started: Instant::now(),
+            time_left: TimeLeft::default(),
+        };
         let display = DisplayHandle(Arc::new(Mutex::new(progress)));
         move |event| match event {
             Event::Note(note) => log::note(note),
@@ -145,14 +152,15 @@ impl ProgressDisplay {
         self.advance(&phases, summary(status), format!("{} ({})", summary(status), shares.join(", ")));
     }
 
-    /// With no last heap, the bar runs up to the next power of two, where a period is looked for afresh.
+    /// With no last heap there is no bar, since nothing says when a period will be proved.
     fn scanning(&mut self, game: &str, heaps: u64, to: Option<u64>, heaps_per_second: f64) {
-        let end = to.map_or((heaps + 1).next_power_of_two(), |to| to + 1);
-        let mut summary = format!("{heaps} heaps, {}", heap_rate(heaps_per_second));
-        if heaps_per_second > 0.0 {
-            let left = duration(end.saturating_sub(heaps) as f64 / heaps_per_second);
-            summary += &if to.is_some() { format!(", ETA {left}") } else { format!(", 2^{} in {left}", end.ilog2()) };
-        }
+        let pace = format!("{heaps} heaps, {}", heap_rate(heaps_per_second));
+        let Some(end) = to.map(|to| to + 1) else {
+            let line = format!("scanning {game}: {pace}, until a period is proved");
+            return self.advance(&[], line.clone(), line);
+        };
+        let left = end.saturating_sub(heaps) as f64 / heaps_per_second;
+        let summary = if left.is_finite() { format!("{pace}, ETA {}", duration(left)) } else { pace };
         let line = format!("scanning {game}: {summary}");
         self.advance(&[(&format!("scan of {game}"), heaps as f64 / end as f64)], summary, line);
     }
@@ -161,15 +169,17 @@ impl ProgressDisplay {
         if share == 0.0 {
             self.phase_started = Instant::now();
             self.logged = Instant::now();
+            self.time_left = TimeLeft::default();
             if self.bars.get_or_init(Bars::new).is_none() {
                 log::info(format!("{verb} {phase}"));
             }
         } else if share == 1.0 {
             self.bars = OnceCell::new();
         } else {
-            let left = duration(self.phase_started.elapsed().as_secs_f64() * (1.0 - share) / share);
-            let line = format!("{verb} {phase}: {}, {left} left", percent(share));
-            self.advance(&[(phase, share)], format!("{verb}, {left} left"), line);
+            let seconds = self.time_left.update(self.phase_started.elapsed(), share);
+            let left = seconds.map_or("no ETA yet".to_owned(), |seconds| format!("{} left", duration(seconds)));
+            let line = format!("{verb} {phase}: {}, {left}", percent(share));
+            self.advance(&[(phase, share)], format!("{verb}, {left}"), line);
         }
     }
 

@@ -3,12 +3,14 @@
 use std::ops::Range;
 use std::path::Path;
 
+use mexwave_games::Error::ValueOverflow;
 use mexwave_games::{Measure, MoveSet, Period, outcome_periods};
 use serde::{Deserialize, Serialize};
 
 use super::figures::RowFigures;
 use super::rows::SurveyRow;
 use super::{SetFamily, Survey};
+use crate::report::words;
 use crate::scan::{ScanSettings, SnapshotStore, scan_within};
 use crate::values::Provider;
 use crate::{Error, Result};
@@ -40,6 +42,8 @@ pub(super) struct Batch {
     pub rows: Vec<SurveyRow>,
     /// The rows in the survey's form. Encoding them is a good part of the work, so it is done side by side too.
     pub encoded: Vec<u8>,
+    /// One for each game that was cut short by a value past 16 bits.
+    pub warnings: Vec<String>,
 }
 
 impl Findings {
@@ -93,13 +97,18 @@ impl Survey {
     /// checks that.
     pub(super) fn row_of_longest(&self, longest: Longest, unsettled: u64) -> Result<SurveyRow> {
         let moves = self.game(longest.game)?;
-        let found = Settler::new(self, None, &|_| true).find_period(&moves, None)?;
+        let found = Settler::new(self, None, &|_| true).find_period(&moves, self.limit_of(&moves), None)?;
         if found.map(|found| found.period) != Some(longest.period) {
             let cause = format!("two methods disagree on the period of {moves}; test this machine");
             return Err(Error::Refuted(cause.into()));
         }
         Ok(SurveyRow { lower_bound: Some(unsettled > 0), ..SurveyRow::new(&moves, found) })
     }
+}
+
+fn overflow_warning(game: &MoveSet, heap: u64, effect: &str) -> String {
+    let kind = words::kind_of_moves(game.game());
+    format!("the value of heap {heap} of {kind} {} does not fit in 16 bits, so {effect}", game.label())
 }
 
 /// Settles games of one survey.
@@ -126,7 +135,7 @@ impl<'a> Settler<'a> {
         for (index, game) in games.enumerate() {
             let period = match periods.get(index) {
                 Some(&period @ 1..) => Some(period.into()),
-                _ => self.settle_game(game, &mut batch.rows)?.map(|found| found.period),
+                _ => self.settle_game(game, batch)?.map(|found| found.period),
             };
             let longest = period.map(|period| Longest { period, game });
             batch.findings.add(Findings { unsettled: period.is_none().into(), longest });
@@ -146,21 +155,35 @@ impl<'a> Settler<'a> {
     }
 
     /// Finds one game's period, and adds its row if the survey has one for each game.
-    fn settle_game(&self, number: u64, rows: &mut Vec<SurveyRow>) -> Result<Option<Period>> {
+    fn settle_game(&self, number: u64, batch: &mut Batch) -> Result<Option<Period>> {
         let moves = self.survey.game(number)?;
         let store = match self.scans {
             Some(scans) if moves.is_code() => Some(SnapshotStore::new(scans.join(number.to_string()), &moves)),
             _ => None,
         };
+        let store = store.as_ref();
+        let up_to = self.survey.limit_of(&moves);
         if self.survey.figures {
-            let Some(row) = self.row_with_figures(&moves, store.as_ref())? else { return Ok(None) };
-            let period = row.period;
-            rows.push(row);
+            let row = match self.row_with_figures(&moves, up_to, store) {
+                Err(Error::Games(ValueOverflow { position })) => {
+                    batch.warnings.push(overflow_warning(&moves, position, "its figures end before it"));
+                    self.row_with_figures(&moves, position - 1, store)?
+                }
+                row => row?,
+            };
+            let period = row.as_ref().and_then(|row| row.period);
+            batch.rows.extend(row);
             return Ok(period);
         }
-        let period = self.find_period(&moves, store.as_ref())?;
+        let period = match self.find_period(&moves, up_to, store) {
+            Err(Error::Games(ValueOverflow { position })) => {
+                batch.warnings.push(overflow_warning(&moves, position, "it is not settled"));
+                None
+            }
+            period => period?,
+        };
         if !self.survey.longest {
-            rows.push(SurveyRow::new(&moves, period));
+            batch.rows.push(SurveyRow::new(&moves, period));
         }
         Ok(period)
     }
@@ -169,15 +192,19 @@ impl<'a> Settler<'a> {
         ScanSettings { kernel: self.survey.kernel(), threads: 1, store, takes_dense_games: self.survey.figures }
     }
 
-    fn find_period(&self, moves: &MoveSet, store: Option<&SnapshotStore>) -> Result<Option<Period>> {
-        let Survey { measure, up_to, .. } = *self.survey;
+    fn find_period(&self, moves: &MoveSet, up_to: u64, store: Option<&SnapshotStore>) -> Result<Option<Period>> {
+        let measure = self.survey.measure;
         self.provider
             .search_period(moves, measure, up_to, self.scan_settings(store), &mut |share| (self.carry_on)(share))
     }
 
     /// It is `None` if the game was interrupted.
-    fn row_with_figures(&self, moves: &MoveSet, store: Option<&SnapshotStore>) -> Result<Option<SurveyRow>> {
-        let up_to = self.survey.up_to;
+    fn row_with_figures(
+        &self,
+        moves: &MoveSet,
+        up_to: u64,
+        store: Option<&SnapshotStore>,
+    ) -> Result<Option<SurveyRow>> {
         let (period, figures) = if moves.is_code() {
             let settings = self.scan_settings(store);
             let reached =
@@ -188,7 +215,11 @@ impl<'a> Settler<'a> {
             let still_at_start = |_| (self.carry_on)(0.0);
             let searcher = Settler::new(self.survey, None, &still_at_start);
             let can_have_period = Measure::NimValues.proof_for(moves).is_ok();
-            let period = if can_have_period { searcher.find_period(moves, None)? } else { None };
+            let period = match can_have_period.then(|| searcher.find_period(moves, up_to, None)) {
+                // The search looks past `up_to`. The table fails too if the value lies within it.
+                None | Some(Err(Error::Games(ValueOverflow { .. }))) => None,
+                Some(period) => period?,
+            };
             (period, RowFigures::of_set(&self.provider, moves, up_to, self.carry_on)?)
         };
         Ok(figures.map(|figures| SurveyRow { figures: Some(figures), ..SurveyRow::new(moves, period) }))

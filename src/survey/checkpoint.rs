@@ -10,12 +10,13 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use mexwave_checkpoint::{Disk, Storage, Unlocking, read_record, write_record};
+use mexwave_platform::{Owner, replace_file};
 use mexwave_text::NoteLevel;
 use serde::{Deserialize, Serialize};
 
 use super::Survey;
 use super::batch::Findings;
-use super::rows::SurveyRow;
+use super::rows::{SurveyRow, begins_with_a_bare_name, copy_with_full_names};
 use crate::{Error, Result, RunDirectory};
 
 /// The part of a survey that is done. Its encoding with bincode is a storage format.
@@ -107,7 +108,11 @@ impl Checkpoint {
             for other in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
                 let is_draft = other.extension().is_some_and(|end| end == "partial");
                 if is_draft && other.with_extension("").with_extension("") == output && other != draft.path {
-                    let why = "it was begun with other flags, or by release 0.1.1 with another --dir";
+                    let earlier = match survey.common_limit() {
+                        Some(_) => "0.1.1 with another --dir",
+                        None => "0.1.2, whose default for such a list was --up-to 65536",
+                    };
+                    let why = format!("it was begun with other flags, or by release {earlier}");
                     run.context
                         .log(NoteLevel::Hint, format!("{} is not resumed, and is left alone: {why}", other.display()));
                 }
@@ -182,16 +187,25 @@ impl Draft {
         Ok(Draft { path, file: Unlocking(file) })
     }
 
-    /// The rows that it holds, if they are JSON Lines.
-    pub fn rows(&self) -> io::Result<Vec<SurveyRow>> {
+    fn rewound(&self) -> io::Result<&File> {
         let mut file = &self.file.0;
         io::Seek::rewind(&mut file)?;
-        let rows = serde_json::Deserializer::from_reader(BufReader::new(file)).into_iter();
+        Ok(file)
+    }
+
+    /// The rows that it holds, if they are JSON Lines.
+    pub fn rows(&self) -> io::Result<Vec<SurveyRow>> {
+        let rows = serde_json::Deserializer::from_reader(BufReader::new(self.rewound()?)).into_iter();
         Ok(rows.collect::<Result<_, _>>()?)
     }
 
     /// Gives the finished rows their name, and the mode of the file that they replace.
-    pub fn put_in_place_of(self, output: &Path) -> io::Result<()> {
+    pub fn put_in_place_of(self, output: &Path, survey: &Survey) -> io::Result<()> {
+        // The checkpoint counts on the draft's bytes, so an earlier release's rows get their new form only now.
+        if !survey.json && begins_with_a_bare_name(self.rewound()?)? {
+            replace_file(output, Owner::User, |copy| copy_with_full_names(self.rewound()?, copy.as_file()))?;
+            return fs::remove_file(&self.path);
+        }
         if let Ok(replaced) = fs::metadata(output) {
             self.file.0.set_permissions(replaced.permissions())?;
         }
@@ -237,7 +251,7 @@ mod tests {
 
         run.survey_to_file(&survey, &output).unwrap();
         let later: String = String::from_utf8(whole).unwrap().split_inclusive('\n').skip(2).collect();
-        assert_eq!(fs::read_to_string(&output).unwrap(), format!("{rows}{later}"));
+        assert_eq!(fs::read_to_string(&output).unwrap(), format!("game,period,preperiod\ntake kept,,\n{later}"));
         assert_eq!(fs::read_dir(scratch.path()).unwrap().count() + fs::read_dir(run.path()).unwrap().count(), 2);
     }
 }

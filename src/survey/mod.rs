@@ -5,6 +5,7 @@ mod checkpoint;
 mod family;
 mod figures;
 mod rows;
+mod under_way;
 mod writing;
 
 use std::cell::Cell;
@@ -13,7 +14,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use mexwave_games::{Kernel, Measure, MoveSet};
-use mexwave_platform::cores;
+use mexwave_platform::{cores, thread_time};
 use serde::Serialize;
 
 use crate::{Error, Result};
@@ -26,6 +27,7 @@ const LONGEST_SAMPLE: Duration = Duration::from_secs(3);
 /// The usual [`Survey::up_to`].
 const USUAL_FOR_SETS: u64 = 10_000_000;
 const USUAL_FOR_CODES: u64 = 1 << 16;
+const USUAL_FOR_EACH: u64 = 0;
 
 /// What to survey, and how.
 ///
@@ -36,7 +38,7 @@ const USUAL_FOR_CODES: u64 = 1 << 16;
 /// let (mut survey, mut rows) = (Survey::new(SetFamily::Largest(7)), Vec::new());
 /// survey.longest = true;
 /// RunDirectory::new(scratch.path()).survey(&survey, &mut rows)?;
-/// assert_eq!(rows, b"game,period,preperiod,lower_bound\n\"2,5,7\",22,0,false\n");
+/// assert_eq!(rows, b"game,period,preperiod,lower_bound\n\"take 2,5,7\",22,0,false\n");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -48,7 +50,8 @@ pub struct Survey {
     pub measure: Measure,
     /// Whether to write only the first game with the longest period.
     pub longest: bool,
-    /// A game counts as settled if the heaps up to this one prove its period: by default 10^7, or 2^16 for codes.
+    /// A game counts as settled if the heaps up to this one prove its period: by default 10^7, or 2^16 for codes. In
+    /// a list of both sets and codes the default is 0, which gives each game the default of its kind.
     pub up_to: u64,
     /// Which of how many consecutive parts of the family, counted from 1.
     pub part: (u64, u64),
@@ -62,6 +65,8 @@ pub struct Survey {
     pub figures: bool,
     /// The games of [`SetFamily::Listed`].
     list: Arc<[MoveSet]>,
+    /// Whether they are both sets and codes.
+    is_mixed: bool,
 }
 
 /// What a survey went through.
@@ -86,6 +91,10 @@ pub struct SurveyEstimate {
     pub output_bytes: f64,
 }
 
+fn usual_limit(game: &MoveSet) -> u64 {
+    if game.is_code() { USUAL_FOR_CODES } else { USUAL_FOR_SETS }
+}
+
 impl Survey {
     /// A row of CSV for the nim-values of each game.
     pub fn new(family: SetFamily) -> Survey {
@@ -100,14 +109,26 @@ impl Survey {
             kernel: None,
             figures: false,
             list: Arc::default(),
+            is_mixed: false,
         }
     }
 
     /// The same for these sets or codes, in this order.
     pub fn of_games(games: Vec<MoveSet>) -> Survey {
-        let up_to = if games.iter().any(MoveSet::is_code) { USUAL_FOR_CODES } else { USUAL_FOR_SETS };
+        let codes = games.iter().filter(|game| game.is_code()).count();
+        let is_mixed = 0 < codes && codes < games.len();
+        let up_to = if is_mixed { USUAL_FOR_EACH } else { games.first().map_or(USUAL_FOR_SETS, usual_limit) };
         let usual = Survey::new(SetFamily::Listed { count: games.len() as u64 });
-        Survey { up_to, list: games.into(), ..usual }
+        Survey { up_to, list: games.into(), is_mixed, ..usual }
+    }
+
+    /// The limit of all its games, unless each has the default of its kind.
+    pub(crate) fn common_limit(&self) -> Option<u64> {
+        (!self.is_mixed || self.up_to != USUAL_FOR_EACH).then_some(self.up_to)
+    }
+
+    fn limit_of(&self, game: &MoveSet) -> u64 {
+        self.common_limit().unwrap_or_else(|| usual_limit(game))
     }
 
     fn kernel(&self) -> Kernel {
@@ -162,6 +183,7 @@ impl Survey {
             sampled += batch.end - batch.start;
             // A long game is cut short, and its time is scaled up from the share that was done.
             let began = Instant::now();
+            let used_before = thread_time();
             let share_done = Cell::new(1.0);
             let carry_on = |share: f64| {
                 let has_time = began.elapsed() < LONGEST_SAMPLE;
@@ -169,7 +191,7 @@ impl Survey {
                 has_time
             };
             bytes += self.settle(batch, None, &carry_on)?.encoded.len();
-            seconds += began.elapsed().as_secs_f64() / share_done.get();
+            seconds += (thread_time() - used_before).as_secs_f64() / share_done.get();
         }
         let scale = size as f64 / sampled.max(1) as f64;
         let threads = self.thread_count();

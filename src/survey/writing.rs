@@ -12,6 +12,7 @@ use mexwave_text::{NoteLevel, percent};
 use super::batch::{Batch, Findings};
 use super::checkpoint::{Checkpoint, Done};
 use super::rows::SurveyRow;
+use super::under_way::UnderWay;
 use super::{Survey, SurveySummary};
 use crate::run::{Context, Pool, Progress};
 use crate::{Error, Result, RunDirectory};
@@ -59,7 +60,7 @@ impl RunDirectory {
         }
         let summary =
             Writer::new(survey, &checkpoint, Sink::Draft(&draft.file.0), collected).write_all(&self.context)?;
-        draft.put_in_place_of(&path).map_err(Error::Write)?;
+        draft.put_in_place_of(&path, survey).map_err(Error::Write)?;
         checkpoint.forget()?;
         Ok(summary)
     }
@@ -127,8 +128,14 @@ impl<'a> Writer<'a> {
             (games.start + kept..games.end).step_by(len as usize).map(|start| start..games.end.min(start + len));
         let scans = self.is_resumable().then(|| self.checkpoint.scans());
         let collects_rows = self.collected.is_some();
-        let settle = |games, is_wanted: &dyn Fn() -> bool| {
-            let mut batch = survey.settle(games, scans.as_deref(), &|_| is_wanted())?;
+        let under_way = UnderWay::default();
+        let settle = |games: Range<u64>, is_wanted: &dyn Fn() -> bool| {
+            let carry_on = |share| {
+                under_way.note_share(&games, share);
+                is_wanted()
+            };
+            let mut batch = survey.settle(games.clone(), scans.as_deref(), &carry_on)?;
+            under_way.note_done(&games);
             // Memory is freed faster by the thread that took it.
             if !collects_rows {
                 batch.rows = Vec::new();
@@ -141,9 +148,14 @@ impl<'a> Writer<'a> {
         let mut saved_at = Instant::now();
         let take = |batch: Option<Result<Batch>>| {
             if let Some(batch) = batch.transpose()? {
+                under_way.forget(batch.end);
+                for warning in &batch.warnings {
+                    context.warn(warning);
+                }
                 self.add(batch, games.start)?;
             }
-            let is_wanted = progress.is_wanted((self.done.games_done - kept) as f64 / (size - kept) as f64);
+            let done = (self.done.games_done - kept) as f64 + under_way.games_done();
+            let is_wanted = progress.is_wanted(done / (size - kept) as f64);
             if self.is_resumable() && (!is_wanted || saved_at.elapsed() >= CHECKPOINT_EVERY) {
                 self.save()?;
                 saved_at = Instant::now();

@@ -33,7 +33,10 @@ impl MeasureArgs {
 
 /// The flags of `period`.
 #[derive(Clone, Debug, Args)]
-#[command(mut_group("game", |group| group.required(true)))]
+#[command(
+    mut_group("game", |group| group.required(true)),
+    mut_arg("take", |take| take.help("How many stones a move may take: a finite set, such as 1-5,9 or @FILE"))
+)]
 pub struct PeriodArgs {
     #[command(flatten)]
     pub game: GameArgs,
@@ -84,7 +87,7 @@ pub struct SurveyArgs {
     /// The instruction set: auto, avx512, avx2, neon or portable [default: auto]
     #[arg(long)]
     pub kernel: Option<Kernel>,
-    /// Write to this file instead of standard output, which lets a stopped survey resume
+    /// Write to this file instead of standard output (-), which lets a stopped survey resume
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// Only count the games, and estimate the time

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::{Result, anyhow};
 
-use super::export::destination::Destination;
+use super::export::destination::{Destination, named_file};
 use crate::cli::args::{Common, SurveyArgs};
 use crate::cli::signals::cancel_on_signal;
 use crate::cli::{log, output};
@@ -41,14 +41,19 @@ pub fn run(common: &Common, args: &SurveyArgs) -> Result<()> {
     }
 
     let run = common.directory(&[])?;
-    let destination = Destination::new(args.output.as_deref(), run.path())?;
+    let output = named_file(&args.output);
+    let destination = Destination::new(output, run.path())?;
+    destination.refuse_other_formats(
+        if common.json { &["json", "jsonl", "ndjson"] } else { &[] },
+        "a survey writes CSV, or with --json JSON Lines",
+    )?;
     log::start()?;
     let (run, caught) = cancel_on_signal(run)?;
     // A checkpoint takes a moment, and a blocked reader of the rows must not keep a signal from ending the process.
     caught.end_work();
     let mut summary = None;
     let mut stream = |out: &mut dyn Write| Ok(run.survey(&survey, out).map(|done| summary = Some(done))?);
-    let ended = match (&destination, &args.output) {
+    let ended = match (&destination, output) {
         (Destination::File(path), _) => {
             run.survey_to_file(&survey, path).map(|done| summary = Some(done)).map_err(|error| match error {
                 Error::Write(cause) => anyhow!("cannot write {}: {cause}", path.display()),
@@ -62,10 +67,8 @@ pub fn run(common: &Common, args: &SurveyArgs) -> Result<()> {
     if let Some(SurveySummary { games, unsettled: unsettled @ 1.. }) = summary {
         let effect =
             if survey.longest { "the longest period is only a lower bound" } else { "their rows have no period" };
-        let up_to = survey.up_to;
-        output::note(format_args!(
-            "note: {unsettled} of {games} games are not settled by --up-to {up_to}, so {effect}"
-        ));
+        let limit = survey.common_limit().map_or("the usual --up-to".to_owned(), |up_to| format!("--up-to {up_to}"));
+        output::note(format_args!("note: {unsettled} of {games} games are not settled by {limit}, so {effect}"));
     }
     Ok(())
 }
