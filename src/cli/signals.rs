@@ -1,16 +1,19 @@
 //! Signals that ask for a clean stop. A second one changes nothing, since Slurm sends two.
 
+use std::io::ErrorKind;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::thread;
 use std::time::Duration;
+use std::{fs, thread};
 
 use anyhow::{Context, Result};
 use mexwave_platform::heeds_hangup;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
 use signal_hook::iterator::Signals;
 
 use crate::cli::failure::Failure;
+use crate::cli::output;
 use crate::{Error, RunDirectory};
 
 /// Once a signal has come and the work is saved, the process ends within this time even if stdout is blocked.
@@ -47,6 +50,42 @@ impl Trap {
         };
         thread::Builder::new().name("signals".to_owned()).spawn(watch).context("cannot start a thread")?;
         Ok(caught)
+    }
+
+    /// At the first signal, removes a file and ends the process, whatever its other threads are doing.
+    pub fn remove_and_exit(mut self, file: PathBuf) -> Result<()> {
+        let watch = move || {
+            let Some(signal) = self.0.forever().next() else { return };
+            if let Err(cause) = fs::remove_file(&file)
+                && cause.kind() != ErrorKind::NotFound
+            {
+                output::note(format_args!("warning: cannot remove {}: {cause}", file.display()));
+            }
+            std::process::exit(128 + signal);
+        };
+        thread::Builder::new().name("signals".to_owned()).spawn(watch).context("cannot start a thread")?;
+        Ok(())
+    }
+}
+
+/// Whether a write has met the limit on the size of files.
+pub struct FileSizeLimit(Arc<AtomicBool>);
+
+impl FileSizeLimit {
+    /// From now on such a write fails. Otherwise SIGXFSZ would end the process with no word.
+    pub fn watch() -> Result<FileSizeLimit> {
+        let is_met = Arc::new(AtomicBool::new(false));
+        signal_hook::flag::register(SIGXFSZ, is_met.clone()).context("cannot catch signals")?;
+        Ok(FileSizeLimit(is_met))
+    }
+
+    /// Names the limit in a failure that came after it was met.
+    pub fn explain(&self, error: anyhow::Error) -> anyhow::Error {
+        if self.0.load(Ordering::Relaxed) {
+            error.context("this process's file-size limit (ulimit -f) is too low")
+        } else {
+            error
+        }
     }
 }
 

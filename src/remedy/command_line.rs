@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mexwave_games::{Job, MoveSet};
+use os_display::Quotable;
 
 use super::{Argument, Part, Reason, Remedy, ScanStep, Step};
 
@@ -158,12 +159,11 @@ pub(crate) fn file_of(set: &MoveSet) -> Option<String> {
     (set.to_string().len() > LONGEST_SET).then(|| format!("moves-{}.txt", &set.fingerprint()[..8]))
 }
 
-/// A path as it would be typed in a shell.
+/// A path as it would be typed in a shell. Control characters and bytes that are no UTF-8 are escaped, as in `$'a\tb'`.
 pub(crate) fn quoted(path: &Path) -> String {
     // A leading hyphen would be taken for a flag.
-    let text = path.to_string_lossy();
-    let text = if text.starts_with('-') { format!("./{text}") } else { text.into_owned() };
-    shlex::Quoter::new().allow_nul(true).quote(&text).unwrap_or_default().into_owned()
+    let start = if path.as_os_str().as_encoded_bytes().starts_with(b"-") { "." } else { "" };
+    Path::new(start).join(path).maybe_quote().to_string()
 }
 
 #[cfg(test)]

@@ -18,6 +18,14 @@ impl Values {
         Values::Table(Box::new(Reader::new(source)))
     }
 
+    /// The table that they come from, unless they are periodic.
+    pub(super) fn into_source(self) -> Option<Source> {
+        match self {
+            Values::Periodic(..) => None,
+            Values::Table(reader) => Some(reader.source),
+        }
+    }
+
     /// How many entries there are, or `None` if they have no end.
     pub fn len(&self) -> Option<u64> {
         match self {

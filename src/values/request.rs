@@ -19,8 +19,8 @@ pub(super) struct Request<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Need {
     Exact,
-    /// They may turn out too short, so a period is worth more than a table.
-    Guess,
+    /// Any entry beyond those at hand helps, so a value past 16 bits only ends the table early.
+    AtMost,
     /// Longer ones are likely to follow, so up to twice as many entries are computed.
     Growing,
 }

@@ -41,7 +41,7 @@ impl Source {
     }
 
     /// No table of this game can have more entries.
-    fn longest(&self) -> u64 {
+    pub(super) fn longest(&self) -> u64 {
         let last = if self.spec().kind == TableKind::Cold { MAX_HEAP } else { MAX_NIM_HEAP };
         self.spec().first_overflow().unwrap_or(last + 1)
     }

@@ -12,8 +12,6 @@ use crate::run::{Budget, Runs};
 
 /// The user is told before a computation that takes more nominal seconds than this.
 const NOTICEABLE: f64 = 1.0;
-/// The least search for a period when the length that is needed is only a guess.
-const SEARCH_FOR_A_GUESS: f64 = 0.2;
 
 fn as_values(sources: Vec<Source>) -> Vec<Values> {
     sources.into_iter().map(Values::of_table).collect()
@@ -22,6 +20,11 @@ fn as_values(sources: Vec<Source>) -> Vec<Values> {
 impl Provider {
     /// The entries of each table of a request.
     pub(super) fn values(&self, request: &Request) -> Result<Vec<Values>> {
+        self.values_beyond(None, request)
+    }
+
+    /// The same, but it goes on from the tables that an earlier request has computed.
+    pub(super) fn values_beyond(&self, earlier: Option<Vec<Source>>, request: &Request) -> Result<Vec<Values>> {
         let Request { tables, need, job, .. } = request;
         let budget = self.context.budget;
         let open = || tables.iter().map(|(spec, len)| Source::open(self, spec, *len)).collect::<Result<Vec<_>>>();
@@ -36,7 +39,7 @@ impl Provider {
             return Ok(vec![Values::Periodic(formula, Measure::NimValues)]);
         }
 
-        let mut sources = open()?;
+        let mut sources = earlier.map_or_else(open, Ok)?;
         let stored = sources.iter().map(Source::len).min().unwrap_or(0);
         if sources.iter().zip(tables).all(|(source, (_, len))| *len <= source.len()) {
             return Ok(as_values(sources));
@@ -44,12 +47,11 @@ impl Provider {
 
         let wished = |source: &Source, len: u64| match need {
             Need::Growing => source.reach(budget.seconds).clamp(len, len.saturating_mul(2)),
-            Need::Exact | Need::Guess => len,
+            Need::Exact | Need::AtMost => len,
         };
         if let Some((_, len)) = heap_table {
             let len = wished(&sources[0], *len);
-            let least = if *need == Need::Guess { SEARCH_FOR_A_GUESS } else { 0.0 };
-            let seconds = sources[0].seconds(len).max(least).min(budget.seconds);
+            let seconds = sources[0].seconds(len).min(budget.seconds);
             if let Some(periodic) = sources[0].periodic(seconds, len, request.prefers_nim_values)? {
                 return Ok(vec![periodic]);
             }
@@ -68,7 +70,8 @@ impl Provider {
                 let hint = format!("computing the {spec} up to {}; `mexwave run` would keep them", wished - 1);
                 self.context.log(NoteLevel::Hint, hint);
             }
-            source.hold_between(*len, wished)?;
+            let needed = if *need == Need::AtMost { source.len() + 1 } else { *len };
+            source.hold_between(needed, wished)?;
         }
         Ok(as_values(sources))
     }

@@ -8,6 +8,16 @@ use crate::report::Level;
 use crate::values::known::Values;
 use crate::{Error, Result, RunDirectory};
 
+/// The OEIS takes no longer line.
+const LONGEST_LINE: usize = 1000;
+
+/// A comment, on as many lines as it needs. Each but the last ends in a backslash, as in a shell.
+fn comment(text: &str) -> String {
+    let characters: Vec<char> = text.chars().collect();
+    let parts = characters.chunks(LONGEST_LINE - "# \\\n".len()).map(String::from_iter);
+    format!("# {}\n", parts.collect::<Vec<_>>().join("\\\n# "))
+}
+
 impl RunDirectory {
     /// Lines that begin with `#` and give a sequence's game, the command that writes it, the release, the digests of its
     /// tables and how far those were checked. `first_index` is as for [`Sequence::write`].
@@ -22,7 +32,7 @@ impl RunDirectory {
         for values in &sequence.values {
             lines.extend(self.evidence(values, sequence.end)?);
         }
-        Ok(lines.iter().map(|line| format!("# {line}\n")).collect())
+        Ok(lines.iter().map(|line| comment(line)).collect())
     }
 
     /// The digest of the first `len` entries, and how far they were checked.
@@ -37,17 +47,7 @@ impl RunDirectory {
         let digest = table.digest(len).ok_or_else(|| Error::invalid("the table is shorter than its export"))?;
         table.inspect()?;
         let line = format!("Digest of the {} from 0 to {}: {digest}", table.spec(), len.saturating_sub(1));
-        let mut levels = Vec::new();
-        for job in self.jobs()? {
-            if job.tables().iter().any(|(other, other_len)| other == table.spec() && *other_len >= len) {
-                match self.report(&job) {
-                    Err(Error::NeedsRun { .. } | Error::Refuted(_)) => {}
-                    // The entries that this job checked are gone, and another job has made them anew.
-                    Ok(report) if !report.checking.missing_files.is_empty() => {}
-                    report => levels.push(report?.checking.level),
-                }
-            }
-        }
+        let levels = self.levels_of_checking(table.spec(), len)?;
         let checking = match [Level::Verified, Level::DoubleChecked, Level::SpotChecked]
             .into_iter()
             .find(|level| levels.contains(level))

@@ -8,6 +8,7 @@ mod table;
 
 use mexwave_games::{Job, MAX_NIM_HEAP, Play};
 
+use super::known::Values;
 use super::request::{Need, Request};
 use super::source::Source;
 use crate::remedy::{Argument, reason};
@@ -15,6 +16,9 @@ use crate::{Error, Result, RunDirectory};
 pub use layout::Form;
 pub use sequence::Sequence;
 pub use table::ExportTable;
+
+/// The length from which a table doubles.
+const FIRST_LEN: u64 = 1 << 10;
 
 /// How much of a sequence is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,7 +87,7 @@ impl RunDirectory {
             }
         };
         let end = last.checked_add(1).ok_or_else(too_far)?;
-        let mut sequence = export.open(end, Need::Exact, &|stored| export.reached(stored))?;
+        let mut sequence = export.open(end)?;
         sequence.end = sequence.end.min(end);
         Ok(sequence)
     }
@@ -125,40 +129,64 @@ impl Export<'_> {
     }
 
     /// The sequence of the heaps or sides below `end`, or of more if those come for free.
-    fn open(&self, end: u64, need: Need, refusal: &dyn Fn(u64) -> String) -> Result<Sequence> {
+    fn open(&self, end: u64) -> Result<Sequence> {
         let tables = self.table.specs_in(self.job).into_iter().map(|spec| (spec, end)).collect();
         let job = &self.table.resized(self.job, end.saturating_sub(1));
-        let values = self.run.provider().values(&Request { tables, need, prefers_nim_values: false, job, refusal })?;
-        Ok(Sequence::new(self.table, self.job, self.selection, values))
+        let refusal = &|stored| self.reached(stored);
+        let request = Request { tables, need: Need::Exact, prefers_nim_values: false, job, refusal };
+        Ok(Sequence::new(self.table, self.job, self.selection, self.run.provider().values(&request)?))
     }
 
-    /// The sequence with exactly this many terms. Where only some heaps give a term, it tries ever more of them.
+    /// The sequence with exactly this many terms.
     fn with_terms(&self, terms: u64) -> Result<Sequence> {
         let wanted = terms.checked_add(self.selection.skip).ok_or_else(too_far)?;
-        let too_many = |most: u64| {
-            let plural = if most == 1 { "" } else { "s" };
-            let name = self.table.name();
-            let game = self.table.game_in(self.job);
-            Error::invalid(format!("{name} has at most {most} term{plural} for {game}, however large the run"))
-        };
         if let Some(most) = self.table.most_terms(self.job).filter(|&most| most < wanted) {
-            return Err(too_many(most));
+            return Err(self.too_many(most));
         }
-        let mut sequence = self.open(0, Need::Exact, &|_| String::new())?;
-        let stored_terms = sequence.count_up_to(wanted)?;
-        let refusal = |stored| format!("{}, which gives {stored_terms} of the {wanted} terms", self.reached(stored));
-        let need = if self.table.is_sparse() { Need::Guess } else { Need::Exact };
-        let mut found = stored_terms;
-        while found < wanted {
-            if sequence.end == u64::MAX {
-                return Err(too_many(found));
-            }
-            let last = self.table.last_for(wanted, found, sequence.end).max(sequence.end);
-            sequence = self.open(last.saturating_add(1), need, &refusal)?;
-            found = sequence.count_up_to(wanted)?;
-        }
+        let mut sequence = if self.table.is_sparse() {
+            self.grown_to(wanted)?
+        } else {
+            self.open(wanted.saturating_add(self.table.first_position()))?
+        };
         sequence.keep(wanted);
         Ok(sequence)
+    }
+
+    /// Where only some heaps give a term, nothing says beforehand how many it takes. So the table doubles until it has
+    /// the `wanted` terms.
+    fn grown_to(&self, wanted: u64) -> Result<Sequence> {
+        let mut sequence = self.open(0)?;
+        let end_of_terms = self.table.end_of_terms(self.job).saturating_add(sequence.shift);
+        loop {
+            let found = sequence.count_up_to(wanted)?;
+            if found >= wanted {
+                return Ok(sequence);
+            }
+            let source = sequence.values.pop().and_then(Values::into_source);
+            let Some(source) = source.filter(|source| source.len() < end_of_terms) else {
+                return Err(self.too_many(found));
+            };
+            // Each term takes a heap of its own.
+            let least = source.len().saturating_add(wanted - found);
+            let doubled = source.len().saturating_mul(2).max(FIRST_LEN).min(source.longest());
+            let len = doubled.max(least).min(end_of_terms);
+            let refusal = &|known: u64| match known.checked_sub(1) {
+                Some(last) => format!("the heaps up to {last} give {found} of the {wanted} terms"),
+                None => self.reached(0),
+            };
+            let tables = vec![(source.spec().clone(), len)];
+            let job = &self.table.resized(self.job, len - 1);
+            let request = Request { tables, need: Need::AtMost, prefers_nim_values: false, job, refusal };
+            let values = self.run.provider().values_beyond(Some(vec![source]), &request)?;
+            sequence = Sequence::new(self.table, self.job, self.selection, values);
+        }
+    }
+
+    fn too_many(&self, most: u64) -> Error {
+        let plural = if most == 1 { "" } else { "s" };
+        let name = self.table.name();
+        let game = self.table.game_in(self.job);
+        Error::invalid(format!("{name} has at most {most} term{plural} for {game}, however large the run"))
     }
 
     /// How far the directory's table goes, in words.

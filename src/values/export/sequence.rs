@@ -5,7 +5,7 @@ use mexwave_games::{Inspection, Job, Play, RareHeapFinder, TableSpec, WinningMov
 use super::Selection;
 use super::quarantine::Quarantine;
 use super::table::ExportTable;
-use crate::run::space::check_memory;
+use crate::run::space::MemoryNeed;
 use crate::values::blocks::{Blocks, skipping};
 use crate::values::known::Values;
 use crate::{Error, Result};
@@ -159,7 +159,7 @@ impl Sequence {
 
     fn counts(&self) -> Result<WinningMoveCounts> {
         let needed: f64 = self.specs.iter().map(|spec| spec.about_bytes(self.end)).sum();
-        check_memory("export", needed)?;
+        MemoryNeed { resident: needed, reserved: needed }.check("this export".into())?;
         Ok(WinningMoveCounts::new(self.values[0].to_table(self.end)?, self.values[1].to_table(self.end)?))
     }
 }

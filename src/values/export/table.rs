@@ -159,15 +159,13 @@ impl ExportTable {
         }
     }
 
-    /// The largest heap or side needed to export `terms` terms. For cold heaps and first occurrences it is a guess: it
-    /// extrapolates from the `found` terms among `stored` heaps by Stone Game IV's power law, and adds a fifth.
-    pub(crate) fn last_for(self, terms: u64, found: u64, stored: u64) -> u64 {
-        let (exponent, usual_factor, limit) = match self {
-            ExportTable::Cold => (1.0 / 0.69, 0.9, mexwave_games::MAX_HEAP),
-            ExportTable::FirstOccurrences => (1.0 / 0.33, 1.5, mexwave_games::MAX_NIM_HEAP),
-            _ => return (terms - 1).saturating_add(self.first_position()),
-        };
-        let (found, stored) = if found > 0 { (found as f64, stored as f64) } else { (usual_factor, 1.0) };
-        ((1.2 * stored * (terms as f64 / found).powf(exponent)).ceil() as u64).min(limit)
+    /// No heap from this one on gives a term.
+    pub(super) fn end_of_terms(self, job: &Job) -> u64 {
+        let last_run = self.heaps_in(job).and_then(|(heaps, _)| heaps.take.runs()?.last());
+        match (self, last_run) {
+            // In a set with no end, any such heap can be taken whole.
+            (ExportTable::Cold, Some(&(first, u64::MAX))) => first,
+            _ => u64::MAX,
+        }
     }
 }

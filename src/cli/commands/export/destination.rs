@@ -7,15 +7,27 @@ use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
+use mexwave_coordinator::Archive;
 use mexwave_platform::{self as platform, Owner};
 use rustix::fs::FileType;
 use rustix::process::{Resource, getrlimit};
 
 use crate::Error;
 use crate::cli::output::write_failure;
+use crate::cli::signals::Trap;
 
 /// As many symbolic links as Linux follows.
 const MOST_LINKS: usize = 40;
+
+/// The extensions of formats that a file of rows could be mistaken for.
+const FORMATS: &str = "7z arrow avro br bz2 db doc docx eps feather gif gz h5 hdf5 htm html ipynb jpeg jpg json jsonl lz4 \
+    mat ndjson npy npz numbers ods odt parquet pdf pickle pkl png ps rar rdata rds sqlite svg tar tgz tif tiff tsv webp xls \
+    xlsx xml xz yaml yml zip zst";
+
+/// The file that `--output` names. `-` is standard output.
+pub fn named_file(output: &Option<PathBuf>) -> Option<&Path> {
+    output.as_deref().filter(|path| path.as_os_str() != "-")
+}
 
 pub enum Destination {
     /// No file was named.
@@ -64,7 +76,7 @@ impl Destination {
             match fs::read_link(&path) {
                 Ok(target) => path = folder.join(target),
                 Err(_) if fs::metadata(&path).is_ok_and(|found| !found.is_file()) => return Ok(Destination::Stream),
-                Err(_) if is_in(&run_dir.join("store")) => {
+                Err(_) if is_in(&run_dir.join(Archive::FOLDER)) => {
                     return Err(refuse("the run's tables are kept in that directory"));
                 }
                 Err(_) => return Ok(Destination::File(folder.join(name))),
@@ -73,25 +85,36 @@ impl Destination {
         Err(refuse("its links go round in a circle"))
     }
 
+    /// Fails if it is a file whose extension names a format, other than those that are `written`.
+    pub fn refuse_other_formats(&self, written: &[&str], what_is_written: &str) -> Result<(), Error> {
+        let Destination::File(path) = self else { return Ok(()) };
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        if FORMATS.split(' ').any(|format| format == extension) && !written.contains(&extension.as_str()) {
+            return Err(Error::invalid(format!("cannot write a .{extension} file: {what_is_written}")));
+        }
+        Ok(())
+    }
+
     /// How many bytes can be written, and what sets that bound.
     pub fn room(&self) -> Option<(u64, &'static str)> {
-        let free = match self {
-            Destination::File(path) => platform::disk(path).map(|room| room.free),
-            Destination::Stdout if is_plain(io::stdout()) => {
-                let disk = rustix::fs::fstatvfs(io::stdout()).ok().filter(|disk| disk.f_blocks > 0);
-                disk.map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize))
-            }
+        let disk = match self {
+            Destination::File(path) => platform::disk(path),
+            Destination::Stdout if is_plain(io::stdout()) => platform::disk_of_file(io::stdout()),
             _ => return None,
         };
-        let limit = getrlimit(Resource::Fsize).current;
-        let bounds = [(free, "free on its disk"), (limit, "allowed by this process's file-size limit (ulimit -f)")];
+        let memory = disk.filter(|disk| disk.is_in_memory).and_then(|_| platform::memory());
+        let bounds = [
+            (disk.map(|disk| disk.room.free), "free on its disk"),
+            (memory.map(|(room, _)| room.free), "free in memory, where its directory is kept"),
+            (getrlimit(Resource::Fsize).current, "allowed by this process's file-size limit (ulimit -f)"),
+        ];
         bounds.into_iter().filter_map(|(bytes, bound)| Some((bytes?, bound))).min()
     }
 
     /// Writes to the file that was given as `name`. `None` means that it is a pipe whose reader went away.
     pub fn write<T>(&self, name: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<Option<T>> {
         let result = match self {
-            Destination::File(path) => platform::replace_file(path, Owner::User, |draft| write(draft)),
+            Destination::File(path) => replace_unless_stopped(path, write),
             Destination::Inherited(file) => write(&mut &*file),
             _ => File::options().append(true).open(name).map_err(Into::into).and_then(|mut file| write(&mut file)),
         };
@@ -101,6 +124,15 @@ impl Destination {
             None => Err(error),
         })
     }
+}
+
+/// Replaces a file. A signal meanwhile ends the process, and leaves no draft behind.
+fn replace_unless_stopped<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+    let trap = Trap::set()?;
+    platform::replace_file(path, Owner::User, |draft| {
+        trap.remove_and_exit(draft.path().to_owned())?;
+        write(draft.as_file_mut())
+    })
 }
 
 /// How many bytes `write` writes.

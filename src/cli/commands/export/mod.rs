@@ -13,7 +13,7 @@ use crate::Error;
 use crate::cli::args::{Common, ExportArgs, ExportFormat, load_or};
 use crate::cli::output::{self, to_stdout};
 use crate::{Extent, Form, RunDirectory, Selection};
-use destination::Destination;
+use destination::{Destination, named_file};
 use mexwave_text::bytes;
 
 pub fn run(common: &Common, args: &ExportArgs) -> Result<()> {
@@ -22,6 +22,8 @@ pub fn run(common: &Common, args: &ExportArgs) -> Result<()> {
     if args.header && form != Form::Bfile {
         return Err(Error::invalid("--header writes the comments of a b-file, so it goes with no other format").into());
     }
+    let destination = Destination::new(named_file(&args.output), run.path())?;
+    destination.refuse_other_formats(&["npy"], "an export is a b-file, a .csv or a .npy, and is not compressed")?;
     let extent = args.terms.map(Extent::Terms).or(args.to.map(Extent::UpTo)).unwrap_or(Extent::Whole);
     let first_index = args.offset.unwrap_or(args.table.first_position() as i64);
     let skip = u64::try_from(i128::from(args.from.unwrap_or(first_index)) - i128::from(first_index))
@@ -34,7 +36,6 @@ pub fn run(common: &Common, args: &ExportArgs) -> Result<()> {
         Ok(sequence.write(form, args.offset, out)?)
     };
 
-    let destination = Destination::new(args.output.as_deref(), run.path())?;
     if let Some((room, bound)) = destination.room() {
         // The exact size takes a pass over the table, which is worth it only when the bounds leave a doubt.
         let (least, most) = sequence.size_bounds(form, args.offset)?;
@@ -47,7 +48,7 @@ pub fn run(common: &Common, args: &ExportArgs) -> Result<()> {
     }
     let name = args.table.name();
     let game = &sequence.game;
-    let Some(path) = &args.output else {
+    let Some(path) = named_file(&args.output) else {
         return to_stdout(|out| {
             write(out)?;
             out.flush()?;
@@ -65,18 +66,19 @@ pub fn run(common: &Common, args: &ExportArgs) -> Result<()> {
 }
 
 fn form(common: &Common, args: &ExportArgs) -> Result<Form, Error> {
-    let extension = args.output.as_deref().and_then(|path| path.extension()?.to_str());
+    let output = named_file(&args.output);
+    let extension = output.and_then(|path| path.extension()?.to_str());
     let format = args.format.or_else(|| ExportFormat::from_str(extension?, true).ok());
     let usage = |text: &str| Err(Error::invalid(text));
     match format {
-        None if common.json && args.output.is_none() => Ok(Form::JsonLines),
-        Some(_) if common.json && args.output.is_none() => usage("--json with --format needs --output as well"),
+        None if common.json && output.is_none() => Ok(Form::JsonLines),
+        Some(_) if common.json && output.is_none() => usage("--json with --format needs --output as well"),
         None | Some(ExportFormat::Bfile) => Ok(Form::Bfile),
         Some(ExportFormat::Csv) => Ok(Form::Csv),
         Some(ExportFormat::Npy) if args.offset.is_some() => {
             usage("--offset has no effect on an array, which has no indices")
         }
-        Some(ExportFormat::Npy) if args.output.is_none() && io::stdout().is_terminal() => {
+        Some(ExportFormat::Npy) if output.is_none() && io::stdout().is_terminal() => {
             usage("an array is binary, so give --output or redirect it")
         }
         Some(ExportFormat::Npy) => Ok(Form::Npy),
