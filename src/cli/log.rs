@@ -54,7 +54,7 @@ fn with_usual_levels(asked: Targets) -> Targets {
 pub fn note(note: &Note) {
     let text = printable(&note.text);
     match note.level {
-        _ if !tracing::dispatcher::has_been_set() => output::note(printable(&note.to_string())),
+        _ if !tracing::dispatcher::has_been_set() => output::note(note),
         NoteLevel::Warning => tracing::warn!("{text}"),
         NoteLevel::Info | NoteLevel::Hint => tracing::info!("{text}"),
     }

@@ -11,6 +11,7 @@ mod output;
 mod progress;
 mod signals;
 mod stderr;
+mod time_left;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -28,13 +29,19 @@ pub fn main() -> ExitCode {
 pub fn run(arguments: &[OsString]) -> u8 {
     mexwave_platform::spare_address_space();
     mexwave_platform::raise_open_files();
-    let result = Cli::read(arguments).and_then(|cli| cli.map_or(Ok(()), dispatch));
+    let result = read_and_dispatch(arguments);
     if let Err(error) = &result {
         // Looked for by hand, since it must also be honoured when the arguments do not parse.
         output::report_failure(error, arguments.iter().any(|argument| argument == "--json"));
     }
     stderr::flush();
     result.map_or_else(|error| failure::exit_status(&error), |()| 0)
+}
+
+fn read_and_dispatch(arguments: &[OsString]) -> Result<()> {
+    let limit = signals::FileSizeLimit::watch()?;
+    let Some(cli) = Cli::read(arguments)? else { return Ok(()) };
+    dispatch(cli).map_err(|error| limit.explain(error))
 }
 
 fn dispatch(Cli { common, command }: Cli) -> Result<()> {

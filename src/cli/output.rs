@@ -37,7 +37,7 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
     print(serde_json::to_string(&versioned(value))?)
 }
 
-/// Prints some lines on stderr, without anything that could steer a terminal.
+/// Prints one line on stderr, without anything that could steer a terminal.
 pub fn note(text: impl Display) {
     let text = text.to_string();
     stderr::submit(move || write_note(&text));
@@ -56,9 +56,9 @@ pub fn parser_note(text: String) {
 
 /// The same as [`note`], for code that [`stderr::submit`] runs.
 pub fn write_note(text: &str) {
-    let lines: String = text.split('\n').map(|line| printable(line) + "\n").collect();
+    let line = printable(text) + "\n";
     // There is nowhere left to report that stderr failed.
-    let _ = io::stderr().write_all(lines.as_bytes());
+    let _ = io::stderr().write_all(line.as_bytes());
 }
 
 /// Says why the command failed: on stderr, and with `json` also as an object on stdout.

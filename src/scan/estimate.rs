@@ -10,7 +10,7 @@ use super::runner::ScanRunner;
 use super::snapshot_store::{MOST_BYTES, MOST_SNAPSHOTS};
 use super::{CHECKPOINT_EVERY, Scan};
 use crate::remedy::ScanName;
-use crate::run::space::{check_disk, check_memory};
+use crate::run::space::{MemoryNeed, check_disk};
 use crate::{Error, Options, Result, RunDirectory, Space};
 
 /// A trial lasts this long once it is past its first heaps, and its second half is timed.
@@ -67,7 +67,7 @@ impl RunDirectory {
         let memory = setup.about_bytes(scan.end());
         let refusal = match trial.halt {
             Some(halt) => Some(self.halt_of_scan(scan, &store, halt)),
-            None => self.check_room_for_scan(memory, disk).err(),
+            None => self.check_room_for_scan(memory, disk, cores).err(),
         };
         let space = Space::new(memory, disk, self.path(), refusal);
         Ok(ScanEstimate {
@@ -110,13 +110,14 @@ impl RunDirectory {
         Ok(Trial { heaps_per_second, end: scan.period().is_some().then(|| scan.len()), halt })
     }
 
-    pub(super) fn refuse_if_scan_is_too_large(&self, scan: &Scan, setup: Setup) -> Result<()> {
-        self.check_room_for_scan(setup.about_bytes(scan.end()), 3.0 * SNAPSHOT_BYTES)
+    pub(super) fn refuse_if_scan_is_too_large(&self, scan: &Scan, setup: Setup, threads: u32) -> Result<()> {
+        self.check_room_for_scan(setup.about_bytes(scan.end()), 3.0 * SNAPSHOT_BYTES, threads)
     }
 
-    fn check_room_for_scan(&self, memory: f64, disk: f64) -> Result<()> {
-        check_memory("job", memory)?;
-        check_disk("job", disk, self.path())
+    fn check_room_for_scan(&self, memory: f64, disk: f64, threads: u32) -> Result<()> {
+        let need = MemoryNeed { resident: memory, reserved: memory + MemoryNeed::stacks(threads) };
+        need.check_with_files("this scan".into(), disk, self.path())?;
+        check_disk(disk, self.path())
     }
 }
 

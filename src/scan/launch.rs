@@ -1,7 +1,7 @@
 //! Running a scan in its folder, and keeping its record up to date.
 
 use mexwave_coordinator::{Notice, NoticeKind};
-use mexwave_games::scan::{Halt, MAX_WINDOW, Setup};
+use mexwave_games::scan::{Halt, MAX_WINDOW, SPARSE_BY, Setup};
 use mexwave_games::{Kernel, MAX_NIM_HEAP, TableKind, TableSpec};
 
 use super::record::Record;
@@ -21,7 +21,7 @@ impl RunDirectory {
         if options.threads == Some(0) {
             return Err(Error::invalid("a scan runs on this machine, so it needs at least one thread"));
         }
-        self.refuse_if_scan_is_too_large(scan, setup)?;
+        self.refuse_if_scan_is_too_large(scan, setup, options.thread_count())?;
         mexwave_worker::self_test(kernel)?;
 
         let has_snapshots = || Ok::<_, Error>(!self.snapshot_store(&scan.game).lens()?.is_empty());
@@ -83,6 +83,12 @@ impl RunDirectory {
     pub(super) fn halt_of_scan(&self, scan: &Scan, store: &SnapshotStore, halt: Halt) -> Error {
         let game = &scan.game;
         match halt {
+            Halt::NotSparse if scan.window.next_power_of_two() < SPARSE_BY => {
+                let window = scan.window.next_power_of_two();
+                let cause = format!("a window of {window} heaps is too small to tell whether {game} is sparse; ");
+                let wider = Scan { window: SPARSE_BY, ..scan.clone() };
+                Error::Invalid(reason![cause, self.scanning(&wider), " looks further"])
+            }
             Halt::NotSparse => {
                 let spec = TableSpec { kind: TableKind::Nim, moves: game.clone() };
                 let job = job_up_to(&spec, scan.to.unwrap_or(1 << 20).min(MAX_NIM_HEAP));

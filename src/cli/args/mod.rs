@@ -73,6 +73,7 @@ impl Common {
     /// That directory, with its notes on stderr. The commands that it suggests name `sets` by the files that were given.
     pub fn directory(&self, sets: &[&Option<SetArg>]) -> Result<RunDirectory> {
         let mut run = RunDirectory::new(self.run_dir()).on_event(ProgressDisplay::listener(None));
+        run.refuse_inner_folder()?;
         for set in sets.iter().copied().flatten() {
             if let Some(path) = set.file() {
                 run.place.add_set_file(set.load()?, path);
@@ -193,7 +194,7 @@ pub enum Command {
     Export(ExportArgs),
     /// Print a completion script for a shell
     #[command(after_help = "Examples:
-  source <(mexwave completions bash)
+  eval \"$(mexwave completions bash)\"
   mexwave completions fish > ~/.config/fish/completions/mexwave.fish")]
     Completions {
         /// The shell

@@ -72,7 +72,7 @@ pub struct ScanArgs {
     /// The last heap [default: none; it goes on until a period is proved, or it is stopped]
     #[arg(long, value_name = "N", value_parser = input::number)]
     pub to: Option<u64>,
-    /// How many heaps it may hold at each end, at about 5 bytes for each [default: 2^26]
+    /// How many heaps it may hold at each end, at about 5 bytes for each; rounded up to a power of two [default: 2^26]
     #[arg(long, value_name = "N", value_parser = input::number)]
     pub window: Option<u64>,
     /// Only estimate the time, memory and disk that it needs

@@ -54,6 +54,11 @@ pub fn print_for_job(common: &Common, estimate: &Estimate) -> Result<()> {
             estimate.kernel
         ),
         format!(
+            "           likely between {} and {}",
+            duration(estimate.seconds_range[0]),
+            duration(estimate.seconds_range[1])
+        ),
+        format!(
             "           {} on one core; at least {} on any number",
             duration(estimate.core_seconds),
             duration(estimate.least_seconds)

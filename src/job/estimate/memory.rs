@@ -1,11 +1,12 @@
 //! The memory and address space that a process needs for a job, against what it may have.
 
-use mexwave_games::{Cost, TableSpec};
-use mexwave_text::bytes;
+use std::path::Path;
 
+use mexwave_games::{Cost, TableSpec};
+
+use crate::Result;
 use crate::remedy::{Argument, reason};
-use crate::run::space::check_memory;
-use crate::{Error, Result};
+use crate::run::space::MemoryNeed;
 
 /// The memory of a process with empty tables.
 const BASE: f64 = 12e6;
@@ -13,17 +14,10 @@ const BASE: f64 = 12e6;
 const PER_THREAD: f64 = 4e6;
 const LEAST_PEAK: f64 = 2e6;
 const MOST_PEAK: f64 = 48e6;
-/// The address space of a thread's stack, and how many threads there are beside those that compute.
-const STACK: f64 = 2.2e6;
-const OTHER_THREADS: f64 = 20.0;
-
 /// What one process needs for a job.
 pub(crate) struct Memory {
     threads: u32,
-    /// The memory in use at a usual moment.
-    pub needed: f64,
-    /// The address space at the peak, since running out of that aborts the process.
-    reserved: f64,
+    pub need: MemoryNeed,
 }
 
 impl Memory {
@@ -33,26 +27,19 @@ impl Memory {
         let entries = sum(&TableSpec::about_bytes);
         let waiting = sum(&|spec, len| Cost::of_table(spec, len).waiting_bytes(len) * len as f64);
         let peak = ((waiting + entries) / thread_count.max(1.0)).clamp(LEAST_PEAK, MOST_PEAK);
-        let needed = BASE + peak.min(PER_THREAD) * thread_count + entries;
+        let resident = BASE + peak.min(PER_THREAD) * thread_count + entries;
         // Ranges that wait for the frontier may take a quarter as much as the tables.
-        let working = peak * thread_count + waiting.min(entries / 4.0) + STACK * (thread_count + OTHER_THREADS);
+        let working = peak * thread_count + waiting.min(entries / 4.0) + MemoryNeed::stacks(threads);
         let reserved = BASE + entries + sum(&TableSpec::about_spare_bytes) + working;
-        Memory { threads, needed, reserved }
+        Memory { threads, need: MemoryNeed { resident, reserved } }
     }
 
-    /// Fails unless this process can have it.
-    pub fn check(&self) -> Result<()> {
-        if let Some(allowed) = mexwave_platform::address_space()
-            && self.reserved > allowed as f64
-        {
-            let need = format!(
-                " this job needs about {} of virtual memory, but only {} is allowed by this process's address-space \
-                 limit (ulimit -v)",
-                bytes(self.reserved),
-                bytes(allowed as f64)
-            );
-            return Err(Error::Invalid(reason!["with ", Argument::Threads(self.threads), need]));
-        }
-        check_memory("job", self.needed)
+    /// Fails unless this process can have it, while it adds `file_bytes` to `directory`.
+    pub fn check(&self, file_bytes: f64, directory: &Path) -> Result<()> {
+        self.need.check_with_files(
+            reason!["with ", Argument::Threads(self.threads), " this job"],
+            file_bytes,
+            directory,
+        )
     }
 }

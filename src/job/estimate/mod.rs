@@ -6,6 +6,7 @@ mod stopwatch;
 mod strips;
 pub mod time;
 
+use mexwave_checkpoint::StoredTable;
 use mexwave_games::{Axis, Board, Cost, Job, Kernel, TableSpec};
 use mexwave_platform as platform;
 use serde::Serialize;
@@ -14,12 +15,14 @@ use crate::remedy::reason;
 use crate::run::overflow_refusal;
 use crate::run::space::check_disk;
 use crate::{Error, Options, Result, RunDirectory, Space};
-pub(crate) use memory::Memory;
+use memory::Memory;
 use pace::Pace;
 use time::TableWork;
 
 /// The catalog, the outcome and the reports.
 const BASE_DISK: f64 = 100e3;
+/// Real jobs have taken within this factor of their estimates. A sample shows neither their values nor their caches.
+const USUAL_ERROR: f64 = 2.0;
 
 /// What the rest of a job will take.
 #[derive(Clone, Debug, Serialize)]
@@ -33,6 +36,8 @@ pub struct Estimate {
     pub cores: u32,
     /// The time that is left.
     pub seconds: f64,
+    /// The least and the most that it is likely to be.
+    pub seconds_range: [f64; 2],
     /// The time on one core.
     pub core_seconds: f64,
     /// The time on the best number of cores.
@@ -99,6 +104,24 @@ pub(super) fn core_seconds(job: &Job, kernel: Kernel) -> Result<f64> {
     Ok(time::seconds(&work.tables, work.all_counts, 1))
 }
 
+/// Each table of a job, with how much of it `open` finds stored.
+fn needs(job: &Job, open: impl Fn(&TableSpec) -> Result<Option<StoredTable>, mexwave_checkpoint::Error>) -> Vec<Need> {
+    let need = |(spec, len): (TableSpec, u64)| {
+        // A table that cannot be read counts as absent: the run will name the damage and compute it again.
+        let stored = open(&spec).ok().flatten().and_then(|table| table.positions().ok());
+        Need { stored: stored.unwrap_or(0).min(len), spec, len }
+    };
+    job.tables().into_iter().map(need).collect()
+}
+
+/// Fails unless a worker that keeps its replicas in `folder` has the memory for a job.
+#[cfg(feature = "cli")]
+pub(crate) fn check_room_for_worker(job: &Job, threads: u32, folder: &std::path::Path) -> Result<()> {
+    let replicas = mexwave_checkpoint::Disk::new(folder);
+    let needs = needs(job, |spec| StoredTable::open(&replicas, spec));
+    Memory::new(&job.tables(), threads).check(disk_bytes(&needs), folder)
+}
+
 /// The disk space that the rest of a job takes.
 fn disk_bytes(needs: &[Need]) -> f64 {
     let growth = |need: &Need| need.spec.about_stored_bytes(need.len) - need.spec.about_stored_bytes(need.stored);
@@ -136,11 +159,12 @@ impl RunDirectory {
             kernel: kernel.name(),
             cores,
             seconds,
+            seconds_range: [seconds / USUAL_ERROR, seconds * USUAL_ERROR],
             core_seconds: time::seconds(&tables, parallel, 1),
             least_seconds: time::least_seconds(&tables, parallel).min(seconds),
             stored: (1.0 - left / all).clamp(0.0, 1.0),
             fits: refusal.is_none(),
-            space: Space::new(memory.needed, disk, self.path(), refusal),
+            space: Space::new(memory.need.resident, disk, self.path(), refusal),
         })
     }
 
@@ -151,18 +175,16 @@ impl RunDirectory {
     }
 
     fn needs(&self, job: &Job) -> Vec<Need> {
-        let need = |(spec, len): (TableSpec, u64)| {
-            // A table that cannot be read counts as absent: the run will name the damage and compute it again.
-            let stored = self.archive.table(&spec).ok().flatten().and_then(|table| table.positions().ok());
-            Need { stored: stored.unwrap_or(0).min(len), spec, len }
-        };
-        job.tables().into_iter().map(need).collect()
+        needs(job, |spec| self.archive.table(spec))
     }
 
     /// The error that a job is refused with, if any. A cause that lasts is named before one that may pass.
     fn refusal(&self, job: &Job, memory: &Memory, disk: f64) -> Result<Option<Error>> {
-        let causes =
-            [overflow_refusal(&job.tables()), memory.check().err(), check_disk("job", disk, self.path()).err()];
+        let causes = [
+            overflow_refusal(&job.tables()),
+            memory.check(disk, self.path()).err(),
+            check_disk(disk, self.path()).err(),
+        ];
         let may_pass = |error: &Error| matches!(error, Error::Shortage(_));
         let Some(mut error) = causes.into_iter().flatten().min_by_key(may_pass) else { return Ok(None) };
         if let Error::Invalid(cause) | Error::Shortage(cause) | Error::Overflow(cause) = &mut error

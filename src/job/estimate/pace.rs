@@ -2,7 +2,6 @@
 
 use std::hint::black_box;
 use std::ops::Range;
-use std::time::Instant;
 
 use mexwave_games::{Axis, Board, Cost, Error, Kernel, RangeSolver, Slice, Table, TableSpec};
 
@@ -11,7 +10,7 @@ use super::strips::Strip;
 
 /// A table is sampled until this many seconds are spent. More would reach sizes that are more like the job's.
 const SAMPLING: f64 = 0.12;
-/// The nominal seconds in one range of the sample: long enough to time, and short enough to be rarely preempted.
+/// The nominal seconds in one range of the sample: long enough to time, and short enough to have many.
 const STEP: f64 = 0.004;
 /// A run reads and encodes each entry again for its digest, for the disk, for the last check and for the report.
 const PASSES_AFTER_SOLVING: usize = 4;
@@ -31,12 +30,13 @@ impl Pace {
         let table = Table::new(spec.clone(), cost.end_of(0, 10.0 * SAMPLING))?;
         let next =
             |start: u64| start..cost.end_of(start, STEP).min(start + spec.kind.longest_slice()).min(table.capacity());
-        let started = Instant::now();
+        let mut spent = 0.0;
         let mut samples = Vec::new();
-        while table.len() < table.capacity() && (samples.is_empty() || started.elapsed().as_secs_f64() < SAMPLING) {
+        while table.len() < table.capacity() && spent < SAMPLING {
             let range = next(table.len());
             let (appended, seconds) = timed(|| solve_and_hand_over(kernel, &table, range.clone()));
             appended?;
+            spent += seconds;
             samples.push((seconds, cost.work(range.clone())));
             if table.len() != range.end {
                 return Err(Error::ValueOverflow { position: table.len() });

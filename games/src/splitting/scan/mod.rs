@@ -28,7 +28,7 @@ pub use host::{Halt, Host};
 use recurrence::{State, digest_of};
 use replay::Replay;
 use round::Round;
-pub use setup::{LEAST_WINDOW, MAX_SCANNED_HEAP, MAX_WINDOW, Setup};
+pub use setup::{LEAST_WINDOW, MAX_SCANNED_HEAP, MAX_WINDOW, SPARSE_BY, Setup};
 use snapshot::{RareHeaps, SHALLOW, state_len};
 pub use snapshot::{ScanFigures, Snapshot};
 use summary::Summary;

@@ -12,7 +12,7 @@ pub const MAX_WINDOW: u64 = 1 << 30;
 /// The largest heap that a scan goes to. Every heap's number is then exact in JSON.
 pub const MAX_SCANNED_HEAP: u64 = 1 << 52;
 /// A game that has no mask at this many heaps is refused.
-const SPARSE_BY: u64 = 1 << 16;
+pub const SPARSE_BY: u64 = 1 << 16;
 
 /// A game, and how it is scanned.
 #[derive(Clone, Copy)]
