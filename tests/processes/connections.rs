@@ -27,6 +27,8 @@ fn addresses(process: &Process) -> Vec<String> {
 
 #[test]
 fn idle_connections_keep_out_nobody_and_are_closed() {
+    // This holds 450 sockets, and macOS starts a process with room for 256.
+    mexwave_platform::raise_open_files();
     let sandbox = Sandbox::impatient();
     let coordinator = coordinator_with_few_files(&sandbox, 128, "--board 1e6 --checkpoint-every 50ms");
     let ports = addresses(&coordinator);

@@ -18,7 +18,7 @@ fn events(sandbox: &Sandbox, flags: &str) -> String {
 fn the_history_tells_of_a_lost_worker_a_kill_and_a_resume() {
     let sandbox = Sandbox::new();
     sandbox.run("history").expect(4, "holds no job");
-    let coordinator = sandbox.coordinator("--board 1e9");
+    let coordinator = sandbox.coordinator("--board 1e8");
     let worker = sandbox.worker("a");
     coordinator.wait_to_say("joined");
     worker.signal(Signal::KILL);

@@ -8,6 +8,7 @@ mod connections;
 mod history;
 mod joining;
 mod kills;
+mod limits;
 mod memory;
 mod operating;
 mod page;

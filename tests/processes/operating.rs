@@ -47,6 +47,30 @@ fn removing_a_job_frees_what_only_it_needs() {
 }
 
 #[test]
+fn removing_all_jobs_can_be_repeated_after_a_crash_at_any_step() {
+    let sandbox = Sandbox::new();
+    sandbox.json("run --board 3000");
+    sandbox.json("run --board 1e4 --stones 1e4");
+    let files = files_in(&sandbox.path("mexwave-run/store"));
+    for steps in 0.. {
+        let disk = Memory::default();
+        let archive = Archive::new(Arc::new(disk.clone()));
+        for (name, bytes) in &files {
+            archive.storage().replace(name.to_str().unwrap(), bytes).unwrap();
+        }
+        archive.storage().replace("notes.log", b"not mexwave's").unwrap();
+        disk.fail_after(steps);
+        let is_whole = archive.remove_all().is_ok();
+        disk.crash(|choices| steps as usize % choices);
+        archive.remove_all().unwrap();
+        assert_eq!(archive.storage().list().unwrap(), ["notes.log"]);
+        if is_whole {
+            return assert!(steps > 10);
+        }
+    }
+}
+
+#[test]
 fn a_removal_that_crashes_at_any_write_harms_no_other_job_and_can_be_repeated() {
     let sandbox = Sandbox::new();
     sandbox.json("run --board 3000");

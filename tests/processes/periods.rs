@@ -127,7 +127,7 @@ fn a_survey_has_the_same_rows_however_it_is_threaded_split_or_killed() {
     let sandbox = Sandbox::new();
     let family = "survey --moves 3 --largest-up-to 25 --up-to 200";
     let whole = printed(&sandbox, &format!("{family} --threads 1"));
-    assert!(whole.lines().count() == 2301 && whole.contains("\n\"2,5,7\",22,0\n") && whole.contains(",,\n"));
+    assert!(whole.lines().count() == 2301 && whole.contains("\n\"take 2,5,7\",22,0\n") && whole.contains(",,\n"));
     let part = |part| {
         printed(&sandbox, &format!("{family} --threads 5 --part {part}/7")).split_once('\n').unwrap().1.to_owned()
     };

@@ -109,6 +109,23 @@ fn a_stopped_survey_resumes() {
     assert_eq!(resumed, sandbox.run(survey).stdout);
 }
 
+/// Made by release 0.1.2, which was stopped after four rows of `survey --games games.txt --output rows.csv`.
+#[test]
+fn a_half_written_survey_resumes_and_comes_out_in_one_form() {
+    let survey = "survey --games games.txt --output rows.csv";
+    let rows = "game,period,preperiod\ntake 1-3,4,0\n\"take 1,100\",101,0\ncode 4.0,2,1\ncode 0.161,,\ncode 0.06,,\n\
+                code 0.04,,\n\"take 2,5,7\",22,0\ncode 0.77,12,71\n";
+    let sandbox = Sandbox::with_fixture("survey-half-written");
+    let written = || std::fs::read_to_string(sandbox.path("rows.csv")).unwrap();
+    // Its sets had the limit of codes, so the default of today is another survey.
+    sandbox.run(survey).expect(0, "whose default for such a list was --up-to 65536");
+    assert_eq!(written(), rows);
+    std::fs::write(sandbox.path("rows.csv"), "").unwrap();
+    sandbox.run(&format!("{survey} --up-to 65536")).expect(0, "kept 4 of 8 games");
+    assert_eq!(written(), rows);
+    assert_eq!(files_in(&sandbox.path("")).len(), 2);
+}
+
 /// Made by release 0.1.2, with `scan --code .167 --to 6000 --window 2^12` and `verify`.
 #[test]
 fn a_scan_opens_and_carries_on() {

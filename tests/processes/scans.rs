@@ -71,6 +71,8 @@ fn what_cannot_be_scanned_is_refused_with_what_to_do() {
     sandbox.run("scan --code .167 --window 5").expect(2, "from 2^12");
     sandbox.run("scan --code .167 --to 2^60").expect(2, "2^52");
     sandbox.run("scan --code .167 --threads 0").expect(2, "at least one thread");
+    let narrow = sandbox.run("scan --code .6 --window 2^12");
+    narrow.expect(2, "a window of 4096 heaps is too small").expect(2, "--window 65536");
     // Officers has rare heaps from 16563 to 20627.
     sandbox.run("scan --code officers --to 3e4 --window 2^14").expect(2, "heap 16563").expect(2, "--window 32768");
     assert_eq!(sandbox.json("report")["max_heap"], 16563 - 1);
@@ -92,7 +94,7 @@ fn a_period_ends_a_scan_and_serves_period_and_surveys() {
 
     fs::write(sandbox.path("games.txt"), "game\r\n.56\r\n\"2,5,7\"\r\n.06 # dense\r\n").unwrap();
     let rows = sandbox.run("survey --games games.txt --up-to 1000").stdout;
-    assert_eq!(rows, "game,period,preperiod\n0.56,,\n\"2,5,7\",22,0\n0.06,,\n");
+    assert_eq!(rows, "game,period,preperiod\ncode 0.56,,\n\"take 2,5,7\",22,0\ncode 0.06,,\n");
     let rows = sandbox.run("survey --games games.txt --figures --up-to 3000 --json").stdout;
     for (row, game) in rows.lines().zip(["--code .56", "--take 2,5,7", "--code .06"]) {
         let row: Value = row.parse().unwrap();
@@ -103,6 +105,19 @@ fn a_period_ends_a_scan_and_serves_period_and_surveys() {
     assert_eq!(rows.lines().count(), 3);
     sandbox.json("remove --all");
     sandbox.run("status").expect(4, "");
+}
+
+#[test]
+fn progress_counts_within_a_long_game_and_to_no_end_that_is_not_known() {
+    let sandbox = Sandbox::new();
+    fs::write(sandbox.path("games.txt"), ".167").unwrap();
+    let survey = sandbox.spawn("survey --games games.txt --up-to 2e10 --threads 1");
+    let scan = sandbox.spawn("scan --code .167 --threads 1");
+    wait_until("a share above 0", || {
+        survey.log().lines().any(|line| line.contains(" left") && !line.contains(" 0.0%"))
+    });
+    assert!(!survey.log().contains("years"), "{}", survey.log());
+    scan.wait_to_say("heaps a second, until a period is proved\n");
 }
 
 #[test]

@@ -106,9 +106,25 @@ fn a_small_table_is_computed_and_a_large_one_names_the_run_that_stores_it() {
     }
     assert!(sandbox.snapshot().is_empty());
     sandbox.run("export cold --to 1e11").refused(4, "`mexwave run --stones 100000000000`");
-    sandbox.run("export first-occurrences --terms 2000").refused(4, "`mexwave run --nim-values ");
+    sandbox.run("export first-occurrences --terms 1e9").refused(4, "`mexwave run --nim-values ");
     sandbox.run("export w --to 1e8 --heights cubes").refused(4, "`mexwave run --board 100000000 --heights cubes`");
     sandbox.run("export outcomes --terms 1e19").refused(2, "at most 10^15");
+}
+
+#[test]
+fn a_table_grows_no_further_than_its_terms_need() {
+    let sandbox = Sandbox::new();
+    let values = reference::values(TableKind::Nim, &MoveSet::from_runs([1..=1, 4..=u64::MAX]).unwrap(), 200);
+    let firsts = (0..100).map(|value| values.iter().position(|&other| other == value).unwrap() as u64);
+    let exported = sandbox.export("first-occurrences --take 1,4- --terms 100");
+    assert!(exported == wide(firsts) && exported[99] == 197);
+    // Doubling passes heap 131072, whose value does not fit. That is an error only if its term is wanted.
+    assert_eq!(sandbox.export("first-occurrences --take 1,4- --from 65535 --terms 1"), [131_069]);
+    sandbox.run("export first-occurrences --take 1,4- --from 65536 --terms 1").expect(2, "131072");
+
+    assert_eq!(sandbox.export("cold --take 1,4- --terms 2"), [0, 2]);
+    assert_eq!(sandbox.export("cold --take 1,4- --misere --terms 2"), [1, 3]);
+    sandbox.run("export cold --take 1,4- --terms 3").refused(2, "at most 2 terms");
 }
 
 #[test]
@@ -176,7 +192,7 @@ fn a_damaged_table_is_never_exported_and_resume_mends_it() {
 fn an_output_that_is_an_open_descriptor_is_added_to() {
     let sandbox = Sandbox::new();
     sandbox.shell("ln -s /dev/stdout link").ok();
-    let survey = ("survey --largest 1", "game,period,preperiod\n1,2,0\n");
+    let survey = ("survey --largest 1", "game,period,preperiod\ntake 1,2,0\n");
     for (command, rows) in [("export cold --to 5", "0 0\n1 2\n2 5\n"), survey] {
         for output in ["/dev/stderr 2>>log", "/proc/self/fd/1 >>log", "link >>log", "/dev/fd/3 3>>log"] {
             sandbox.shell(&format!("echo before >log; mexwave {command} --output {output}")).ok();

@@ -4,9 +4,11 @@ mod codes;
 mod exports;
 mod publishing;
 mod queries;
+mod round_trips;
 mod sets;
 mod shortcuts;
 mod sources;
 #[path = "../support/mod.rs"]
 mod support;
+mod surveys;
 mod usage;

@@ -74,7 +74,7 @@ fn every_command_has_examples_completions_and_a_place_in_the_manual() {
         }
     }
     let complete = "COMP_WORDS=(mexwave exp); COMP_CWORD=1; _mexwave mexwave exp mexwave; echo $COMPREPLY";
-    assert_eq!(sandbox.shell(&format!("source <(mexwave completions bash); {complete}")).ok().stdout, "export\n");
+    assert_eq!(sandbox.shell(&format!("eval \"$(mexwave completions bash)\"; {complete}")).ok().stdout, "export\n");
     assert_eq!(sandbox.run("--version").ok().stdout, format!("mexwave {}\n", env!("CARGO_PKG_VERSION")));
     assert!(sandbox.snapshot().is_empty());
 }
@@ -114,16 +114,48 @@ fn names_of_workers_and_files_stay_text() {
 }
 
 #[test]
-fn a_value_past_16_bits_exits_with_2_from_every_command() {
+fn a_value_past_16_bits_exits_with_2_from_every_command_about_one_game() {
     let sandbox = Sandbox::new();
-    sandbox.write("games", "1,4-\n");
+
     for command in [
         "query stones 200000 7 --take 1,4-",
         "export nim-values --take 1,4- --to 200000 --output values",
-        "survey --games games --figures --up-to 200000",
         "run --nim-values 2e5 --take 1,4- --dry-run",
         "run --nim-values 2e5 --take 1,4-",
     ] {
         sandbox.run(command).expect(2, "131072");
     }
+}
+
+#[test]
+fn a_name_takes_one_line_of_a_message_and_survives_in_a_suggested_command() {
+    let sandbox = Sandbox::new();
+    sandbox.shell(r"mexwave query stones 1 --take @$'no\nsuch'").refused(2, "cannot read no?such");
+    for name in [r"$'a\tb'", r"$'a\nb'", r#""it's""#, "'-a $b'"] {
+        let advice = sandbox.shell(&format!("mexwave report 10 --dir={name}")).refused(4, "first run").stderr;
+        sandbox.shell(advice.split('`').nth(1).unwrap()).ok();
+        sandbox.shell(&format!("mexwave report 10 --dir={name}")).ok();
+    }
+}
+
+#[test]
+fn a_folder_inside_a_run_directory_is_not_taken_for_an_empty_one() {
+    let sandbox = Sandbox::after("10 --dir outer");
+    sandbox.run("scan --code .167 --to 100 --dir outer").ok();
+    let before = sandbox.snapshot();
+    for command in ["verify", "status", "run 10"] {
+        for folder in ["store", "scans", "scans/0.167"] {
+            let refusal = sandbox.run(&format!("{command} --dir outer/{folder}")).refused(2, "part of a run directory");
+            assert!(refusal.stderr.ends_with("/outer\n"), "{refusal:?}");
+        }
+    }
+    assert!(sandbox.snapshot() == before);
+    sandbox.run("run 10 --dir store").ok();
+    sandbox.run("verify --dir store").ok();
+}
+
+#[test]
+fn the_help_of_period_names_no_set_that_it_refuses() {
+    let help = Sandbox::new().run("period --help").ok().stdout;
+    assert!(help.contains("a finite set") && !help.contains("squares"), "{help}");
 }
