@@ -1,3 +1,13 @@
+# On a full cluster, waiting workers would take the place of an evicted coordinator, and nothing would go on. With a
+# lower priority they make way for it, and the coordinator needs no rank above other people's pods.
+apiVersion: scheduling.k8s.io/v1
+kind: PriorityClass
+metadata:
+  name: mexwave-worker
+value: -1
+preemptionPolicy: Never
+description: Workers of mexwave, which lose no finished work when they are preempted
+---
 # Each index is one worker, which fails on its own.
 apiVersion: batch/v1
 kind: Job
@@ -18,6 +28,7 @@ spec:
       labels: {app.kubernetes.io/name: mexwave-worker}
     spec:
       restartPolicy: Never
+      priorityClassName: mexwave-worker
       topologySpreadConstraints:
         - maxSkew: 1
           topologyKey: kubernetes.io/hostname
