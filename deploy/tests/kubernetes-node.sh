@@ -7,34 +7,44 @@
 # The mount point and the type of each cgroup hierarchy, and the options that name it.
 hierarchies() { findmnt --types cgroup,cgroup2 --noheadings --raw --output TARGET,FSTYPE,FS-OPTIONS; }
 
-# in_own_cgroups "$@": starts the test again in new cgroups, which it takes for the root ones. When it has ended, they go
-# with all that its pods have left in them, and so does its scratch directory, which has mounts until then.
+# in_own_cgroups "$@": starts the test again in new cgroups, which it takes for the root ones. They lie inside its present
+# ones, whose limits still hold. When it has ended, they go with all that its pods have left in them, and so does its
+# scratch directory, which has mounts until then.
 in_own_cgroups() {
     [[ -z ${MEXWAVE_TEST_CGROUPS:-} ]] || return 0
+    # With cgroup v2 alone, a group that has processes cannot hand on its controllers.
+    [[ ! -e /sys/fs/cgroup/cgroup.controllers ]] || fail "the node needs the controllers of cgroup v1"
     export MEXWAVE_TEST_CGROUPS=mexwave-test-$$
     TMPDIR=$(mktemp -d)
     export TMPDIR
     chmod 755 "$TMPDIR"
+    cgroups=()
     trap remove_own_cgroups EXIT
+    local root members present group
+    while read -r root _; do
+        members=$(grep --recursive --files-with-matches --line-regexp --no-messages --include=cgroup.procs $$ "$root" || true)
+        [[ -n $members ]] || fail "this process is in no cgroup of $root"
+        present=$(dirname "$members")
+        group=$present/$MEXWAVE_TEST_CGROUPS
+        mkdir "$group"
+        cgroups+=("$group")
+        [[ ! -e $present/cpuset.cpus ]] || cp "$present"/cpuset.{cpus,mems} "$group"
+    done < <(hierarchies)
     (
-        local root group
-        while read -r root _; do
-            group=$root/$MEXWAVE_TEST_CGROUPS
-            mkdir "$group"
-            [[ ! -e $root/cpuset.cpus ]] || cp "$root"/cpuset.{cpus,mems} "$group"
+        for group in "${cgroups[@]}"; do
             echo "$BASHPID" >"$group/cgroup.procs"
-        done < <(hierarchies)
+        done
         exec unshare --cgroup bash "$0" "$@"
     )
     exit
 }
 
 remove_own_cgroups() {
-    local root
-    while read -r root _; do
+    local group
+    for group in "${cgroups[@]}"; do
         # Its last processes take a moment to go.
-        eventually "no cgroup is left" find "$root" -depth -type d -path "$root/$MEXWAVE_TEST_CGROUPS*" -delete >/dev/null
-    done < <(hierarchies)
+        eventually "no cgroup is left" find "$group" -depth -type d -delete >/dev/null
+    done
     rm -rf "$TMPDIR"
 }
 
@@ -49,12 +59,6 @@ hide_the_machine() {
         umount "$root"
         mount -t "$type" -o "$options" cgroup "$root"
     done <hierarchies
-    # With cgroup v2 alone, a group hands on its controllers only once it has no process of its own.
-    if [[ -e /sys/fs/cgroup/cgroup.controllers ]]; then
-        mkdir /sys/fs/cgroup/node
-        echo 1 >/sys/fs/cgroup/node/cgroup.procs
-        echo $$ >/sys/fs/cgroup/node/cgroup.procs
-    fi
     for setting in vm/{overcommit_memory=1,panic_on_oom=0} kernel/{panic=10,panic_on_oops=1} \
         kernel/keys/root_max{keys=1000000,bytes=25000000}; do
         place=$(mktemp -p /run)

@@ -58,6 +58,7 @@ eventually "the workers have found the coordinator by its name" status_has '.com
 eventually "two workers wait for room" has_in_phase worker Pending 2
 
 expect "what workers see of the Secret" "$(pod worker '[.volumes[].secret.items // empty | .[].key]')" '["join"]'
+expect "a worker's request for CPUs" "$(pod worker '.containers[0].resources.requests.cpu')" '"500m"'
 composed() {
     python3 -c 'import json, sys, yaml; json.dump(yaml.safe_load(sys.stdin), sys.stdout)' \
         <"$repository/deploy/docker/compose.yaml" | jq -c ".services | $1"
@@ -88,7 +89,7 @@ as_in_the_manual scale
 as_in_the_manual rollout
 as_in_the_manual exec
 grep -q 'cold heaps = 69489' recipe/report.html || fail "the manual's page has not the published count of cold heaps"
-expect "W(10^7)" "$(read_run report | jq -r .flip.winning_move_count)" W7
+expect "W(10^7)" "$(read_run report | jq -r .flip.winning_move_count)" 7231067726119384
 expect "the coordinators' history" "$(read_run history | jq -r '.event | select(startswith("worker") | not)' | xargs)" \
     'started stopped resumed killed resumed finished'
 say "the report has the published answers"

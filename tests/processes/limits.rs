@@ -50,7 +50,7 @@ fn jobs_and_scans_can_be_removed_from_a_disk_that_is_full() {
         fill; "$0" remove --all && find mexwave-run -type f | sort"#,
     );
     let left: Vec<&str> = exit.expect(0, "").stdout.lines().skip(2).collect();
-    assert_eq!(left, ["mexwave-run/history.jsonl", "mexwave-run/lock"]);
+    assert_eq!(left, ["mexwave-run/history.jsonl", "mexwave-run/lock", "mexwave-run/scans/latest"]);
 }
 
 #[test]

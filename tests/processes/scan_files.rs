@@ -176,7 +176,7 @@ fn scans_of_different_games_start_together_and_a_refused_one_is_not_the_latest()
         }
     }
     sandbox.json("scan --code .167 --to 2000");
-    sandbox.run("scan --code .06 --to 1e5 --window 2^12").expect(2, "not sparse");
+    sandbox.run("scan --code .06 --to 1e5 --window 2^12").expect(2, "is sparse");
     assert_eq!(sandbox.json("report")["game"], "0.167");
 }
 

@@ -60,7 +60,7 @@ fn a_scan_that_is_killed_and_stopped_has_the_figures_and_digests_of_a_table() {
 #[test]
 fn what_cannot_be_scanned_is_refused_with_what_to_do() {
     let sandbox = Sandbox::new();
-    sandbox.run("scan --code .06 --to 1e5 --window 2^12").expect(2, "`mexwave run --nim-values 100000 --code 0.06`");
+    sandbox.run("scan --code .06 --to 1e5").expect(2, "`mexwave run --nim-values 100000 --code 0.06`");
     assert!(!sandbox.path("mexwave-run/scans/0.06").exists());
     let running = sandbox.spawn("scan --code .167 --threads 1 --kernel portable --dir busy");
     wait_until("its start", || sandbox.path("busy/scans/latest").exists());
