@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# A Kubernetes cluster of one node with two CPUs, in the namespaces of `isolate`. It is sourced after common.sh.
+# A Kubernetes cluster of one node with 1.4 CPUs to give, in the namespaces of `isolate`. It is sourced after common.sh.
 #
 # Real: etcd, the API server, the controllers, the scheduler, the kubelet, containerd, runc, kube-proxy and CoreDNS.
 # Stand-ins: the images, which are made of this machine's files, and a local volume in place of a storage class.
@@ -149,7 +149,7 @@ authorization: {mode: AlwaysAllow}
 clusterDNS: [192.0.2.254]
 clusterDomain: cluster.local
 resolvConf: ""
-systemReserved: {cpu: "$(($(nproc --all) - 2))"}
+systemReserved: {cpu: $(($(nproc --all) * 1000 - 1400))m}
 cgroupsPerQOS: false
 enforceNodeAllocatable: []
 evictionHard: {memory.available: 100Mi}
@@ -165,6 +165,8 @@ END
 }
 
 start_services() {
+    # A packet needs a route before kube-proxy's rules can redirect it.
+    ip route add 198.51.100.0/24 dev switch
     # The zeros leave the machine's settings for tracking connections, and for the OOM killer, as they are.
     kube-proxy --kubeconfig kubeconfig --hostname-override node --cluster-cidr 203.0.113.0/24 --oom-score-adj=0 \
         --conntrack-max-per-core=0 --conntrack-tcp-timeout-{established,close-wait}=0 >proxy.log 2>&1 &

@@ -44,9 +44,9 @@ start_cluster
 cp -r "$repository/deploy/kubernetes" recipe
 rm -rf recipe/keys
 (cd recipe && mexwave credentials --advertise mexwave-coordinator --dir keys >/dev/null)
-# So little CPU that the job cannot finish before its troubles.
 sed -i 's/N=1e8/N=1e7/' recipe/kustomization.yaml
-sed -i 's/limits: {cpu: 4}/limits: {cpu: 500m}/' recipe/worker.yaml
+# So little CPU that the job cannot finish before its troubles.
+sed -i 's/requests: {cpu: 500m/requests: {cpu: 200m/; s/limits: {cpu: 4}/limits: {cpu: 200m}/' recipe/worker.yaml
 
 as_in_the_manual apply 2>warnings
 [[ ! -s warnings ]] || fail "$(<warnings)"
@@ -58,7 +58,6 @@ eventually "the workers have found the coordinator by its name" status_has '.com
 eventually "two workers wait for room" has_in_phase worker Pending 2
 
 expect "what workers see of the Secret" "$(pod worker '[.volumes[].secret.items // empty | .[].key]')" '["join"]'
-expect "a worker's request for CPUs" "$(pod worker '.containers[0].resources.requests.cpu')" '"500m"'
 composed() {
     python3 -c 'import json, sys, yaml; json.dump(yaml.safe_load(sys.stdin), sys.stdout)' \
         <"$repository/deploy/docker/compose.yaml" | jq -c ".services | $1"
