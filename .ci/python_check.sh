@@ -16,6 +16,8 @@ from-wheel/bin/python -m mypy.stubtest mexwave._native
 # The commands and the Python in the last release's manual.
 mkdir released
 git -C "$root" archive "$(<"$root/.ci/last-release")" README.md docs | tar -x -C released
+# CHANGELOG.md gives the games of a survey's CSV a first word.
+sed -i 's/^1-3,4,0$/take &/' released/docs/examples.md
 MEXWAVE_MANUAL=$scratch/released PYTHONDONTWRITEBYTECODE=1 timeout 900 from-wheel/bin/pytest -q -p no:cacheprovider \
     "$root/python/tests/test_docs.py" -k "test_python_examples or test_commands_and_their_output"
 

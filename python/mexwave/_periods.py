@@ -125,7 +125,8 @@ def survey(
     every octal code of at most `digits` digits, or a list of `games`, each a set or a code. With `figures`, each row
     is a dict that also has the figures of the game's nim-values. `part=(i, n)` is the i-th of n consecutive parts,
     counted from 1.
-    A game is settled if the heaps up to `up_to` prove its period: by default 10**7, or 2**16 for codes.
+    A game is settled if the heaps up to `up_to` prove its period: by default 10**7 for each set, and 2**16 for each
+    code.
 
     >>> survey(largest=7, longest=True)
     [SurveyRow(game='2,5,7', period=22, preperiod=0, lower_bound=False)]

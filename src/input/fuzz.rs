@@ -103,7 +103,7 @@ proptest! {
             let text = decode(&bytes);
             let moves = text.clone().and_then(|text| moves::parse_file(&text)).err();
             let games = text.clone().and_then(|text| games::parse(&text)).err();
-[moves, games, text.and_then(|text| position::parse(&text)).err(), positions_of_heaps(&bytes).err()]
+            [moves, games, text.and_then(|text| position::parse(&text)).err(), positions_of_heaps(&bytes).err()]
         });
         for fault in faults.into_iter().flatten() {
             prop_assert!(!fault.contains(char::is_control) && fault.len() < 600, "{:?}", fault);

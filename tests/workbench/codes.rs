@@ -97,7 +97,9 @@ fn periods_are_proved_from_a_stored_table_or_by_computing() {
     let rows = sandbox.run("survey --digits 2 --up-to 1100").ok().stdout;
     assert_eq!(rows.lines().count(), 1 + 128);
     assert!(
-        ["\ncode 0.07,34,53\n", "\ncode 0.45,20,498\n", "\ncode 0.6,,\n", "\ncode 0.77,12,71\ncode 4.0,"].iter().all(|row| rows.contains(row))
+        ["\ncode 0.07,34,53\n", "\ncode 0.45,20,498\n", "\ncode 0.6,,\n", "\ncode 0.77,12,71\ncode 4.0,"]
+            .iter()
+            .all(|row| rows.contains(row))
     );
 }
 

@@ -94,7 +94,6 @@ impl Archive {
             store.save_twin_record(REFUTED, &refutations)?;
         }
         let mut files = self.files_from(&job_file(job.id(), ""))?;
-
         files.push(job_file(job.id(), "log"));
         files.iter().try_for_each(|name| store.remove(name))?;
         for (spec, needed) in &tables {

@@ -106,7 +106,6 @@ fn launch(common: &Common, run: RunDirectory, order: Order) -> Result<()> {
         Work::Job(job) => Subject::from(job),
         Work::Scan(scan) => Subject::from(scan),
     };
-
     let options = Options { timeout: timeout()?, ..options };
     log::start()?;
     let live = options.http.as_deref().map(|address| Live::bind(address, options.timeout)).transpose();

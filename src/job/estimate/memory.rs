@@ -14,6 +14,7 @@ const BASE: f64 = 12e6;
 const PER_THREAD: f64 = 4e6;
 const LEAST_PEAK: f64 = 2e6;
 const MOST_PEAK: f64 = 48e6;
+
 /// What one process needs for a job.
 pub(crate) struct Memory {
     threads: u32,
