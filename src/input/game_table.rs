@@ -28,6 +28,18 @@ fn width(record: &StringRecord) -> usize {
     record.len() - record.iter().rev().take_while(|cell| content(cell).is_empty()).count()
 }
 
+/// The first and the last move of a set that is written as `5` or `1-3`.
+fn one_run(set: &str) -> Option<(u64, u64)> {
+    let (first, last) = set.split_once('-').unwrap_or((set, set));
+    Some((first.parse().ok()?, last.parse().ok()?))
+}
+
+/// Whether a line is the names of several columns. In a title, a blank would follow each comma.
+pub(super) fn has_column_names(line: &str) -> bool {
+    let mut cells = line.split(DELIMITERS.map(char::from)).map(|cell| cell.trim_start_matches('"'));
+    cells.clone().nth(1).is_some() && cells.all(|cell| cell.starts_with(char::is_alphabetic))
+}
+
 /// The line that names the columns of a table.
 pub(super) struct Heading {
     cells: StringRecord,
@@ -78,10 +90,38 @@ impl Heading {
             }
             match record.get(self.column).map(content) {
                 None | Some("") => return Err(format!("line {line} has no game")),
+                Some(game) if self.could_be_no_whole_game(game, &record) => {
+                    return Err(format!(
+                        "line {line}: {} could be a row's number or only a part of a game; write each game in full and \
+                         in quotes, as in \"take 2,5,7\" or \"code 4.0\"",
+                        quoted(game)
+                    ));
+                }
                 Some(game) => take(line, game)?,
             }
         }
         Ok(())
+    }
+
+    /// Whether the `game` of a record may be its number, a number that a spreadsheet made of a game, or the start of a
+    /// set whose other moves are in the next cells.
+    fn could_be_no_whole_game(&self, game: &str, record: &StringRecord) -> bool {
+        if game.matches('"').count() % 2 == 1 {
+            return true;
+        }
+        let named_set = game.strip_prefix("take ");
+        let Some((first, last)) = one_run(named_set.unwrap_or(game)) else { return false };
+        let next_number = record.get(self.column + 1).and_then(|cell| content(cell).parse::<u64>().ok());
+        let is_next_a_period = self.cells.get(self.column + 1).is_some_and(|name| content(name) == "period");
+        // The period of one run of moves is the sum of its ends, so this is a row as a survey wrote it.
+        if is_next_a_period && next_number == Some(first.saturating_add(last)) {
+            return false;
+        }
+        let could_go_on = self.delimiter == b',' && next_number.is_some();
+        match named_set {
+            Some(_) => could_go_on && is_next_a_period,
+            None => could_go_on || first == last,
+        }
     }
 
     /// Whether a record is blank, a comment, or the heading again, as in the joined parts of a survey.

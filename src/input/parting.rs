@@ -30,7 +30,7 @@ impl<'a> Parting<'a> {
     pub fn check(&mut self, row: &Row, height: usize) -> Result<(), String> {
         let last = self.last.replace(LastRow { line: row.line, outer_lists: row.outer_lists });
         let is_on_a_new_line = last.is_none_or(|last| last.line < row.line);
-        let blank_line = if is_on_a_new_line { self.blank_line_before(row.line) } else { None };
+        let gap = if is_on_a_new_line { self.gap_before(row.line) } else { None };
 
         let is_in_the_same_list = row.depth > 0 && last.is_some_and(|last| last.outer_lists == row.outer_lists);
         self.lists += usize::from(row.depth > 0 && !is_in_the_same_list);
@@ -38,7 +38,7 @@ impl<'a> Parting<'a> {
         if self.lists > 1 && (height > self.lists || row.depth > 1) {
             return Err(format!("line {}: a second list of rows could be another board, so keep one board", row.line));
         }
-        match blank_line {
+        match gap {
             Some(line) if last.is_some() && !is_in_the_same_list => Err(format!(
                 "line {line} has no disks, and could part two boards; remove it, or keep one board in a file"
             )),
@@ -46,10 +46,19 @@ impl<'a> Parting<'a> {
         }
     }
 
-    /// Passes over the lines up to `line`, and returns the last before it that is no comment.
-    fn blank_line_before(&mut self, line: u64) -> Option<u64> {
+    /// Passes over the lines up to `line`, and returns the last before it that is blank, or a comment that may head a board.
+    fn gap_before(&mut self, line: u64) -> Option<u64> {
         let between = self.lines.by_ref().take_while(|&(number, _)| number < line);
-        let blank = between.filter(|(_, text)| !text.contains('#') && !text.contains("//")).last();
-        blank.map(|(number, _)| number)
+        let gap = between.filter(|(_, text)| !is_comment(text) || names_a_board(text)).last();
+        gap.map(|(number, _)| number)
     }
+}
+
+fn is_comment(line: &str) -> bool {
+    line.contains('#') || line.contains("//")
+}
+
+fn names_a_board(comment: &str) -> bool {
+    let first_word = comment.trim_start_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+    ["board", "position"].iter().any(|name| first_word.starts_with(name))
 }

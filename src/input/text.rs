@@ -62,7 +62,8 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
 pub(super) fn decode(bytes: &[u8]) -> Result<String, String> {
     let (text, _, _) = UTF_8.decode(bytes);
     check_plain(&text)?;
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    // On Windows, Python's `csv` ends a line with CR CR LF, unless its file is opened with care.
+    Ok(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Fails on the control characters of a binary file. Zeros are also what a crash leaves in place of lost data.
