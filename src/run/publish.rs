@@ -105,7 +105,8 @@ pub(crate) fn set_aside(folder: &Path, names: &[&str]) -> Result<()> {
 impl RunDirectory {
     /// Deletes the files. Results are never read from them, so one that stays is only worth a warning.
     pub(crate) fn unpublish(&self, folder: &Path) {
-        for name in FILES {
+        // The JSON says whose they are, so it goes last.
+        for name in FILES.into_iter().filter(|&name| name != JSON).chain([JSON]) {
             self.remove_or_warn(&folder.join(name));
         }
     }

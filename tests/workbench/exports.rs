@@ -106,7 +106,7 @@ fn a_small_table_is_computed_and_a_large_one_names_the_run_that_stores_it() {
     }
     assert!(sandbox.snapshot().is_empty());
     sandbox.run("export cold --to 1e11").refused(4, "`mexwave run --stones 100000000000`");
-    sandbox.run("export first-occurrences --terms 1e9").refused(4, "`mexwave run --nim-values ");
+    sandbox.run("export cold --terms 1e11").refused(4, "`mexwave run --stones ");
     sandbox.run("export w --to 1e8 --heights cubes").refused(4, "`mexwave run --board 100000000 --heights cubes`");
     sandbox.run("export outcomes --terms 1e19").refused(2, "at most 10^15");
 }
@@ -120,7 +120,8 @@ fn a_table_grows_no_further_than_its_terms_need() {
     assert!(exported == wide(firsts) && exported[99] == 197);
     // Doubling passes heap 131072, whose value does not fit. That is an error only if its term is wanted.
     assert_eq!(sandbox.export("first-occurrences --take 1,4- --from 65535 --terms 1"), [131_069]);
-    sandbox.run("export first-occurrences --take 1,4- --from 65536 --terms 1").expect(2, "131072");
+    sandbox.run("export first-occurrences --take 1,4- --from 65536 --terms 1").expect(2, "past 16 bits");
+    sandbox.run("export first-occurrences --terms 1e9").expect(2, "past 16 bits");
 
     assert_eq!(sandbox.export("cold --take 1,4- --terms 2"), [0, 2]);
     assert_eq!(sandbox.export("cold --take 1,4- --misere --terms 2"), [1, 3]);

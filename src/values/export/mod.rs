@@ -166,12 +166,18 @@ impl Export<'_> {
             let Some(source) = source.filter(|source| source.len() < end_of_terms) else {
                 return Err(self.too_many(found));
             };
+            if self.table == ExportTable::FirstOccurrences && wanted > 1 << u16::BITS {
+                let cause = format!("{wanted} terms need nim-values past 16 bits, which no table holds");
+                return Err(Error::Overflow(cause.into()));
+            }
             // Each term takes a heap of its own.
             let least = source.len().saturating_add(wanted - found);
             let doubled = source.len().saturating_mul(2).max(FIRST_LEN).min(source.longest());
             let len = doubled.max(least).min(end_of_terms);
             let refusal = &|known: u64| match known.checked_sub(1) {
-                Some(last) => format!("the heaps up to {last} give {found} of the {wanted} terms"),
+                Some(last) => format!(
+                    "the heaps up to {last} give {found} of the {wanted} terms, and the rest may take more than one run"
+                ),
                 None => self.reached(0),
             };
             let tables = vec![(source.spec().clone(), len)];
