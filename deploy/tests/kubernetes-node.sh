@@ -54,11 +54,11 @@ hide_the_machine() {
     for place in /opt /var/lib /var/log; do
         mount -t tmpfs -o mode=755 tmpfs "$place"
     done
-    hierarchies >hierarchies
+    hierarchies >cgroup-mounts
     while read -r root type options; do
         umount "$root"
         mount -t "$type" -o "$options" cgroup "$root"
-    done <hierarchies
+    done <cgroup-mounts
     for setting in vm/{overcommit_memory=1,panic_on_oom=0} kernel/{panic=10,panic_on_oops=1} \
         kernel/keys/root_max{keys=1000000,bytes=25000000}; do
         place=$(mktemp -p /run)
