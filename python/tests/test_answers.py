@@ -94,7 +94,6 @@ def test_a_survey_has_a_row_for_each_game():
         (lambda: mexwave.nim_values(2**35), ValueError, "limited"),
         (lambda: mexwave.nim_values(70000, take="all"), ValueError, "16 bits"),
         (lambda: mexwave.nim_values(200_000, take="1,4-"), mexwave.ValueOverflowError, "131072"),
-        (lambda: mexwave.survey(games=["1,4-"], figures=True, up_to=200_000), mexwave.MexwaveError, "131072"),
         (lambda: mexwave.nim_values(9, take="kayles"), ValueError, "which code= takes"),
         (lambda: mexwave.winning_moves(10**15, code=".77"), ValueError, "with max_moves"),
         (lambda: mexwave.survey(moves=3, largest_up_to=2), ValueError, "no game"),
@@ -139,6 +138,12 @@ def test_what_may_have_lost_digits_or_heaps_is_refused(heaps, error):
 def test_an_exact_number_of_any_type_will_do():
     for three in (numpy.float32(3), numpy.float16(3), Fraction(6, 2), 3.0, numpy.float32(2**24 - 1), 0.0):
         assert not mexwave.first_player_wins(three, take=[1, 2])
+
+
+def test_a_survey_goes_on_after_a_value_past_16_bits():
+    with pytest.warns(RuntimeWarning, match="heap 131072 of take 1,4-"):
+        rows = mexwave.survey(games=["1,4-", "2,5"], figures=True, up_to=200_000)
+    assert [(row["max_heap"], row["period"]) for row in rows] == [(131_071, None), (200_000, 7)]
 
 
 def test_treblecross_says_what_a_heap_stands_for():
