@@ -1,5 +1,6 @@
 //! What a period is, and the searches that its proofs share.
 
+use bytemuck::Pod;
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 use serde_with::{As, DisplayFromStr};
@@ -29,7 +30,7 @@ impl Measure {
     }
 }
 
-/// A proved period. In JSON both numbers are decimal strings.
+/// A proved period. In JSON its numbers are decimal strings, and a saltus of 0 is left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Period {
     /// The least p for which heap n + p is like heap n, for all large n.
@@ -38,6 +39,41 @@ pub struct Period {
     /// The first heap from which that always holds.
     #[serde(with = "As::<DisplayFromStr>")]
     pub preperiod: u64,
+    /// By how much the nim-value of heap n + p is larger than that of heap n. Only an all-but game has more than 0.
+    #[serde(default, skip_serializing_if = "is_zero", with = "As::<DisplayFromStr>")]
+    pub saltus: u64,
+}
+
+fn is_zero(number: &u64) -> bool {
+    *number == 0
+}
+
+impl Period {
+    /// A period with no saltus.
+    pub const fn plain(period: u64, preperiod: u64) -> Period {
+        Period { period, preperiod, saltus: 0 }
+    }
+}
+
+/// The period of a code, which has no saltus, as scans store it. Its encoding with bincode is a storage format.
+#[derive(Serialize, Deserialize)]
+pub struct StoredPeriod {
+    #[serde(with = "As::<DisplayFromStr>")]
+    period: u64,
+    #[serde(with = "As::<DisplayFromStr>")]
+    preperiod: u64,
+}
+
+impl From<Period> for StoredPeriod {
+    fn from(found: Period) -> StoredPeriod {
+        StoredPeriod { period: found.period, preperiod: found.preperiod }
+    }
+}
+
+impl From<StoredPeriod> for Period {
+    fn from(stored: StoredPeriod) -> Period {
+        Period::plain(stored.period, stored.preperiod)
+    }
 }
 
 /// How a game's period is proved.
@@ -47,18 +83,20 @@ pub enum Proof {
     Formula,
     /// A finite set's last few entries fix all that follow, so only those are kept.
     Window,
+    /// An all-but game's last few values fix all that follow too, but its values rise by a saltus in each period.
+    Saltus,
     /// The theorem for octal games needs a table of the nim-values.
     Table,
 }
 
 /// Where `window` first occurs in `entries`, in linear time.
-pub(crate) fn find(entries: &[u16], window: &[u16]) -> Option<usize> {
-    let bytes = bytemuck::cast_slice::<u16, u8>(entries);
+pub(crate) fn find<T: Pod>(entries: &[T], window: &[T]) -> Option<usize> {
+    let bytes = bytemuck::cast_slice::<T, u8>(entries);
     let mut from = 0;
-    let finder = memmem::Finder::new(bytemuck::cast_slice::<u16, u8>(window));
+    let finder = memmem::Finder::new(bytemuck::cast_slice::<T, u8>(window));
     loop {
         match from + finder.find(&bytes[from..])? {
-            place if place % 2 == 0 => return Some(place / 2),
+            place if place % size_of::<T>() == 0 => return Some(place / size_of::<T>()),
             place => from = place + 1,
         }
     }

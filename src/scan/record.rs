@@ -1,8 +1,9 @@
 //! How a scan was launched, and what has become of it.
 
 use mexwave_checkpoint::Migrated;
-use mexwave_games::{MoveSet, Period};
+use mexwave_games::{MoveSet, Period, StoredPeriod};
 use serde::{Deserialize, Serialize};
+use serde_with::{As, FromInto};
 
 use super::Scan;
 
@@ -32,6 +33,7 @@ pub(super) struct Verified {
     /// The digest of the heaps that were verified.
     pub digest: String,
     /// A period that is proved later, from the same heaps, has not been verified.
+    #[serde(with = "As::<Option<FromInto<StoredPeriod>>>")]
     pub period: Option<Period>,
     pub kernel: String,
 }

@@ -67,6 +67,17 @@ impl Position {
         on_board && self.white[((self.height() - y) * self.width() + x - 1) as usize]
     }
 
+    /// The position after a move, whether or not the rules allow it.
+    pub fn after(&self, flip: &Flip) -> Position {
+        let disks = (1..=self.height()).rev().flat_map(|y| (1..=self.width()).map(move |x| (x, y)));
+        Position { width: self.width, white: disks.map(|(x, y)| self.is_white(x, y) != flip.covers(x, y)).collect() }
+    }
+
+    /// How many disks are white.
+    pub fn white_count(&self) -> usize {
+        self.white.iter().filter(|&&white| white).count()
+    }
+
     /// Each row's number, with the columns of its white disks.
     fn rows(&self) -> impl Iterator<Item = (usize, impl Iterator<Item = usize>)> {
         let rows = (1..).zip(self.white.rchunks(self.width));

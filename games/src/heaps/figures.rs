@@ -7,7 +7,7 @@ pub use super::fit::PowerLaw;
 use super::periods::of_outcomes;
 pub use crate::catalog::{Distribution, ScanFigures, Splitting};
 use crate::table::snapshot::Snapshot;
-use crate::{Error, Game, MoveSet, Period, Table, TableKind, TableSpec, catalog};
+use crate::{Error, Game, MoveSet, Period, Table, TableKind, TableSpec, catalog, sample};
 
 /// How many of a table's first entries are shown.
 const FIRST_ENTRIES: usize = 24;
@@ -43,6 +43,9 @@ pub struct Stones {
     pub last_cold: u64,
     /// Whether the first player wins, from heap 0 on.
     pub first_outcomes: Vec<bool>,
+    /// A winning move from each of those heaps that is won. Release 0.1.2 stored none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub first_moves: Vec<Option<WinningMove>>,
     /// The smallest cold heaps.
     pub first_cold: Vec<u64>,
     /// Samples of (n, the number of cold heaps below n), where each n is a perfect cube.
@@ -54,6 +57,15 @@ pub struct Stones {
     /// The period of the outcomes, if these heaps prove one.
     #[serde(flatten)]
     pub period: Option<Period>,
+}
+
+/// A move that leaves the opponent a lost position.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WinningMove {
+    /// How many stones it takes: 0 if it only splits the heap.
+    pub take: u64,
+    /// The heaps that it leaves: none, one or two.
+    pub leave: Vec<u64>,
 }
 
 /// How many cold heaps leave each remainder.
@@ -114,11 +126,12 @@ impl Stones {
             take_set: table.spec().moves.label(),
             game: Some(table.spec().moves.game()),
             first_player_wins: is_hot(max_heap),
-            winning_take: is_hot(max_heap).then(|| winning_take(table, max_heap)).flatten(),
+            winning_take: winning_move(table, max_heap).map(|found| found.take),
             cold_count,
             hot_count: heaps.end - cold_count,
             last_cold,
             first_outcomes: heaps.clone().take(FIRST_ENTRIES).map(is_hot).collect(),
+            first_moves: heaps.clone().take(FIRST_ENTRIES).map(|heap| winning_move(table, heap)).collect(),
             first_cold: cold_heaps().take(FIRST_ENTRIES).collect(),
             fit: PowerLaw::fit(&growth),
             growth,
@@ -130,11 +143,18 @@ impl Stones {
     }
 }
 
-fn winning_take(table: Snapshot, heap: u64) -> Option<u64> {
+/// The winning move that takes the fewest stones, if a heap has one among its first 2^20 moves.
+fn winning_move(table: Snapshot, heap: u64) -> Option<WinningMove> {
+    if table.entry(heap)? == 0 {
+        return None;
+    }
     let moves = &table.spec().moves;
     let value = |heap| table.entry(heap).map(u64::from).ok_or(());
-    let wins = |&take: &u64| moves.small_parts(None, value, (heap, take), 0, 1).is_ok_and(|parts| !parts.is_empty());
-    moves.takes(heap).take(1 << 20).find(wins)
+    moves.takes(heap).take(1 << 20).find_map(|take| {
+        let small = moves.small_parts(None, value, (heap, take), 0, 1).ok()?.pop()?;
+        let leave = [small, heap - take - small].into_iter().filter(|&part| part > 0).collect();
+        Some(WinningMove { take, leave })
+    })
 }
 
 /// The positive cubes up to `limit`, thinned to at most [`MOST_POINTS`].
@@ -168,6 +188,10 @@ pub struct NimValues {
     /// The period of the values, if these heaps prove one.
     #[serde(flatten)]
     pub period: Option<Period>,
+    /// At most 2000 heaps, spread over the table, with their values. A code has them in `splitting`, and release 0.1.2
+    /// stored none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sample: Vec<(u64, u16)>,
     /// More figures, if the game is given by a code.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub splitting: Option<Splitting>,
@@ -219,6 +243,7 @@ impl NimValues {
             last_value: values.last().copied().unwrap_or(0),
             first_values: values.iter().copied().take(FIRST_ENTRIES).collect(),
             first_occurrences: firsts.iter().map_while(|&first| first).collect(),
+            sample: if table.spec().moves.is_code() { Vec::new() } else { sample::of_values(values) },
             splitting: catalog::splitting_figures(&table.spec().moves, values),
             fit: None,
             period: catalog::heap_game(&table.spec().moves).period_in(table),
@@ -262,6 +287,10 @@ mod tests {
             let count = |test: &dyn Fn(u64) -> bool| cold.iter().filter(|&&heap| test(heap)).count() as u64;
             prop_assert_eq!((stones.cold_count, Some(&stones.last_cold)), (cold.len() as u64, cold.last()));
             prop_assert_eq!(stones.winning_take, moves.up_to(max_heap).find(|take| cold.contains(&(max_heap - take))));
+            for (heap, found) in (0..).zip(&stones.first_moves) {
+                let take = moves.up_to(heap).find(|take| cold.contains(&(heap - take)));
+                prop_assert_eq!(found.as_ref().map(|found| found.take), take);
+            }
             for &(cube, below) in &stones.growth {
                 prop_assert_eq!(below, count(&|heap| heap < cube));
             }
@@ -273,6 +302,7 @@ mod tests {
             let values = reference::values(TableKind::Nim, &moves, max_heap + 1);
             let firsts: Vec<u64> = (0..).map_while(|v| values.iter().position(|&x| x == v)).map(|at| at as u64).collect();
             let nim = NimValues::new(&solve(TableKind::Nim, &moves, max_heap + 9), max_heap).unwrap();
+            prop_assert!(!nim.sample.is_empty() && nim.sample.iter().all(|&(heap, value)| values[heap as usize] == value));
             prop_assert_eq!((nim.first_occurrences, Some(&nim.largest)), (firsts, values.iter().max()));
         }
     }

@@ -8,4 +8,5 @@ pub(crate) mod lost;
 pub(crate) mod periodic;
 mod periods;
 pub(crate) mod play;
+mod rising;
 pub(crate) mod sum;

@@ -2,6 +2,7 @@
 
 use super::figures::first_heaps;
 use super::play::MOST_LISTED;
+use super::rising::Rising;
 use crate::integrity::{Inspection, Sealed};
 use crate::period::{Measure, Period, Proof};
 use crate::{Entries, Error, Family, MoveSet, Table, TableKind, TableSpec, catalog};
@@ -21,6 +22,8 @@ enum Shape {
     Run { first: u64, last: u64 },
     /// The entries of the preperiod and of one period.
     Cycle { period: Period, entries: Sealed<Vec<u16>> },
+    /// The nim-values of an all-but game.
+    Rising(Rising),
 }
 
 impl Periodic {
@@ -56,7 +59,8 @@ impl Periodic {
     }
 
     /// The entries of a game, if [`Period::find`] proves their period. It keeps two bytes for each heap of the preperiod
-    /// and the period. One run of moves, or a code, gives nim-values, whichever measure is asked for.
+    /// and the period, or for an all-but game up to twelve. That, one run of moves and a code give nim-values, whichever
+    /// measure is asked for.
     pub fn find(
         moves: &MoveSet,
         measure: Measure,
@@ -74,6 +78,11 @@ impl Periodic {
             let found = Period::in_a_new_table(moves, Measure::NimValues, up_to, &mut carry_on)?;
             return Ok(found.map(|(period, table)| Periodic::of_table(period, &table)));
         }
+        if game.proof()? == Proof::Saltus {
+            let Some(period) = game.search_period(Measure::NimValues, up_to, &mut carry_on)? else { return Ok(None) };
+            let shape = Shape::Rising(Rising::new(moves, period)?);
+            return Ok(Some(Periodic { moves: moves.clone(), kind: TableKind::Nim, shape }));
+        }
         let Some(period) = game.search_period(measure, up_to, &mut carry_on)? else { return Ok(None) };
         let entries = game.first_entries(measure, period.preperiod + period.period)?;
         let kind = if measure == Measure::NimValues { TableKind::Nim } else { TableKind::Cold };
@@ -84,6 +93,7 @@ impl Periodic {
     pub fn inspect(&self, inspection: &mut Inspection) -> Result<(), Error> {
         match &self.shape {
             Shape::Run { .. } => Ok(()),
+            Shape::Rising(game) => game.inspect(inspection),
             Shape::Cycle { entries, .. } => entries.inspect("entries of a period", inspection),
         }
     }
@@ -92,7 +102,8 @@ impl Periodic {
     pub fn value(&self, heap: u64) -> u64 {
         match &self.shape {
             &Shape::Run { first, last } => first.checked_add(last).map_or(heap, |period| heap % period) / first,
-            Shape::Cycle { period: Period { period, preperiod }, entries } => {
+            Shape::Rising(game) => game.value(heap),
+            Shape::Cycle { period: Period { period, preperiod, .. }, entries } => {
                 entries[heap.checked_sub(*preperiod).map_or(heap, |late| preperiod + late % period) as usize].into()
             }
         }
@@ -103,6 +114,15 @@ impl Periodic {
         match &self.shape {
             Shape::Run { first, last } => last.div_ceil(*first),
             Shape::Cycle { entries, .. } => entries.iter().copied().max().unwrap_or(0).into(),
+            Shape::Rising(game) => game.largest_up_to(u64::MAX),
+        }
+    }
+
+    /// No heap below `end` has a larger entry. Where values pass 16 bits, one of them has it.
+    pub fn largest_below(&self, end: u64) -> u64 {
+        match &self.shape {
+            Shape::Cycle { .. } => self.largest(),
+            Shape::Run { .. } | Shape::Rising(_) => self.value_count(end).saturating_sub(1),
         }
     }
 
@@ -113,7 +133,8 @@ impl Periodic {
                 let (periods, rest) = first.checked_add(last).map_or((0, end), |period| (end / period, end % period));
                 periods * first + rest.min(first)
             }
-            Shape::Cycle { period: Period { period, preperiod }, entries } => {
+            Shape::Rising(game) => game.heaps_with(0).take_while(|&heap| heap < end).count() as u64,
+            Shape::Cycle { period: Period { period, preperiod, .. }, entries } => {
                 let count = |entries: &[u16]| entries.iter().filter(|&&entry| entry == 0).count() as u64;
                 let periods = end.saturating_sub(*preperiod) / period;
                 periods * count(&entries[*preperiod as usize..]) + count(&entries[..(end - periods * period) as usize])
@@ -128,7 +149,8 @@ impl Periodic {
                 let periods = index / first;
                 periods.checked_mul(first)?.checked_add(periods.checked_mul(last)?)?.checked_add(index % first)
             })),
-            Shape::Cycle { period: Period { period, preperiod }, .. } => {
+            Shape::Rising(ref game) => Box::new(game.heaps_with(0).skip(skip as usize)),
+            Shape::Cycle { period: Period { period, preperiod, .. }, .. } => {
                 let early = self.cold_count(preperiod);
                 let through_one = self.cold_count(preperiod + period);
                 let Some(periods) = skip.saturating_sub(early).checked_div(through_one - early) else {
@@ -152,6 +174,7 @@ impl Periodic {
         match &self.shape {
             Shape::Run { .. } if value > self.largest() => None,
             Shape::Run { first, .. } => value.checked_mul(*first),
+            Shape::Rising(game) => game.first_with(value),
             Shape::Cycle { entries, .. } => {
                 entries.iter().position(|&entry| u64::from(entry) == value).map(|heap| heap as u64)
             }
@@ -162,6 +185,7 @@ impl Periodic {
     pub fn value_count(&self, end: u64) -> u64 {
         match &self.shape {
             Shape::Run { first, .. } => end.div_ceil(*first).min(self.largest().saturating_add(1)),
+            Shape::Rising(game) => end.checked_sub(1).map_or(0, |last_heap| game.largest_up_to(last_heap) + 1),
             Shape::Cycle { entries, .. } => {
                 let firsts = first_heaps(&entries[..entries.len().min(end as usize)]);
                 firsts.iter().take_while(|first| first.is_some()).count() as u64
@@ -189,6 +213,10 @@ impl Periodic {
                 takes(start).chain(takes(start - period)).take(most).map(|take| take as u64).collect()
             }
             Shape::Run { .. } => Vec::new(),
+            Shape::Rising(game) => {
+                let takes = game.heaps_with(wanted).rev().filter_map(|option| heap.checked_sub(option));
+                takes.filter(|&take| self.moves.has_move(take)).take(most).collect()
+            }
         };
         if found.len() > MOST_LISTED { Err(Error::TooManyMoves) } else { Ok(found) }
     }
@@ -198,12 +226,7 @@ impl Periodic {
         let len = u128::from(last_heap) + 1;
         match &self.shape {
             &Shape::Run { first, last } => {
-                let largest = self.largest().min(last_heap / first);
-                if largest >= 1 << 22 {
-                    return Err(Error::InvalidJob(
-                        "positions can be counted only while nim-values are below 2^22".into(),
-                    ));
-                }
+                let largest = countable(self.largest().min(last_heap / first))?;
                 let first = u128::from(first);
                 let period = first + u128::from(last);
                 let below = |end: u128, value: u128| end.saturating_sub(value * first).min(first);
@@ -211,7 +234,7 @@ impl Periodic {
                     .map(|value| len / period * below(period, value) + below(len % period, value))
                     .collect())
             }
-            Shape::Cycle { period: Period { period, preperiod }, entries } => {
+            Shape::Cycle { period: Period { period, preperiod, .. }, entries } => {
                 let mut counts = vec![0; self.largest() as usize + 1];
                 for (heap, &entry) in (0..=last_heap).zip(entries.iter()) {
                     counts[usize::from(entry)] +=
@@ -219,8 +242,17 @@ impl Periodic {
                 }
                 Ok(counts)
             }
+            Shape::Rising(game) => countable(game.largest_up_to(last_heap)).map(|_| game.histogram(last_heap)),
         }
     }
+}
+
+/// The largest entry of a histogram, unless that makes it too long.
+fn countable(largest: u64) -> Result<u64, Error> {
+    if largest >= 1 << 22 {
+        return Err(Error::InvalidJob("positions can be counted only while nim-values are below 2^22".into()));
+    }
+    Ok(largest)
 }
 
 impl Entries for &Periodic {
@@ -243,6 +275,10 @@ impl Entries for &Periodic {
     }
 
     fn period(&self) -> Option<Period> {
-        if let Shape::Cycle { period, .. } = self.shape { Some(period) } else { None }
+        match &self.shape {
+            Shape::Run { .. } => None,
+            Shape::Cycle { period, .. } => Some(*period),
+            Shape::Rising(game) => Some(game.period),
+        }
     }
 }

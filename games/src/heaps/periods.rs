@@ -18,8 +18,9 @@ impl Measure {
 }
 
 impl Period {
-    /// The period of a finite set or an octal game, if the heaps `0..=up_to` prove it. For a set they must hold the
-    /// preperiod, one period and the longest move. For a code they must hold about twice that.
+    /// The period of a finite set, an all-but game or an octal game, if the heaps `0..=up_to` prove it. They must hold
+    /// the preperiod, one period, and the longest move or twice the longest that is excluded. For a code they must hold
+    /// about twice that.
     ///
     /// A set takes memory in proportion to its longest move, and a code two bytes a heap. `carry_on` is told now and
     /// then how many heaps have been computed, which for a set can reach three times `up_to`. If it returns `false`,
@@ -103,10 +104,10 @@ impl Period {
 }
 
 /// The least period and preperiod of which heaps are cold, from those of the values.
-pub(crate) fn of_outcomes(values: &[u16], Period { period, preperiod }: Period) -> Period {
+pub(crate) fn of_outcomes(values: &[u16], Period { period, preperiod, .. }: Period) -> Period {
     let differs = |heap: u64, distance: u64| (values[heap as usize] == 0) != (values[(heap + distance) as usize] == 0);
     let repeats =
         |&shorter: &u64| period % shorter == 0 && !(preperiod..preperiod + period).any(|heap| differs(heap, shorter));
     let period = (1..period).find(repeats).unwrap_or(period);
-    Period { period, preperiod: (0..preperiod).rfind(|&heap| differs(heap, period)).map_or(0, |heap| heap + 1) }
+    Period::plain(period, (0..preperiod).rfind(|&heap| differs(heap, period)).map_or(0, |heap| heap + 1))
 }

@@ -4,7 +4,7 @@
 //! and otherwise when it is 0. A heap has the value 1 just if taking the shortest move from it leaves a cold one, so for
 //! a lone heap the outcomes are enough.
 
-use crate::{Entries, Error, MoveSet, Take, catalog};
+use crate::{Entries, Error, MoveSet, TableKind, Take, catalog};
 
 /// The most winning moves that are listed where a period makes it easy to find more.
 pub(crate) const MOST_LISTED: usize = 10_000_000;
@@ -31,7 +31,8 @@ pub struct Solution {
     pub nim_value: Option<u64>,
     /// The winning moves, by heap and then by size.
     pub moves: Vec<Take>,
-    /// In a game that is given by a code, the two heaps that each of `moves` leaves, smaller first. 0 stands for none.
+    /// In a game that is given by a code, and in a sum of different games, the two heaps that each of `moves` leaves,
+    /// smaller first. 0 stands for none.
     pub leaves: Vec<[u64; 2]>,
     /// For a lone lost heap with few moves, each of them with the shortest winning reply. There is no reply where the
     /// opponent wins by having no move.
@@ -59,7 +60,7 @@ impl Play {
     ) -> Result<Solution, T::Error> {
         if moves.is_code() {
             if self == Play::Normal {
-                return solve_with_splits(moves, values, heaps, most);
+                return self.solve_sum(&mut [values], of_one_game(heaps), most, Leaves::Listed);
             }
             let mut solution = self.solve((values, are_nim_values), &self.moves_for(moves)?, heaps, most)?;
             solution.leaves = solution.moves.iter().map(|take| [0, heaps[take.heap_index] - take.stones]).collect();
@@ -68,7 +69,7 @@ impl Play {
         let mut filled = heaps.iter().copied().enumerate().filter(|&(_, heap)| heap > 0);
         let (heap_index, heap) = filled.next().unwrap_or_default();
         if filled.next().is_some() {
-            return self.solve_sum(values, heaps, most);
+            return self.solve_sum(&mut [values], of_one_game(heaps), most, Leaves::Unlisted);
         }
         // A misère heap plays as a normal one that is smaller by the shortest move. A smaller heap than that is won.
         let shift = if self == Play::Normal { Some(0) } else { moves.up_to(heap).next() };
@@ -91,57 +92,92 @@ impl Play {
         Ok(solution)
     }
 
-    pub(super) fn solve_sum<T: Entries + ?Sized>(
+    /// Solves a sum of heaps of different games, and lists its first `most` winning moves.
+    ///
+    /// `games` has the nim-values of each game. Each of `heaps` is the index of its game, and its size. Misère play is
+    /// an error unless all are subtraction games.
+    pub fn solve_games<T: Entries + ?Sized>(
         self,
-        values: &mut T,
-        heaps: &[u64],
+        games: &mut [&mut T],
+        heaps: &[(usize, u64)],
         most: usize,
     ) -> Result<Solution, T::Error> {
-        let each: Vec<u64> = heaps.iter().map(|&heap| values.entry(heap)).collect::<Result<_, _>>()?;
+        if heaps.iter().any(|&(game, _)| game >= games.len()) {
+            return Err(Error::InvalidJob("a heap belongs to none of the games".into()).into());
+        }
+        for values in games.iter() {
+            values.require_kind(&[TableKind::Nim])?;
+            self.moves_for(values.move_set())?;
+        }
+        self.solve_sum(games, heaps.iter().copied(), most, Leaves::Listed)
+    }
+
+    pub(super) fn solve_sum<T: Entries + ?Sized>(
+        self,
+        games: &mut [&mut T],
+        heaps: impl Iterator<Item = (usize, u64)> + Clone,
+        most: usize,
+        leaves: Leaves,
+    ) -> Result<Solution, T::Error> {
+        let each: Vec<u64> = heaps.clone().map(|(game, heap)| games[game].entry(heap)).collect::<Result<_, _>>()?;
         let xor = each.iter().fold(0, |xor, value| xor ^ value);
         let large = each.iter().filter(|&&value| value > 1).count();
         let losing_xor = |large: usize| u64::from(self == Play::Misere && large == 0);
-        let first_player_wins = xor != losing_xor(large);
-        let mut moves = Vec::new();
-        for (heap_index, (&heap, &value)) in heaps.iter().zip(&each).enumerate() {
-            if first_player_wins && moves.len() < most {
-                // Unlike in Nim, a move may also raise a heap's value, so every heap must be tried.
-                let wanted = xor ^ value ^ losing_xor(large - usize::from(value > 1));
-                let takes = values.moves_to(heap, wanted, most - moves.len())?;
-                moves.extend(takes.into_iter().map(|stones| Take { heap_index, stones }));
+        let mut solution = Solution {
+            first_player_wins: xor != losing_xor(large),
+            nim_value: (self == Play::Normal).then_some(xor),
+            ..Solution::default()
+        };
+        let most = if leaves == Leaves::Listed { most.min(MOST_LISTED + 1) } else { most };
+        // Unlike in Nim, a move may also raise a heap's value, so every heap must be tried.
+        for (heap_index, ((game, heap), value)) in heaps.zip(each).enumerate() {
+            let room = most - solution.moves.len();
+            if !solution.first_player_wins || room == 0 {
+                break;
+            }
+            let wanted = xor ^ value ^ losing_xor(large - usize::from(value > 1));
+            if leaves == Leaves::Unlisted {
+                let takes = games[game].moves_to(heap, wanted, room)?;
+                solution.moves.extend(takes.into_iter().map(|stones| Take { heap_index, stones }));
+                continue;
+            }
+            for (stones, small) in options_with(&mut *games[game], heap, wanted, room)? {
+                solution.moves.push(Take { heap_index, stones });
+                solution.leaves.push([small, heap - stones - small]);
             }
         }
-        Ok(Solution {
-            first_player_wins,
-            nim_value: (self == Play::Normal).then_some(xor),
-            moves,
-            ..Solution::default()
-        })
+        if solution.leaves.len() > MOST_LISTED { Err(Error::TooManyMoves.into()) } else { Ok(solution) }
     }
 }
 
-/// Solves a position in normal play, in which heaps may be split, and lists its first `most` winning moves.
-fn solve_with_splits<T>(moves: &MoveSet, values: &mut T, heaps: &[u64], most: usize) -> Result<Solution, T::Error>
+/// Whether a solution says what each move leaves. If not, splits that take the same stones count as one move.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Leaves {
+    Listed,
+    Unlisted,
+}
+
+/// These heaps, each with the index of the only game.
+pub(super) fn of_one_game(heaps: &[u64]) -> impl Iterator<Item = (usize, u64)> + Clone {
+    heaps.iter().map(|&heap| (0, heap))
+}
+
+/// The first `most` moves from a heap that leave the value `wanted`. Each is the stones that it takes, and the smaller
+/// part that it leaves, which is 0 unless it splits the heap.
+fn options_with<T>(values: &mut T, heap: u64, wanted: u64, most: usize) -> Result<Vec<(u64, u64)>, T::Error>
 where
     T: Entries + ?Sized,
 {
+    if !values.move_set().is_code() {
+        return Ok(values.moves_to(heap, wanted, most)?.into_iter().map(|take| (take, 0)).collect());
+    }
+    let code = values.move_set().clone();
     let period = values.period();
-    let most = most.min(MOST_LISTED + 1);
-    let each: Vec<u64> = heaps.iter().map(|&heap| values.entry(heap)).collect::<Result<_, _>>()?;
-    let xor = each.iter().fold(0, |xor, value| xor ^ value);
-    let mut solution = Solution { first_player_wins: xor != 0, nim_value: Some(xor), ..Solution::default() };
-    if xor == 0 || most == 0 {
-        return Ok(solution);
+    values.will_search_splits(heap)?;
+    let mut options = Vec::new();
+    for take in code.takes(heap) {
+        let parts = code.small_parts(period, |heap| values.entry(heap), (heap, take), wanted, most - options.len())?;
+        options.extend(parts.into_iter().map(|small| (take, small)));
     }
-    for (heap_index, (&heap, value)) in heaps.iter().zip(each).enumerate() {
-        values.will_search_splits(heap)?;
-        for take in moves.takes(heap) {
-            let room = most - solution.moves.len();
-            for small in moves.small_parts(period, |heap| values.entry(heap), (heap, take), xor ^ value, room)? {
-                solution.moves.push(Take { heap_index, stones: take });
-                solution.leaves.push([small, heap - take - small]);
-            }
-        }
-    }
-    if solution.moves.len() > MOST_LISTED { Err(Error::TooManyMoves.into()) } else { Ok(solution) }
+    Ok(options)
 }

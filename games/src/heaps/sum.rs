@@ -1,6 +1,6 @@
 //! Who wins a heap or a sum of heaps, and how.
 
-use super::play::{Play, Solution};
+use super::play::{Leaves, Play, Solution, of_one_game};
 use crate::{Entries, Error, TableKind, Take};
 
 /// What [`solve_heaps`] found.
@@ -28,7 +28,8 @@ pub struct HeapsAnswer {
 pub fn solve_heaps<T: Entries>(table: &mut T, heaps: &[u64], most: usize) -> Result<HeapsAnswer, T::Error> {
     let is_sum = heaps.iter().filter(|&&heap| heap > 0).count() > 1;
     table.require_kind(if is_sum { &[TableKind::Nim] } else { &[TableKind::Nim, TableKind::Cold] })?;
-    let Solution { nim_value, moves, .. } = Play::Normal.solve_sum(table, heaps, most)?;
+    let Solution { nim_value, moves, .. } =
+        Play::Normal.solve_sum(&mut [table], of_one_game(heaps), most, Leaves::Unlisted)?;
     // Normal play always has a value. Only one that comes from a formula can be too large.
     let too_large = |_| Error::ValueOverflow { position: heaps.iter().copied().max().unwrap_or(0) };
     Ok(HeapsAnswer { value: nim_value.unwrap_or_default().try_into().map_err(too_large)?, moves })

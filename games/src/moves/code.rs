@@ -14,12 +14,13 @@ const LEAVES_TWO_HEAPS: u8 = 4;
 
 pub(super) const TREBLECROSS: &str = "treblecross";
 const GRUNDY: &str = "grundy";
-const NAMES: [(&str, &str); 5] = [
-    ("kayles", "0.77"),
-    ("dawsons-kayles", "0.07"),
-    ("dawsons-chess", "0.137"),
-    ("officers", "0.6"),
-    (TREBLECROSS, "0.007"),
+/// What users type, the code, and what a sentence calls the game.
+const NAMES: [(&str, &str, &str); 5] = [
+    ("kayles", "0.77", "Kayles"),
+    ("dawsons-kayles", "0.07", "Dawson's Kayles"),
+    ("dawsons-chess", "0.137", "Dawson's Chess"),
+    ("officers", "0.6", "Officers"),
+    (TREBLECROSS, "0.007", "Treblecross"),
 ];
 
 /// Digit k says what may be left of a heap after taking k stones. It is a sum of 1 (nothing), 2 (one heap) and 4 (two).
@@ -79,7 +80,12 @@ impl Code {
     /// The name that users may type for it, if it has one.
     pub fn name(self) -> Option<&'static str> {
         let text = self.to_string();
-        NAMES.iter().find(|(_, code)| *code == text).map(|(name, _)| *name).or(self.unequal.then_some(GRUNDY))
+        NAMES.iter().find(|(_, code, _)| *code == text).map(|(name, ..)| *name).or(self.unequal.then_some(GRUNDY))
+    }
+
+    /// What a sentence calls it, if it is an octal game with a name.
+    pub fn title(self) -> Option<&'static str> {
+        NAMES.iter().find(|(name, ..)| Some(*name) == self.name()).map(|(.., title)| *title)
     }
 }
 
@@ -94,9 +100,9 @@ impl FromStr for Code {
         }
         // Books print the point raised.
         let text =
-            NAMES.iter().find(|(name, _)| *name == text).map_or(text.replace('\u{b7}', "."), |named| named.1.into());
+            NAMES.iter().find(|(name, ..)| *name == text).map_or(text.replace('\u{b7}', "."), |named| named.1.into());
         if text.is_empty() || !text.chars().all(|letter| letter.is_ascii_digit() || letter == '.') {
-            let names = NAMES.map(|(name, _)| name).join(", ");
+            let names = NAMES.map(|(name, ..)| name).join(", ");
             return refuse(&format!("a code is written as 0.77, .137 or 4.33, or is one of {names}, {GRUNDY}"));
         }
         let Some((before, after)) = text.split_once('.').filter(|(_, after)| !after.contains('.') && text != ".")

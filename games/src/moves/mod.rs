@@ -68,6 +68,11 @@ impl Game {
         }
     }
 
+    /// Whether its moves are given by a code, and so may split a heap.
+    pub fn splits_heaps(self) -> bool {
+        matches!(self, Game::Octal | Game::Grundy)
+    }
+
     /// What it is called in a heading.
     pub fn name(self) -> &'static str {
         match self {
@@ -159,6 +164,15 @@ impl MoveSet {
         self.runs().and_then(<[_]>::last).is_some_and(|&(first, last)| first < last && last == u64::MAX)
     }
 
+    /// In an all-but game, the longest move that is not allowed: 0 for `all`. It is `None` for any other game.
+    pub fn largest_excluded(&self) -> Option<u64> {
+        if self.family() == Some(Family::All) {
+            return Some(0);
+        }
+        let (first, _) = self.runs()?.last()?;
+        self.is_endless().then(|| first - 1)
+    }
+
     /// The shortest text that `--take` or `--code` reads as this set.
     pub fn spelling(&self) -> String {
         const FEWEST_POWERS: usize = 5;
@@ -227,6 +241,11 @@ impl MoveSet {
     /// The command-line option that gives these moves to a heap game: `--take` or `--code`.
     pub fn flag(&self) -> &'static str {
         self.game().flag()
+    }
+
+    /// What a sentence calls the game, if it is an octal game with a name, such as Kayles.
+    pub fn title(&self) -> Option<&'static str> {
+        self.code()?.title()
     }
 
     /// The family, if this is a named set.

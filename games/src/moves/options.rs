@@ -1,6 +1,6 @@
 //! The options of one heap: what each move takes, and what it leaves.
 
-use super::{MoveSet, Rules};
+use super::{Family, MoveSet, Rules};
 use crate::period::Period;
 
 /// A move in a position of several heaps.
@@ -13,6 +13,38 @@ pub struct Take {
 }
 
 impl MoveSet {
+    /// Whether this is one of the moves. For a code, whether any move takes that many stones.
+    pub fn has_move(&self, length: u64) -> bool {
+        match &self.0 {
+            Rules::Family(Family::All) => length > 0,
+            Rules::Listed(listed) => {
+                let run = listed.runs.partition_point(|&(_, last)| last < length);
+                listed.runs.get(run).is_some_and(|&(first, _)| first <= length)
+            }
+            Rules::Family(_) | Rules::Code(..) => self.takes(length).last() == Some(length),
+        }
+    }
+
+    /// Whether a move may take `take` stones from a heap, and leave just these two `parts` of it, the smaller first. A
+    /// part of 0 stands for none.
+    pub fn may_leave(&self, take: u64, [small, large]: [u64; 2]) -> bool {
+        match self.code() {
+            _ if !self.has_move(take) => false,
+            None => small == 0,
+            Some(code) if small == 0 => code.may_leave_whole(take as usize, large),
+            Some(code) => small <= code.largest_small_part(take as usize, small.saturating_add(large)),
+        }
+    }
+
+    /// The move from a heap that takes the fewest stones, with the parts that it leaves. `None` if it has no move.
+    pub fn first_move(&self, heap: u64) -> Option<(u64, [u64; 2])> {
+        let with_part = |take: u64, small: u64| {
+            let large = (heap - take).checked_sub(small).filter(|&large| small <= large)?;
+            self.may_leave(take, [small, large]).then_some((take, [small, large]))
+        };
+        self.takes(heap).find_map(|take| with_part(take, 0).or_else(|| with_part(take, 1)))
+    }
+
     /// The numbers of stones that a move may take from a heap, ascending. A split that takes none counts as 0.
     pub(crate) fn takes(&self, heap: u64) -> impl Iterator<Item = u64> + '_ {
         let splits_freely = matches!(self.0, Rules::Code(code, _) if code.takes().next() == Some(0));

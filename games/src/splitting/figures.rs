@@ -4,10 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::mask::Mask;
 use super::statistics::Statistics;
-use crate::MoveSet;
 use crate::moves::Code;
-
-const MOST_POINTS: usize = 2000;
+use crate::{MoveSet, sample};
 
 /// How nim-values are distributed. The reports of codes and scans, and the rows of surveys, take these figures from here.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -96,13 +94,7 @@ impl Splitting {
     pub(crate) fn of_table(code: Code, values: &[u16]) -> Splitting {
         let mut statistics = Statistics::default();
         statistics.extend(values);
-        // One heap from each stretch, at a varying place, since a fixed stride would show only one residue.
-        let stride = values.len().div_ceil(MOST_POINTS).max(1);
-        let sampled = values.chunks(stride).enumerate().map(|(index, stretch)| {
-            let offset = ((index as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 24) as usize % stretch.len();
-            ((index * stride + offset) as u64, stretch[offset])
-        });
-        Splitting { sample: sampled.collect(), ..Splitting::new(code, &statistics) }
+        Splitting { sample: sample::of_values(values), ..Splitting::new(code, &statistics) }
     }
 
     /// The figures, with no sample.

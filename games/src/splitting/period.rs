@@ -22,6 +22,5 @@ pub(crate) fn in_values(code: Code, values: &[u16]) -> Option<Period> {
     let start = find_last(&values[..len - 1], &values[half..])?;
     let period = half - start;
     let preperiod = (0..start).rfind(|&heap| values[heap] != values[heap + period]).map_or(0, |heap| heap + 1);
-    (2 * preperiod.max(1) + 2 * period + longest_take <= len)
-        .then_some(Period { period: period as u64, preperiod: preperiod as u64 })
+    (2 * preperiod.max(1) + 2 * period + longest_take <= len).then_some(Period::plain(period as u64, preperiod as u64))
 }

@@ -12,5 +12,6 @@ mod published;
 mod questions;
 mod scans;
 mod splitting;
+mod sums;
 mod values;
 mod workers;

@@ -46,6 +46,62 @@ fn random_set(random: &mut StdRng) -> MoveSet {
     MoveSet::from_runs(runs.map(|(first, more)| first..=first + more)).unwrap()
 }
 
+fn all_but(excluded: impl IntoIterator<Item = u64>) -> MoveSet {
+    MoveSet::all_but(&MoveSet::from_moves(excluded).unwrap()).unwrap()
+}
+
+fn random_all_but(random: &mut StdRng) -> MoveSet {
+    let count = random.random_range(1..9);
+    all_but((0..count).map(|_| random.random_range(1..14)))
+}
+
+#[test]
+fn known_saltuses() {
+    for (excluded, period, preperiod, saltus) in [
+        (&[][..], 1, 0, 1),
+        (&[2, 3], 4, 0, 2),
+        (&[1, 2, 3], 4, 0, 1),
+        (&[3, 6, 7, 9], 12, 0, 3),
+        (&[2, 3, 6, 8], 9, 42, 3),
+        (&[2, 5, 7, 13], 30, 0, 10),
+        // With one move k left out, each stretch of k values comes twice. These pass 16 bits within one period.
+        (&[70_000], 140_000, 0, 70_000),
+    ] {
+        let found = Period::find(&all_but(excluded.to_vec()), Measure::NimValues, 1 << 20, |_| true).unwrap();
+        assert_eq!(found, Some(Period { period, preperiod, saltus }), "{excluded:?}");
+    }
+    let game = periodic(&all_but([2, 3]), Measure::NimValues);
+    assert_eq!((game.value(u64::MAX), game.largest()), (u64::MAX / 2, u64::MAX / 2));
+    assert_eq!(game.moves_to(u64::MAX, 1, 9).unwrap(), [u64::MAX - 3, u64::MAX - 1]);
+    assert_eq!((game.first_with(u64::MAX / 2), game.first_with(1 << 63)), (Some(u64::MAX - 2), None));
+}
+
+/// The least period that holds, with one rise, over the last two thirds of some entries.
+fn plain_period_with_saltus(entries: &[u64]) -> Option<Period> {
+    (1..entries.len() / 3).find_map(|period| {
+        let rises: Vec<u64> = entries.iter().zip(&entries[period..]).map(|(a, b)| b.wrapping_sub(*a)).collect();
+        let saltus = rises[rises.len() - 1];
+        let preperiod = rises.iter().rposition(|&rise| rise != saltus).map_or(0, |heap| heap + 1);
+        (preperiod < entries.len() / 3).then_some(Period { period: period as u64, preperiod: preperiod as u64, saltus })
+    })
+}
+
+#[test]
+fn an_all_but_game_has_the_period_of_its_table_exactly_when_the_heaps_prove_it() {
+    let random = &mut StdRng::seed_from_u64(19);
+    let mut with_a_preperiod = 0;
+    for moves in (0..150).map(|_| random_all_but(random)) {
+        for measure in MEASURES {
+            let expected = plain_period_with_saltus(&entries(&moves, measure, 600)).unwrap();
+            let last = expected.preperiod + expected.period + 2 * moves.largest_excluded().unwrap() - 1;
+            let found = [last - 1, last, 9999].map(|up_to| Period::find(&moves, measure, up_to, |_| true).unwrap());
+            assert_eq!(found, [None, Some(expected), Some(expected)], "{moves} {measure:?}");
+            with_a_preperiod += u32::from(expected.saltus > 0 && expected.preperiod > 0);
+        }
+    }
+    assert!(with_a_preperiod >= 5, "{with_a_preperiod}");
+}
+
 #[test]
 fn published_periods() {
     for (moves, outcomes, values) in [
@@ -118,11 +174,14 @@ fn periodic(moves: &MoveSet, measure: Measure) -> Periodic {
 #[test]
 fn a_periodic_game_has_the_values_moves_and_histogram_of_its_table() {
     let random = &mut StdRng::seed_from_u64(17);
-    for moves in (0..120).map(|_| random_set(random)).collect::<Vec<_>>().into_iter().chain([Family::All.into()]) {
+    let mut sets: Vec<MoveSet> = (0..120).map(|_| random_set(random)).collect();
+    sets.extend((0..120).map(|_| random_all_but(random)));
+    for moves in sets.into_iter().chain([Family::All.into()]) {
         let game = periodic(&moves, Measure::NimValues);
         let values = entries(&moves, Measure::NimValues, 500);
         assert!((0..500).map(|heap| game.value(heap)).eq(values.iter().copied()), "{moves}");
-        for (heap, wanted) in (0..40).map(|_| (random.random_range(0..500), random.random_range(0..5))) {
+        let bound = values.iter().max().unwrap() + 3;
+        for (heap, wanted) in (0..40).map(|_| (random.random_range(0..500), random.random_range(0..bound))) {
             let expected: Vec<u64> =
                 moves.up_to(heap).filter(|take| values[(heap - take) as usize] == wanted).collect();
             assert_eq!(game.moves_to(heap, wanted, usize::MAX).unwrap(), expected, "{moves} {heap} {wanted}");

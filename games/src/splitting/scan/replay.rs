@@ -147,7 +147,7 @@ pub(super) fn least_preperiod(
             candidates = &candidates[..candidates.len() / 2];
         }
     }
-    Ok(Period { period, preperiod: last_exception(exceptions_within)?.map_or(0, |heap| heap + 1) })
+    Ok(Period::plain(period, last_exception(exceptions_within)?.map_or(0, |heap| heap + 1)))
 }
 
 /// Whether the guesses repeat with this period and no shorter one, from just this preperiod on.

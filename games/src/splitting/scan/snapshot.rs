@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
+use serde_with::{As, FromInto};
 
 use super::folded::MARGIN;
 use super::recurrence::{SHORTEST_STATE, State, digest_of};
@@ -12,7 +13,7 @@ use crate::moves::Code;
 use crate::splitting::census::Census;
 use crate::splitting::figures::{Distribution, Splitting};
 use crate::splitting::mask::Mask;
-use crate::{Digest, Period, PrefixDigest};
+use crate::{Digest, Period, PrefixDigest, StoredPeriod};
 
 /// The depth at which a scan starts, which is enough for most games and keeps their values in the caches.
 pub(super) const SHALLOW: usize = 1 << 17;
@@ -59,6 +60,7 @@ pub struct Snapshot<'a> {
     /// Their digest, which ties them to this snapshot. It is stored apart too, and not at all in storage format 1.
     #[serde(skip)]
     pub latest_digest: Option<Digest>,
+    #[serde(with = "As::<Option<FromInto<StoredPeriod>>>")]
     pub(super) period: Option<Period>,
 }
 

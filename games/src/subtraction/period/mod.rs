@@ -1,8 +1,10 @@
-//! The periods of subtraction games with finitely many moves.
+//! The periods of subtraction games.
 //!
 //! If the longest move is m, the last m entries, the *window*, fix all that follow. So the first window that occurs
-//! again proves a period, and nothing less is taken for a proof.
+//! again proves a period, and nothing less is taken for a proof. `all_but.rs` does the like for a set with no end.
 
+mod all_but;
+mod brent;
 mod lanes;
 mod stream;
 
@@ -10,17 +12,29 @@ use crate::integrity::require_intact;
 use crate::period::{Proof, find, growing_prefixes};
 use crate::table::snapshot::Snapshot;
 use crate::{Error, MAX_PERIOD_MOVE, Measure, MoveSet, Period};
+pub(crate) use all_but::first_values as first_values_of_all_but;
+use brent::{Windowed, least_period};
 pub use lanes::outcome_periods;
 use stream::{Stream, window_of};
 
 /// How the period of a set is proved, or why it cannot be.
 pub(crate) fn proof(moves: &MoveSet) -> Result<Proof, Error> {
     let refuse = |why: String| Err(Error::InvalidMoves(why));
+    if let Some(largest) = moves.largest_excluded() {
+        return match moves.runs() {
+            None | Some([_]) => Ok(Proof::Formula),
+            _ if largest <= all_but::MAX_EXCLUDED => Ok(Proof::Saltus),
+            _ => refuse("a period can be found only if no excluded move is above 2^24".into()),
+        };
+    }
     match (moves.runs(), window_of(moves)) {
         (Some([_]), _) => Ok(Proof::Formula),
         (_, Some(..=MAX_PERIOD_MOVE)) => Ok(Proof::Window),
-        (_, Some(_)) if !moves.is_endless() => refuse("a period can be found only if no move is above 2^26".into()),
-        _ => refuse(format!("{} is an infinite set, and only a finite one is sure to have a period", moves.label())),
+        (_, Some(_)) => refuse("a period can be found only if no move is above 2^26".into()),
+        (_, None) => refuse(format!(
+            "{} is an infinite set, and only a finite set or an all-but game is sure to have a period",
+            moves.label()
+        )),
     }
 }
 
@@ -42,11 +56,14 @@ pub(crate) fn search_set(
     up_to: u64,
     carry_on: &mut dyn FnMut(u64) -> bool,
 ) -> Result<Option<Period>, Error> {
+    if let Some(largest) = moves.largest_excluded() {
+        return all_but::search(moves, largest, measure, up_to, carry_on);
+    }
     let Some(window) = window_of(moves) else { return Ok(None) };
     let len = up_to.saturating_add(1);
     // One run of moves gives the values 0, 1, 2 and so on, each as often as its first move is long.
     let found = match moves.runs() {
-        Some(&[(first, last)]) => first.checked_add(last).map(|period| Period { period, preperiod: 0 }),
+        Some(&[(first, last)]) => first.checked_add(last).map(|period| Period::plain(period, 0)),
         _ if window < len => search(moves, measure, len, carry_on)?,
         _ => None,
     };
@@ -74,12 +91,10 @@ fn in_entries(entries: &[u16], window: usize) -> Option<Period> {
     let first = find(&entries[..entries.len() - 1], last)?;
     let period = find(&entries[first + 1..], last)? + 1;
     let preperiod = (0..first).rfind(|&heap| entries[heap] != entries[heap + period]).map_or(0, |heap| heap + 1);
-    Some(Period { period: period as u64, preperiod: preperiod as u64 })
+    Some(Period::plain(period as u64, preperiod as u64))
 }
 
-/// Brent's method: keep a window, look for it in a stretch of the entries that follow, and repeat with the window at the
-/// end of that stretch and a stretch twice as long. It gives up once a window past `len` entries has not come again
-/// within `len` more.
+/// The period of a finite set, by Brent's method, and then its preperiod.
 fn search(
     moves: &MoveSet,
     measure: Measure,
@@ -87,31 +102,11 @@ fn search(
     carry_on: &mut dyn FnMut(u64) -> bool,
 ) -> Result<Option<Period>, Error> {
     let mut stream = Stream::new(moves, measure);
-    let window = stream.window().len();
-    let mut stretch = 4 * window as u64;
-    stream.advance(window)?;
-    let period = 'rounds: loop {
-        let kept = stream.window().to_vec();
-        let kept_at = stream.len();
-        while stream.len() - kept_at < stretch {
-            let before = stream.len();
-            if !carry_on(before) {
-                return Ok(None);
-            }
-            let entries = stream.advance_at_most(stretch - (before - kept_at))?;
-            if let Some(place) = find(&entries[1..], &kept) {
-                break 'rounds before - kept_at + place as u64 + 1;
-            }
-        }
-        if kept_at >= len && stretch >= len {
-            return Ok(None);
-        }
-        stretch = stretch.saturating_mul(2).min(len);
-    };
+    let Some(period) = least_period(&mut stream, len, carry_on)? else { return Ok(None) };
     let searched = stream.len();
     drop(stream);
     let preperiod = preperiod(moves, measure, period, searched, carry_on)?;
-    Ok(preperiod.map(|preperiod| Period { period, preperiod }))
+    Ok(preperiod.map(|preperiod| Period::plain(period, preperiod)))
 }
 
 /// The preperiod, given the period that the first `searched` entries have shown. It makes the entries again, and fails if

@@ -1,5 +1,6 @@
 //! The entries of a game with finitely many moves, one after another, keeping only the last window of them.
 
+use super::brent::Windowed;
 use crate::{Error, Measure, MoveSet};
 
 /// Stands for the heaps below 0, to which no move leads. With many moves it can be a real value too, so there those
@@ -55,28 +56,8 @@ impl Stream {
         Stream { measure, window, entries: vec![NO_HEAP; window], len: 0, options }
     }
 
-    /// How many entries have been computed.
-    pub(crate) fn len(&self) -> u64 {
-        self.len
-    }
-
-    pub(crate) fn window(&self) -> &[u16] {
-        &self.entries[self.entries.len() - self.window..]
-    }
-
-    /// As [`Stream::advance`], but it computes fewer than `most` entries where those would take long.
-    pub(crate) fn advance_at_most(&mut self, most: u64) -> Result<&[u16], Error> {
-        let steps = match &self.options {
-            Options::Listed(places) => places.len(),
-            Options::Counted { runs, .. } => runs.len(),
-        };
-        // Each call copies and searches a window, so it must compute a fair share of one.
-        let usual = (STEPS_AT_ONCE.max(4 * self.window) / steps.max(1)).max(1);
-        self.advance(most.min(usual as u64) as usize)
-    }
-
     /// Computes `count` more entries. Returns the window before them, followed by them.
-    pub(crate) fn advance(&mut self, count: usize) -> Result<&[u16], Error> {
+    fn advance(&mut self, count: usize) -> Result<&[u16], Error> {
         let window = self.window;
         let measure = self.measure;
         self.entries.drain(..self.entries.len() - window);
@@ -122,5 +103,27 @@ impl Stream {
         }
         self.len += count as u64;
         Ok(&self.entries)
+    }
+}
+
+impl Windowed for Stream {
+    type Entry = u16;
+
+    fn len(&self) -> u64 {
+        self.len
+    }
+
+    fn window(&self) -> &[u16] {
+        &self.entries[self.entries.len() - self.window..]
+    }
+
+    fn advance_at_most(&mut self, most: u64) -> Result<&[u16], Error> {
+        let steps = match &self.options {
+            Options::Listed(places) => places.len(),
+            Options::Counted { runs, .. } => runs.len(),
+        };
+        // Each call copies and searches a window, so it must compute a fair share of one.
+        let usual = (STEPS_AT_ONCE.max(4 * self.window) / steps.max(1)).max(1);
+        self.advance(most.min(usual as u64) as usize)
     }
 }
