@@ -7,7 +7,7 @@
 //! |---|---|
 //! | compute and keep | [`solve`](RunDirectory::solve) a [`Job`](games::Job), or [`scan`](RunDirectory::scan) a sparse game |
 //! | look after either | [`status`](RunDirectory::status), [`report_of`](RunDirectory::report_of), [`verify`](RunDirectory::verify), [`history`](RunDirectory::history), [`remove`](RunDirectory::remove) |
-//! | ask | [`heap_solver`](RunDirectory::heap_solver), [`solve_board`](RunDirectory::solve_board), [`period`](RunDirectory::period), [`survey`](RunDirectory::survey), [`export`](RunDirectory::export) |
+//! | ask | [`heap_solver`](RunDirectory::heap_solver), [`solve_sum`](RunDirectory::solve_sum), [`solve_board`](RunDirectory::solve_board), [`period`](RunDirectory::period), [`survey`](RunDirectory::survey), [`export`](RunDirectory::export) |
 //! | show a report | [`render`] |
 //! | compute with no directory | [`games`] |
 //!
@@ -45,6 +45,7 @@ pub mod games;
 #[doc(hidden)]
 pub mod input;
 mod job;
+mod plot;
 #[doc(hidden)]
 pub mod remedy;
 pub mod render;
@@ -67,7 +68,7 @@ pub use run::{
 };
 pub use scan::{Scan, ScanEstimate};
 pub use survey::{SetFamily, Survey, SurveyEstimate, SurveySummary};
-pub use values::{ExportTable, Extent, Form, HeapSolver, Selection, Sequence};
+pub use values::{ExportTable, Extent, Form, HeapSolver, Selection, Sequence, SumAnswer};
 #[doc(hidden)]
 pub use {
     run::Budget,

@@ -30,23 +30,27 @@ Bad arguments raise TypeError or ValueError, and failed computations MexwaveErro
 from ._games import (
     Move,
     Nimbers,
+    Sum,
     cold_heaps,
     first_player_wins,
     lost_position_count,
     nim_values,
     nimber,
+    solve_sum,
     winner_square_game,
     winning_move_count,
     winning_moves,
 )
 from ._native import VERSION, MexwaveError, NeedsRunError, RefutedError, ValueOverflowError
-from ._periods import Period, SurveyRow, period, survey
+from ._periods import ArithmeticPeriod, ArithmeticSurveyRow, Period, SurveyRow, period, survey
 from ._run import Run, solve
 from ._scan import Scan, scan
 
 __version__ = VERSION
 
 __all__ = [
+    "ArithmeticPeriod",
+    "ArithmeticSurveyRow",
     "MexwaveError",
     "Move",
     "NeedsRunError",
@@ -55,6 +59,7 @@ __all__ = [
     "RefutedError",
     "Run",
     "Scan",
+    "Sum",
     "SurveyRow",
     "ValueOverflowError",
     "cold_heaps",
@@ -65,6 +70,7 @@ __all__ = [
     "period",
     "scan",
     "solve",
+    "solve_sum",
     "survey",
     "winner_square_game",
     "winning_move_count",

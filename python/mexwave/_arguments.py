@@ -126,6 +126,11 @@ def heap_game(take: MoveSet | None, code: str | None, largest: int | None) -> Mo
     return with_warnings(Moves.from_code(code))
 
 
+def set_or_code(game: MoveSet, largest: int | None) -> Moves:
+    """A game of a list, in which a string may be a set or a code."""
+    return with_warnings(Moves.from_game(game)) if isinstance(game, str) else move_set("a game", game, largest)
+
+
 def board(width: Whole, height: Whole | None, widths: MoveSet, heights: MoveSet) -> tuple[int, int, Moves, Moves]:
     sides = whole("width", width), whole("height", width if height is None else height)
     return *sides, move_set("widths", widths, sides[0]), move_set("heights", heights, sides[1])

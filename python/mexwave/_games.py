@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Set
-from typing import TYPE_CHECKING, NamedTuple, SupportsFloat
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsFloat
 
-from ._arguments import MoveSet, PathLike, Progress, Whole, board, heap_game, opened, whole, wholes
+from ._arguments import MoveSet, PathLike, Progress, Whole, board, heap_game, opened, set_or_code, whole, wholes
 from ._arrays import export
 from ._native import Job, nim_product
 
@@ -26,6 +26,16 @@ class Move(NamedTuple):
     """The heaps that are left in its place: none, one, or two if it is split."""
 
 
+class Sum(NamedTuple):
+    """Who wins a sum of different games, and how."""
+
+    first_player_wins: bool
+    nim_values: list[int]
+    """That of each heap. In normal play, the position's is their XOR."""
+    moves: list[Move]
+    """The winning moves, by heap and then by size."""
+
+
 class Nimbers(NamedTuple):
     """What two nimbers give."""
 
@@ -38,6 +48,16 @@ def _heaps(heaps: Whole | Iterable[Whole]) -> list[int]:
         raise TypeError("heaps must be a list, since a set has no order and drops equal heaps")
     is_one = isinstance(heaps, SupportsFloat) and not isinstance(heaps, Iterable)
     return [whole("heaps", heaps)] if is_one else wholes("heaps", heaps)
+
+
+def _most(max_moves: int | None) -> int:
+    return sys.maxsize if max_moves is None else min(whole("max_moves", max_moves), sys.maxsize)
+
+
+def _moves(found: list[tuple[int, int, list[int] | None]], sizes: list[int]) -> list[Move]:
+    return [
+        Move(index, stones, tuple(filter(None, parts or [sizes[index] - stones]))) for index, stones, parts in found
+    ]
 
 
 def winner_square_game(
@@ -86,8 +106,8 @@ def nim_values(
     dir: PathLike | None = None,
     threads: int | None = None,
     progress: Progress = False,
-) -> NDArray[numpy.uint16]:
-    """The nim-values of the heaps 0 to n, both included.
+) -> NDArray[numpy.unsignedinteger[Any]]:
+    """The nim-values of the heaps 0 to n, both included. They are uint16, or uint64 if any is too large for that.
 
     >>> nim_values(6, take=[1, 2]).tolist()
     [0, 1, 2, 0, 1, 2, 0]
@@ -159,13 +179,37 @@ def winning_moves(
     >>> winning_moves(3, code="kayles")
     [Move(heap_index=0, take=1, leave=(1, 1))]
     """
-    sizes, most = _heaps(heaps), sys.maxsize if max_moves is None else min(whole("max_moves", max_moves), sys.maxsize)
+    sizes = _heaps(heaps)
+    most = _most(max_moves)
     with opened(dir, threads, progress) as directory:
         game = heap_game(take, code, max(sizes, default=0))
         _wins, moves = directory.solve_heaps(game, sizes, bool(misere), most)
-    return [
-        Move(index, stones, tuple(filter(None, parts or [sizes[index] - stones]))) for index, stones, parts in moves
-    ]
+    return _moves(moves, sizes)
+
+
+def solve_sum(
+    heaps: Iterable[tuple[MoveSet, Whole]],
+    *,
+    misere: bool = False,
+    max_moves: int | None = None,
+    dir: PathLike | None = None,
+    threads: int | None = None,
+    progress: Progress = False,
+) -> Sum:
+    """Solves a position whose heaps each have their own game. Each is a pair of a set or a code, and a size.
+
+    >>> solve_sum([("kayles", 4), ([1, 2], 5)], max_moves=1)
+    Sum(first_player_wins=True, nim_values=[1, 2], moves=[Move(heap_index=0, take=2, leave=(2,))])
+    """
+    pairs = list(heaps)
+    if not all(isinstance(pair, (tuple, list)) and len(pair) == 2 for pair in pairs):
+        raise TypeError('heaps must be pairs of a game and a size, such as [("kayles", 7), ("squares", 10)]')
+    sizes = [whole("a heap", size) for _game, size in pairs]
+    games = [set_or_code(game, max(sizes)) for game, _size in pairs]
+    most = _most(max_moves)
+    with opened(dir, threads, progress) as directory:
+        wins, values, moves = directory.solve_sum(list(zip(games, sizes)), bool(misere), most)
+    return Sum(wins, values, _moves(moves, sizes))
 
 
 def lost_position_count(

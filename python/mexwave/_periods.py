@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, overload
 
-from ._arguments import MoveSet, PathLike, Progress, Whole, heap_game, move_set, opened, optional, whole, with_warnings
+from ._arguments import MoveSet, PathLike, Progress, Whole, heap_game, opened, optional, set_or_code, whole
 from ._native import Moves
 
 
@@ -14,6 +14,19 @@ class Period(NamedTuple):
     """The least p for which heap n + p is like heap n, for all large n."""
     preperiod: int
     """The first heap from which that always holds."""
+
+    @property
+    def saltus(self) -> int:
+        """0, since the values do not rise from one period to the next."""
+        return 0
+
+
+class ArithmeticPeriod(NamedTuple):
+    """The proved period of an all-but game: G(n + period) = G(n) + saltus, from the heap `preperiod` on."""
+
+    period: int
+    preperiod: int
+    saltus: int
 
 
 class SurveyRow(NamedTuple):
@@ -26,6 +39,21 @@ class SurveyRow(NamedTuple):
     lower_bound: bool
     """With `longest`, whether some game is not settled and could have a longer period."""
 
+    @property
+    def saltus(self) -> int | None:
+        """0, or None if the game is not settled."""
+        return None if self.period is None else 0
+
+
+class ArithmeticSurveyRow(NamedTuple):
+    """A SurveyRow for an all-but game that is settled, with its saltus."""
+
+    game: str
+    period: int
+    preperiod: int
+    lower_bound: bool
+    saltus: int
+
 
 def period(
     take: MoveSet | None = None,
@@ -37,8 +65,8 @@ def period(
     dir: PathLike | None = None,
     threads: int | None = None,
     progress: Progress = False,
-) -> Period:
-    """Proves the least period and preperiod of the nim-values of a finite set or an octal game.
+) -> Period | ArithmeticPeriod:
+    """Proves the least period and preperiod of the nim-values of a finite set, an all-but game or an octal game.
 
     With `outcomes` or `misere` they are those of who wins. It raises NeedsRunError if the heaps up to `up_to` prove
     none: by default 10**9 for a set, and for a code what `dir` holds and about ten seconds more. The search of a set
@@ -48,22 +76,30 @@ def period(
     Period(period=21, preperiod=18)
     >>> period(code="kayles").preperiod
     71
+    >>> period(take="all-but:2,3")
+    ArithmeticPeriod(period=4, preperiod=0, saltus=2)
     """
     if take is None and code is None:
         raise TypeError("period needs take or code")
     with opened(dir, threads, progress) as directory:
-        return Period(
-            *directory.period(heap_game(take, code, None), optional("up_to", up_to), bool(outcomes), bool(misere))
-        )
+        game = heap_game(take, code, None)
+        length, preperiod, saltus = directory.period(game, optional("up_to", up_to), bool(outcomes), bool(misere))
+    return ArithmeticPeriod(length, preperiod, saltus) if saltus else Period(length, preperiod)
 
 
 def _games(games: Iterable[MoveSet]) -> list[Moves]:
     if isinstance(games, str):
         raise TypeError("games must be a list of sets or codes, not one string")
-    return [
-        with_warnings(Moves.from_game(game)) if isinstance(game, str) else move_set("a game", game, None)
-        for game in games
-    ]
+    return [set_or_code(game, None) for game in games]
+
+
+def _row(game: str, found: tuple[int, int, int] | None, lower_bound: bool) -> SurveyRow | ArithmeticSurveyRow:
+    if found is None:
+        return SurveyRow(game, None, None, lower_bound)
+    length, preperiod, saltus = found
+    if saltus:
+        return ArithmeticSurveyRow(game, length, preperiod, lower_bound, saltus)
+    return SurveyRow(game, length, preperiod, lower_bound)
 
 
 @overload
@@ -83,7 +119,7 @@ def survey(
     dir: PathLike | None = None,
     threads: int | None = None,
     progress: Progress = False,
-) -> list[SurveyRow]: ...
+) -> list[SurveyRow | ArithmeticSurveyRow]: ...
 @overload
 def survey(
     *,
@@ -118,7 +154,7 @@ def survey(
     dir: PathLike | None = None,
     threads: int | None = None,
     progress: Progress = False,
-) -> list[SurveyRow] | list[dict[str, Any]]:
+) -> list[SurveyRow | ArithmeticSurveyRow] | list[dict[str, Any]]:
     """The period of each game of a family, or with `longest` only of the first game with the longest.
 
     The family is every set of `moves` moves with none above `largest_up_to`, every set whose `largest` move is given,
@@ -149,6 +185,10 @@ def survey(
             up_to=optional("up_to", up_to),
             part=(whole("part", index), whole("part", parts)),
         )
-    if figures:
-        return [{"game": row[0], "period": row[1], "preperiod": row[2], **(row[4] or {})} for row in rows]
-    return [SurveyRow(*row[:4]) for row in rows]
+    plain_rows = [_row(game, found, lower_bound) for game, found, lower_bound, _figures in rows]
+    if not figures:
+        return plain_rows
+    return [
+        {"game": row.game, "period": row.period, "preperiod": row.preperiod, "saltus": row.saltus, **(more or {})}
+        for row, (*_, more) in zip(plain_rows, rows)
+    ]

@@ -71,6 +71,10 @@ class Run:
         """The same table as the text of an OEIS b-file. A `header` has comments that say where it comes from."""
         return self._directory.bfile(table, self._job, optional("n", n), bool(header))
 
+    def svg(self, table: str, n: Whole | None = None, *, start: Whole | None = None) -> str:
+        """The same table as the text of an SVG plot, from the term with the index `start` on."""
+        return self._directory.svg(table, self._job, optional("start", start), optional("n", n))
+
     def remove(self, *, all: bool = False) -> int:
         """Forgets the job, or `all` jobs and scans of the directory. Returns about how many bytes that freed."""
         return self._directory.remove_all() if all else self._subject.remove(self._directory)

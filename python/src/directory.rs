@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
-use mexwave::games::{Measure, MoveSet, Play};
+use mexwave::games::{Measure, MoveSet, Period, Play, Solution};
 use mexwave::{
     Budget, Error, ExportTable, Extent, Form, Options, Provider, RunDirectory, Scan, Selection, SetFamily, Survey,
 };
@@ -31,8 +31,11 @@ const TABLES: [ExportTable; 8] = [
 
 const MOST_LINES: u64 = 10_000_000;
 
-/// A game of a survey: its name, its period and preperiod, whether those are only a lower bound, and any figures.
-type Row<'py> = (String, Option<u64>, Option<u64>, bool, Bound<'py, PyAny>);
+/// A period, a preperiod and a saltus.
+type Proved = (u64, u64, u64);
+
+/// A game of a survey: its name, its period, whether that is only a lower bound, and any figures.
+type Row<'py> = (String, Option<Proved>, bool, Bound<'py, PyAny>);
 
 /// A winning move: the heap's index, the stones taken, and for a code the two heaps left.
 type Move = (usize, u64, Option<[u64; 2]>);
@@ -62,6 +65,15 @@ fn measure(outcomes: bool, misere: bool) -> Measure {
         (false, true) => Measure::Outcomes,
         (false, false) => Measure::NimValues,
     }
+}
+
+fn proved(found: Period) -> Proved {
+    (found.period, found.preperiod, found.saltus)
+}
+
+fn moves_of(solution: &Solution) -> Vec<Move> {
+    let moves = solution.moves.iter().enumerate();
+    moves.map(|(index, take)| (take.heap_index, take.stones, solution.leaves.get(index).copied())).collect()
 }
 
 impl Directory {
@@ -162,6 +174,18 @@ impl Directory {
         })
     }
 
+    /// A plot of the terms from the index `start` on.
+    fn svg(&self, py: Python, table: &str, job: &Job, start: Option<u64>, to: Option<u64>) -> PyResult<String> {
+        let table = table_named(table)?;
+        let mut selection = Selection::from(to.map_or(Extent::Whole, Extent::UpTo));
+        selection.skip = start.unwrap_or(0).saturating_sub(table.first_position());
+        self.call(py, |run| {
+            let mut file = Vec::new();
+            run.export(table, &job.0, selection)?.write(Form::Svg, None, &mut file)?;
+            Ok(String::from_utf8_lossy(&file).into_owned())
+        })
+    }
+
     /// The terms as little-endian items, and the size of an item. With `computes`, the job is run if it has to be.
     fn export<'py>(
         &self,
@@ -173,7 +197,6 @@ impl Directory {
         computes: bool,
     ) -> PyResult<(Bound<'py, PyByteArray>, usize)> {
         let table = table_named(table)?;
-        let size = table.item_len();
         let mut selection = Selection::from(to.map_or(Extent::Whole, Extent::UpTo));
         selection.play = play(misere);
         let budget = if computes { self.table_budget() } else { Budget::FEW_SECONDS };
@@ -182,6 +205,7 @@ impl Directory {
             let sequence = run.with_budget(budget).export(table, &job.0, selection)?;
             sequence.count().map(|count| (sequence, count))
         })?;
+        let size = sequence.item_len();
         let len = count.checked_mul(size as u64).and_then(|len| isize::try_from(len).ok());
         let len = len.ok_or_else(|| PyValueError::new_err(format!("no array can hold {count} terms")))?;
         let bytes = PyByteArray::new_with(py, len as usize, |bytes| {
@@ -226,9 +250,21 @@ impl Directory {
     ) -> PyResult<(bool, Vec<Move>)> {
         let solve = |provider: Provider| provider.heap_solver(moves.0.clone()).solve(&heaps, play(misere), most);
         let solution = self.ask(py, Budget::FEW_SECONDS.or_a_run(self.threads), solve)?;
-        let moves = solution.moves.iter().enumerate();
-        let moves = moves.map(|(index, take)| (take.heap_index, take.stones, solution.leaves.get(index).copied()));
-        Ok((solution.first_player_wins, moves.collect()))
+        Ok((solution.first_player_wins, moves_of(&solution)))
+    }
+
+    /// Whether the first player wins, the nim-value of each heap, and the first `most` winning moves.
+    fn solve_sum(
+        &self,
+        py: Python,
+        heaps: Vec<(PyRef<Moves>, u64)>,
+        misere: bool,
+        most: usize,
+    ) -> PyResult<(bool, Vec<u64>, Vec<Move>)> {
+        let heaps: Vec<_> = heaps.iter().map(|(game, heap)| (game.0.clone(), *heap)).collect();
+        let solve = |provider: Provider| provider.solve_sum(&heaps, play(misere), most);
+        let answer = self.ask(py, Budget::FEW_SECONDS.or_a_run(self.threads), solve)?;
+        Ok((answer.solution.first_player_wins, answer.nim_values, moves_of(&answer.solution)))
     }
 
     fn count_lost(
@@ -248,22 +284,13 @@ impl Directory {
         Ok(counts.lost)
     }
 
-    fn period(
-        &self,
-        py: Python,
-        moves: &Moves,
-        up_to: Option<u64>,
-        outcomes: bool,
-        misere: bool,
-    ) -> PyResult<(u64, u64)> {
+    fn period(&self, py: Python, moves: &Moves, up_to: Option<u64>, outcomes: bool, misere: bool) -> PyResult<Proved> {
         self.call(py, |run| {
             let run = run.with_budget(Budget::MOMENT.or_a_run(self.threads));
             let up_to = up_to.map_or_else(|| run.usual_period_limit(&moves.0), Ok)?;
             let message = format!("the heaps up to {up_to} prove no period; a larger up_to goes further");
             let found = run.period(&moves.0, measure(outcomes, misere), up_to)?;
-            found
-                .map(|found| (found.period, found.preperiod))
-                .ok_or(Error::NeedsRun { message: message.into(), job: None })
+            found.map(proved).ok_or(Error::NeedsRun { message: message.into(), job: None })
         })
     }
 
@@ -295,8 +322,7 @@ impl Directory {
         survey.part = part;
         survey.threads = self.threads;
         let rows = self.call(py, |run| run.survey_rows(&survey))?.into_iter().map(|row| {
-            let (period, preperiod) = row.period.map(|found| (found.period, found.preperiod)).unzip();
-            Ok((row.game, period, preperiod, row.lower_bound == Some(true), pythonize(py, &row.figures)?))
+            Ok((row.game, row.period.map(proved), row.lower_bound == Some(true), pythonize(py, &row.figures)?))
         });
         rows.collect()
     }

@@ -11,6 +11,7 @@ mod output;
 mod progress;
 mod signals;
 mod stderr;
+mod summary;
 mod time_left;
 
 use std::ffi::OsString;
@@ -58,6 +59,7 @@ fn dispatch(Cli { common, command }: Cli) -> Result<()> {
         Command::Verify(args) => commands::verify::run(&common, &args),
         Command::Remove(args) => commands::remove::run(&common, &args),
         Command::Query(question) => commands::query::run(&common, &question),
+        Command::Play(contest) => commands::play::run(&common, &contest),
         Command::Period(args) => commands::period::run(&common, &args),
         Command::Survey(args) => commands::survey::run(&common, &args),
         Command::Export(args) => commands::export::run(&common, &args),

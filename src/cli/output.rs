@@ -1,16 +1,42 @@
 //! Results go to stdout and everything else to stderr. Neither a closed pipe nor a full disk causes a panic.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
+use textwrap::{Options, WordSplitter};
 
 use crate::cli::failure::Failure;
 use crate::cli::stderr;
 use crate::input::Parsed;
 use crate::render::versioned;
 use mexwave_text::{Note, NoteLevel, printable};
+
+/// The columns of the smallest usual terminal.
+pub const SCREEN_WIDTH: usize = 80;
+
+/// Whether results go to a terminal, where a long one would scroll its own start away.
+pub fn is_on_screen() -> bool {
+    io::stdout().is_terminal()
+}
+
+/// Sentences, on lines that fit a screen.
+pub fn wrapped(text: &str) -> Vec<String> {
+    wrapped_after("", text)
+}
+
+/// The same, set in from the margin.
+pub fn indented(text: &str) -> Vec<String> {
+    wrapped_after("  ", text)
+}
+
+fn wrapped_after(indent: &str, text: &str) -> Vec<String> {
+    // A number, a path or a flag stays whole.
+    let options = Options::new(SCREEN_WIDTH).break_words(false).word_splitter(WordSplitter::NoHyphenation);
+    let lines = textwrap::wrap(text, options.initial_indent(indent).subsequent_indent(indent));
+    lines.into_iter().map(String::from).collect()
+}
 
 /// Prints a result, ending it with a newline if it has none. A reader that has gone away is no error.
 pub fn print(text: impl Display) -> Result<()> {

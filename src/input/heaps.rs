@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::Read;
 
 use super::label::{check_label, check_title};
-use super::lines::{Lines, Next};
+use super::lines::{LONGEST_LINE, Lines};
 use super::moves::{looks_numeric, words};
 use super::number::{number, number_in_file};
 use super::numbering::{Numbering, check_heading};
@@ -12,8 +12,6 @@ use super::quoted;
 use super::syntax::{Reader, Row, split_label};
 use super::text::{check_plain, content};
 use crate::{Error, Result};
-
-const LONGEST_LINE: usize = 1 << 20;
 
 /// A heap on the command line.
 pub fn heap(text: &str) -> Result<u64> {
@@ -29,7 +27,6 @@ pub struct HeapLines<R> {
     /// A stream may never end, so its notes are passed on as they come.
     note: fn(String),
     line: String,
-    line_number: u64,
     reader: Reader,
     /// Whether a line of heaps has been seen, after which there can be no title.
     begun: bool,
@@ -49,7 +46,6 @@ impl<R: Read> HeapLines<R> {
             lines: Lines::new(input),
             note,
             line: String::new(),
-            line_number: 0,
             reader,
             begun: false,
             has_title: false,
@@ -62,7 +58,7 @@ impl<R: Read> HeapLines<R> {
     /// The heaps of the next position. `before_waiting` is called before each read that could block.
     pub fn next(&mut self, mut before_waiting: impl FnMut() -> Result<()>) -> Result<Option<&[u64]>> {
         while self.waiting.len() <= usize::from(self.reader.depth() > 0) {
-            if !self.read_line(&mut before_waiting)? {
+            if !self.lines.read_into(&mut self.line, &mut before_waiting)? {
                 self.reader.finish().map_err(|fault| Error::invalid(format!("standard input: {fault}")))?;
                 return Ok(None);
             }
@@ -76,7 +72,7 @@ impl<R: Read> HeapLines<R> {
                 self.heaps.push(heap);
                 return Ok(Some(&self.heaps));
             }
-            self.parse_line().map_err(|fault| self.fault(&fault))?;
+            self.parse_line().map_err(|fault| self.lines.fault(&fault))?;
         }
         self.heaps = self.waiting.pop_front().unwrap_or_default();
         Ok(Some(&self.heaps))
@@ -100,7 +96,7 @@ impl<R: Read> HeapLines<R> {
         if !self.begun && is_title(content(text)) {
             check_title(content(line))?;
             self.has_title = true;
-            let number = self.line_number;
+            let number = self.lines.line_number;
             let title = quoted(content(line));
             (self.note)(format!("standard input: line {number}, {title}, was taken for a title"));
             return Ok(());
@@ -109,9 +105,9 @@ impl<R: Read> HeapLines<R> {
         if let Some(note) = check_label(label, text)?
             && !self.begun
         {
-            (self.note)(format!("standard input: line {}: {note}", self.line_number));
+            (self.note)(format!("standard input: line {}: {note}", self.lines.line_number));
         }
-        for row in self.reader.rows(self.line_number, text)? {
+        for row in self.reader.rows(self.lines.line_number, text)? {
             self.begun = true;
             match self.waiting.back_mut() {
                 _ if row.continues && row.is_indexed => return Err("put each position on one line".into()),
@@ -130,30 +126,6 @@ impl<R: Read> HeapLines<R> {
         }
         self.waiting.retain(|heaps| !heaps.is_empty());
         Ok(())
-    }
-
-    fn fault(&self, fault: &str) -> Error {
-        Error::invalid(format!("standard input: line {}: {fault}", self.line_number))
-    }
-
-    /// Reads a line into `self.line`, and says whether there was one.
-    fn read_line(&mut self, before_waiting: &mut impl FnMut() -> Result<()>) -> Result<bool> {
-        self.line_number += 1;
-        loop {
-            match self.lines.next() {
-                Next::End => return Ok(false),
-                Next::Line(line) if line.len() <= LONGEST_LINE => {
-                    line.clone_into(&mut self.line);
-                    return Ok(true);
-                }
-                Next::Unfinished(len) if len <= LONGEST_LINE => {
-                    before_waiting()?;
-                    let unreadable = |cause| Error::invalid(format!("cannot read standard input: {cause}"));
-                    self.lines.read_more().map_err(unreadable)?;
-                }
-                Next::Line(_) | Next::Unfinished(_) => return Err(self.fault("it is longer than the limit of 1 MB")),
-            }
-        }
     }
 }
 

@@ -4,7 +4,12 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs::{Decoder, UTF_8};
 
-/// Decodes a stream as it arrives. It is UTF-8, unless a byte-order mark says otherwise.
+use crate::{Error, Result};
+
+/// The bytes of a line.
+pub(super) const LONGEST_LINE: usize = 1 << 20;
+
+/// Decodes standard input as it arrives. It is UTF-8, unless a byte-order mark says otherwise.
 pub(super) struct Lines<R> {
     input: BufReader<R>,
     decoder: Decoder,
@@ -14,10 +19,12 @@ pub(super) struct Lines<R> {
     /// Whether the last line ended in CR, so that an LF after it ends no line.
     is_after_carriage_return: bool,
     has_ended: bool,
+    /// That of the line that was read last, from 1.
+    pub line_number: u64,
 }
 
 /// What a stream has to offer, without another read.
-pub(super) enum Next<'a> {
+enum Next<'a> {
     /// A line, without its end.
     Line(&'a str),
     /// No whole line, but this many bytes of one.
@@ -34,10 +41,36 @@ impl<R: Read> Lines<R> {
             start: 0,
             is_after_carriage_return: false,
             has_ended: false,
+            line_number: 0,
         }
     }
 
-    pub fn next(&mut self) -> Next<'_> {
+    /// Reads a line, and says whether there was one. `before_waiting` is called before each read that could block.
+    pub fn read_into(&mut self, line: &mut String, before_waiting: &mut impl FnMut() -> Result<()>) -> Result<bool> {
+        self.line_number += 1;
+        loop {
+            match self.next() {
+                Next::End => return Ok(false),
+                Next::Line(text) if text.len() <= LONGEST_LINE => {
+                    text.clone_into(line);
+                    return Ok(true);
+                }
+                Next::Unfinished(len) if len <= LONGEST_LINE => {
+                    before_waiting()?;
+                    let unreadable = |cause| Error::invalid(format!("cannot read standard input: {cause}"));
+                    self.read_more().map_err(unreadable)?;
+                }
+                Next::Line(_) | Next::Unfinished(_) => return Err(self.fault("it is longer than the limit of 1 MB")),
+            }
+        }
+    }
+
+    /// The error for a fault in the line that was read last.
+    pub fn fault(&self, fault: &str) -> Error {
+        Error::invalid(format!("standard input: line {}: {fault}", self.line_number))
+    }
+
+    fn next(&mut self) -> Next<'_> {
         if self.is_after_carriage_return && self.start < self.text.len() {
             self.is_after_carriage_return = false;
             self.start += usize::from(self.text[self.start..].starts_with('\n'));
@@ -59,7 +92,7 @@ impl<R: Read> Lines<R> {
     }
 
     /// Waits for more of the stream.
-    pub fn read_more(&mut self) -> io::Result<()> {
+    fn read_more(&mut self) -> io::Result<()> {
         self.text.drain(..self.start);
         self.start = 0;
         let bytes = self.input.fill_buf()?;

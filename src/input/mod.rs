@@ -17,19 +17,23 @@ mod numbering;
 mod parting;
 mod position;
 mod set_text;
+mod summand;
 mod syntax;
 #[cfg(test)]
 mod tests;
 mod text;
+mod turns;
 
 pub use duration::{duration, moment};
 pub use games::{game, games};
 pub use heaps::{HeapLines, heap};
 
-pub use number::{NumberFault, board_size, number, number_in, signed_number};
+pub use number::{NumberFault, board_size, index, number, number_in, signed_number};
 pub use position::position;
 pub use set_text::SetText;
+pub use summand::{Summand, summand};
 pub use text::Parsed;
+pub use turns::{Turn, Turns, TypedTake, flip, take};
 
 /// A piece of input in quotes, cut short if it is long, for a message.
 fn quoted(text: &str) -> String {

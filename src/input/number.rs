@@ -115,9 +115,14 @@ fn all_digits(text: &str) -> bool {
 }
 
 /// A [`number`] that may have a minus sign.
-pub fn signed_number(text: &str) -> Result<i64, NumberFault> {
+pub fn index(text: &str) -> Result<i128, NumberFault> {
     let (sign, magnitude) = text.strip_prefix('-').map_or((1, text), |magnitude| (-1, magnitude));
-    Ok(sign * i64::try_from(number(magnitude)?).map_err(|_| NumberFault::TooLarge)?)
+    Ok(sign * i128::from(number(magnitude)?))
+}
+
+/// An [`index`] that fits in 64 bits.
+pub fn signed_number(text: &str) -> Result<i64, NumberFault> {
+    index(text)?.try_into().map_err(|_| NumberFault::TooLarge)
 }
 
 /// A parser for a [`number`] within limits.

@@ -15,6 +15,7 @@ use mexwave_text::{NoteLevel, duration, percent};
 use super::keys;
 use super::listener::Listener;
 use crate::remedy::{file_of, reason, to_reproduce};
+use crate::report::job::LOCAL_WORKER;
 use crate::run::publish::publish;
 use crate::run::{Context, Finished, Launch, refuse_if_held};
 use crate::{Error, Event, Options, Report, Result, RunDirectory};
@@ -23,7 +24,7 @@ impl RunDirectory {
     /// Solves a job, or what is left of it, and publishes its report in the directory.
     pub fn solve(&self, job: &Job, options: &Options) -> Result<Report> {
         job.validate().map_err(Error::invalid)?;
-        let local_worker = options.worker_settings(WorkerId(0), "local".to_owned())?;
+        let local_worker = options.worker_settings(WorkerId(0), LOCAL_WORKER.to_owned())?;
         if local_worker.threads == 0 && !options.serves {
             return Err(Error::invalid("with no threads and no workers, nobody would compute"));
         }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mexwave_games::{Job, MoveSet};
+use mexwave_games::{Board, Job, MoveSet};
 use os_display::Quotable;
 
 use super::{Argument, Part, Reason, Remedy, ScanStep, Step};
@@ -70,6 +70,23 @@ impl Place {
     /// `mexwave WORDS --take SET`, or with `--code CODE`.
     pub(crate) fn command_on_game(&self, words: &str, take: &MoveSet) -> String {
         self.command(&format!("{words} {} {}", take.flag(), self.spell(take)))
+    }
+
+    /// `mexwave WORDS`, with a board's `--widths` and `--heights` unless they are the usual ones.
+    pub(crate) fn command_on_rules(&self, words: &str, board: &Board) -> String {
+        let mut words = words.to_owned();
+        if board.widths != MoveSet::SQUARES {
+            words += &format!(" --widths {}", self.spell(&board.widths));
+        }
+        if board.heights != MoveSet::TRIANGULAR {
+            words += &format!(" --heights {}", self.spell(&board.heights));
+        }
+        self.command(&words)
+    }
+
+    /// The same place, for a command that needs nothing from the run directory.
+    pub(crate) fn in_the_usual_directory(&self) -> Place {
+        Place { set_files: self.set_files.clone(), ..Place::default() }
     }
 
     /// A set as it can be typed here.

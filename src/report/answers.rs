@@ -58,7 +58,7 @@ fn of_job(report: &Report) -> Vec<Group> {
     }
     if let Some(stones) = &report.stones {
         let mut answers = vec![
-            answer(format!("heap {}: {}", stones.max_heap, words::winner(stones)), stones.max_heap),
+            answer(words::last_heap(stones), stones.max_heap),
             answer(words::cold_heaps(stones.cold_count, stones.last_cold), stones.cold_count),
         ];
         answers.extend(period(stones.period));

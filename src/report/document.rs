@@ -1,7 +1,7 @@
 //! A report in words, before it is laid out. `sections` builds it, and `text` and `html` each show all of it that they can.
 
 use mexwave_games::PrefixDigest;
-use mexwave_games::figures::{PowerLaw, Residues};
+use mexwave_games::figures::{PowerLaw, Residues, WinningMove};
 use mexwave_proto::WorkerState;
 
 use super::job::SmallBoard;
@@ -9,6 +9,8 @@ use super::terms::Term;
 
 /// A whole report, or the page of a job under way.
 pub struct Document {
+    /// The names of its games, for the top of a page.
+    pub heading: String,
     /// The options that name the job or the scan.
     pub title: String,
     /// Its level of checking, or its state.
@@ -42,6 +44,8 @@ pub struct Section {
     pub title: String,
     pub subtitle: Option<Subtitle>,
     pub blocks: Vec<Block>,
+    /// Whether it only says how the work was divided. A page puts such sections last.
+    pub is_about_shards: bool,
 }
 
 /// What follows a title on the same line of text.
@@ -66,8 +70,8 @@ pub enum Block {
         value: String,
     },
     Table(Table),
-    /// Whether the first player wins, from heap 0 on.
-    Outcomes(Vec<bool>),
+    /// Who wins the first heaps, as a table in the text. A page has [`Picture::Heaps`] instead.
+    Outcomes(Vec<Outcome>),
     /// The digest of some values, with those of their start. `of` names them, unless the section does.
     Digest {
         of: Option<String>,
@@ -76,6 +80,14 @@ pub enum Block {
     },
     /// Only a page shows it.
     Picture(Picture),
+}
+
+/// Who wins a heap. A list of these begins at heap 0.
+#[derive(Clone)]
+pub struct Outcome {
+    pub is_won: bool,
+    /// A winning move, if one is on record.
+    pub winning_move: Option<WinningMove>,
 }
 
 pub struct Table {
@@ -87,6 +99,8 @@ pub struct Table {
 
 pub enum Cell {
     Plain(String),
+    /// Words that name their row, whatever the heading of their column.
+    Label(String),
     /// A share from 0 to 1.
     Share(f64),
     /// A worker's name, and its state if that deserves a mark.
@@ -97,9 +111,11 @@ pub enum Cell {
 }
 
 pub enum Picture {
+    Heaps(Vec<Outcome>),
     /// How a quantity grows with the heap, on logarithmic axes.
     Growth {
         quantity: &'static str,
+        title: &'static str,
         caption: &'static str,
         points: Vec<(u64, u64)>,
         fit: Option<PowerLaw>,
@@ -118,7 +134,11 @@ pub enum Picture {
 
 impl Section {
     pub fn new(id: &'static str, title: impl Into<String>) -> Section {
-        Section { id, title: title.into(), subtitle: None, blocks: Vec::new() }
+        Section { id, title: title.into(), subtitle: None, blocks: Vec::new(), is_about_shards: false }
+    }
+
+    pub fn about_shards(self) -> Section {
+        Section { is_about_shards: true, ..self }
     }
 
     pub fn about(self, subtitle: String) -> Section {

@@ -5,6 +5,7 @@
 
 pub(crate) mod answers;
 mod any;
+pub(crate) mod board_reason;
 mod document;
 pub(crate) mod html;
 pub(crate) mod job;
@@ -16,6 +17,7 @@ pub(crate) mod words;
 
 pub use any::AnyReport;
 pub use job::{
-    Checking, Confirmation, Count, Factor, FlipReport, Level, Report, RunSummary, ShardReport, SmallBoard, TableSummary,
+    BoardValues, Checking, Confirmation, Count, Factor, FlipReport, Level, Report, RunSummary, ShardReport, SmallBoard,
+    TableSummary,
 };
 pub use mexwave_proto::{Phase, Timeline, WorkerState, WorkerStatus};

@@ -1,9 +1,10 @@
 //! Lays a report out for a terminal: first the answers, in plain digits, and then the details. It has no pictures.
 
 use comfy_table::{CellAlignment, presets};
+use mexwave_games::figures::WinningMove;
 use mexwave_text::{percent, printable};
 
-use super::document::{Block, Cell, Document, Section, Subtitle, Table};
+use super::document::{Block, Cell, Document, Outcome, Section, Subtitle, Table};
 
 const LINE_WIDTH: usize = 100;
 
@@ -42,14 +43,40 @@ fn block_lines(block: &Block, label_width: usize) -> Vec<String> {
         Block::Field { label, value } => vec![labelled(&format!("{label}:"), value)],
         Block::Table(table) => table_lines(table),
         Block::Outcomes(outcomes) => {
-            let heaps: Vec<_> = (0..outcomes.len()).map(|heap| format!("{heap:>2}")).collect();
-            let letters: Vec<_> = outcomes.iter().map(|&wins| if wins { " W" } else { " L" }).collect();
-            vec![labelled("heap", &heaps.join(" ")), labelled("first player", &letters.join(" "))]
+            outcome_rows(outcomes).into_iter().map(|(label, row)| labelled(label, &row)).collect()
         }
         Block::Digest { of: Some(name), digest, .. } => vec![name.clone(), format!("  digest {digest}")],
         Block::Digest { of: None, digest, .. } => vec![format!("digest {digest}")],
         Block::Picture(_) => Vec::new(),
     }
+}
+
+/// The rows of the table of the first heaps, each with its label.
+fn outcome_rows(outcomes: &[Outcome]) -> Vec<(&'static str, String)> {
+    let row = |cell: &dyn Fn(usize, &Outcome) -> String| {
+        let cells = outcomes.iter().enumerate().map(|(heap, outcome)| format!("{:>2}", cell(heap, outcome)));
+        cells.collect::<Vec<_>>().join(" ")
+    };
+    let mut rows = vec![
+        ("heap", row(&|heap, _| heap.to_string())),
+        ("first player", row(&|_, outcome| if outcome.is_won { "W" } else { "L" }.to_owned())),
+    ];
+    let moves = || outcomes.iter().filter_map(|outcome| outcome.winning_move.as_ref());
+    if moves().any(|found| found.leave.len() > 1) {
+        // A move is given by the heaps that it leaves, one above the other.
+        for (index, label) in ["wins, leaving", "and"].into_iter().enumerate() {
+            let part = |found: &WinningMove| match found.leave.get(index) {
+                Some(part) => part.to_string(),
+                None if index == 0 => "0".to_owned(),
+                None => String::new(),
+            };
+            rows.push((label, row(&|_, outcome| outcome.winning_move.as_ref().map_or(String::new(), part))));
+        }
+    } else if moves().next().is_some() {
+        let take = |outcome: &Outcome| outcome.winning_move.as_ref().map(|found| found.take.to_string());
+        rows.push(("wins, taking", row(&|_, outcome| take(outcome).unwrap_or("-".to_owned()))));
+    }
+    rows
 }
 
 fn table_lines(table: &Table) -> Vec<String> {
@@ -67,7 +94,7 @@ fn table_lines(table: &Table) -> Vec<String> {
 
 fn cell_text(cell: &Cell) -> String {
     match cell {
-        Cell::Plain(text) | Cell::Worker { name: text, mark: None } => text.clone(),
+        Cell::Plain(text) | Cell::Label(text) | Cell::Worker { name: text, mark: None } => text.clone(),
         Cell::Share(share) => percent(*share),
         Cell::Worker { name, mark: Some(state) } => format!("{name} ({})", state.name()),
     }

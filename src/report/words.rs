@@ -1,7 +1,9 @@
 //! Phrases that a report shares with the command's other output.
 
+use std::fmt;
+
 use mexwave_games::figures::{NimValues, Splitting, Stones};
-use mexwave_games::{Game, Period};
+use mexwave_games::{Flip, Game, Period};
 use mexwave_proto::{State, Status, Timeline, WorkerState};
 use mexwave_text::duration;
 
@@ -11,6 +13,11 @@ use super::scan::ScanReport;
 /// The symbol for the number of winning first moves: `W(N)` for a square board, or else `W(WxH)`.
 pub fn symbol(flip: &FlipReport) -> String {
     if flip.width == flip.height { format!("W({})", flip.width) } else { format!("W({}x{})", flip.width, flip.height) }
+}
+
+/// The size of a board, and the sides of its rectangles.
+pub fn board(FlipReport { width, height, width_set, height_set, .. }: &FlipReport) -> String {
+    format!("{width} x {height} board, widths: {width_set}, heights: {height_set}")
 }
 
 pub fn unfinished_scan(report: &ScanReport) -> Option<String> {
@@ -45,10 +52,7 @@ pub fn made_and_checked(made_with: &[String], checked_with: &str) -> String {
 
 /// What a game's moves are called: `take` or `code`.
 pub fn kind_of_moves(game: Game) -> &'static str {
-    match game {
-        Game::StoneGameIv | Game::Subtraction => "take",
-        Game::Octal | Game::Grundy => "code",
-    }
+    if game.splits_heaps() { "code" } else { "take" }
 }
 
 /// The moves of a heap game: `take: squares` or `code: 0.77`.
@@ -69,6 +73,11 @@ pub fn sparse_space(figures: &Splitting) -> String {
 /// Who wins the largest heap.
 pub fn winner(stones: &Stones) -> &'static str {
     if stones.first_player_wins { "the first player wins" } else { "the first player loses" }
+}
+
+/// The same, with that heap.
+pub fn last_heap(stones: &Stones) -> String {
+    format!("heap {}: {}", stones.max_heap, winner(stones))
 }
 
 pub fn state(state: State) -> &'static str {
@@ -116,5 +125,33 @@ pub fn troubles(status: &Status) -> Vec<String> {
 
 /// A proved period.
 pub fn period(found: Period) -> String {
-    format!("period = {}, preperiod = {}", found.period, found.preperiod)
+    let saltus = if found.saltus > 0 { format!(", saltus = {}", found.saltus) } else { String::new() };
+    format!("period = {}, preperiod = {}{saltus}", found.period, found.preperiod)
+}
+
+/// A move in one heap, as `mexwave play` reads it: `take 4 from 7`, `take 1 from 7 and leave 3 + 3` or
+/// `split 5 into 1 + 4`.
+pub struct HeapMove<H> {
+    pub heap: H,
+    pub take: u64,
+    /// What is left of the heap, smaller first, with 0 for none. It is `None` where the rules leave no choice.
+    pub parts: Option<[u64; 2]>,
+}
+
+impl<H: fmt::Display> fmt::Display for HeapMove<H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let HeapMove { heap, take, parts } = self;
+        match parts {
+            None => write!(f, "take {take} from {heap}"),
+            Some([small, large]) if *take == 0 => write!(f, "split {heap} into {small} + {large}"),
+            Some([_, 0]) => write!(f, "take {take} from {heap} and leave nothing"),
+            Some([0, rest]) => write!(f, "take {take} from {heap} and leave {rest}"),
+            Some([small, large]) => write!(f, "take {take} from {heap} and leave {small} + {large}"),
+        }
+    }
+}
+
+/// A move of the Flipping Game, as `mexwave play` reads it.
+pub fn flip(Flip { x, y, width, height }: &Flip) -> String {
+    format!("{width}x{height} at ({x}, {y})")
 }

@@ -14,7 +14,8 @@ use crate::{AnyReport, Error, Result, render};
 
 const TEXT: &str = "report.txt";
 const JSON: &str = "report.json";
-pub(crate) const FILES: [&str; 3] = [TEXT, JSON, "report.html"];
+pub(crate) const PAGE: &str = "report.html";
+pub(crate) const FILES: [&str; 3] = [TEXT, JSON, PAGE];
 
 /// The texts of the files, in the order of [`FILES`].
 fn texts_of(report: &AnyReport) -> [String; 3] {

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Survey;
 use super::batch::Findings;
-use super::rows::{SurveyRow, begins_with_a_bare_name, copy_with_full_names};
+use super::rows::{SurveyRow, begins_with_a_bare_name, copy_in_todays_form};
 use crate::{Error, Result, RunDirectory};
 
 /// The part of a survey that is done. Its encoding with bincode is a storage format.
@@ -203,7 +203,7 @@ impl Draft {
     pub fn put_in_place_of(self, output: &Path, survey: &Survey) -> io::Result<()> {
         // The checkpoint counts on the draft's bytes, so an earlier release's rows get their new form only now.
         if !survey.json && begins_with_a_bare_name(self.rewound()?)? {
-            replace_file(output, Owner::User, |copy| copy_with_full_names(self.rewound()?, copy.as_file()))?;
+            replace_file(output, Owner::User, |copy| copy_in_todays_form(survey, self.rewound()?, copy.as_file()))?;
             return fs::remove_file(&self.path);
         }
         if let Ok(replaced) = fs::metadata(output) {

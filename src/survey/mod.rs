@@ -67,6 +67,8 @@ pub struct Survey {
     list: Arc<[MoveSet]>,
     /// Whether they are both sets and codes.
     is_mixed: bool,
+    /// Whether any is an all-but game.
+    has_all_but: bool,
 }
 
 /// What a survey went through.
@@ -110,6 +112,7 @@ impl Survey {
             figures: false,
             list: Arc::default(),
             is_mixed: false,
+            has_all_but: false,
         }
     }
 
@@ -119,7 +122,13 @@ impl Survey {
         let is_mixed = 0 < codes && codes < games.len();
         let up_to = if is_mixed { USUAL_FOR_EACH } else { games.first().map_or(USUAL_FOR_SETS, usual_limit) };
         let usual = Survey::new(SetFamily::Listed { count: games.len() as u64 });
-        Survey { up_to, list: games.into(), is_mixed, ..usual }
+        let has_all_but = games.iter().any(|game| game.largest_excluded().is_some());
+        Survey { up_to, list: games.into(), is_mixed, has_all_but, ..usual }
+    }
+
+    /// Whether its rows end with a saltus. Only the nim-values of an all-but game have one.
+    fn has_saltuses(&self) -> bool {
+        self.has_all_but && self.measure == Measure::NimValues
     }
 
     /// The limit of all its games, unless each has the default of its kind.

@@ -54,10 +54,10 @@ impl Values {
         }
     }
 
-    /// No entry is larger.
-    pub fn largest_possible(&self) -> u64 {
+    /// No entry before `end` is larger. If that takes more than 16 bits, one of them is as large.
+    pub fn largest_below(&self, end: u64) -> u64 {
         match self {
-            Values::Periodic(game, _) => game.largest(),
+            Values::Periodic(game, _) => game.largest_below(end),
             Values::Table(_) => u16::MAX.into(),
         }
     }

@@ -14,6 +14,7 @@
 mod blocks;
 mod export;
 mod known;
+mod pattern;
 mod period;
 mod provider;
 mod query;
@@ -23,6 +24,8 @@ mod source;
 mod supply;
 
 pub use export::{ExportTable, Extent, Form, Selection, Sequence};
+#[cfg(feature = "cli")]
+pub(crate) use pattern::Pattern;
 pub use provider::Provider;
-pub use query::HeapSolver;
+pub use query::{HeapSolver, SumAnswer};
 pub(crate) use source::Source;

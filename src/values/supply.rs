@@ -27,6 +27,9 @@ impl Provider {
     pub(super) fn values_beyond(&self, earlier: Option<Vec<Source>>, request: &Request) -> Result<Vec<Values>> {
         let Request { tables, need, job, .. } = request;
         let budget = self.context.budget;
+        if let Some(rising) = self.rising_values(request)? {
+            return Ok(vec![rising]);
+        }
         let open = || tables.iter().map(|(spec, len)| Source::open(self, spec, *len)).collect::<Result<Vec<_>>>();
         if budget.runs == Runs::Always && self.run_if_allowed(job)? {
             return Ok(as_values(open()?));
@@ -74,6 +77,26 @@ impl Provider {
             source.hold_between(needed, wished)?;
         }
         Ok(as_values(sources))
+    }
+
+    /// The nim-values of an all-but game, where no table of 16 bits can give them. A table that is quicker than a search
+    /// for their period would otherwise be chosen, and fail.
+    fn rising_values(&self, request: &Request) -> Result<Option<Values>> {
+        let [(spec, len)] = &request.tables[..] else { return Ok(None) };
+        // No value is above its heap.
+        let could_overflow = *len > 1 << u16::BITS && spec.moves.largest_excluded().is_some();
+        let seconds = match spec.kind {
+            TableKind::Nim if could_overflow => self.context.budget.seconds.max(Budget::MOMENT.seconds),
+            TableKind::Cold if could_overflow && request.prefers_nim_values => Budget::MOMENT.seconds,
+            _ => return Ok(None),
+        };
+        let mut source = Source::open(self, &TableSpec { kind: TableKind::Nim, moves: spec.moves.clone() }, 0)?;
+        if spec.kind == TableKind::Nim && *len <= source.len() {
+            return Ok(None);
+        }
+        let found = source.periodic(seconds, *len, true)?;
+        // A table that can hold the values is better for an export, since it has a digest.
+        Ok(found.filter(|values| request.prefers_nim_values || values.largest_below(*len) > u16::MAX.into()))
     }
 
     /// How many entries of a table are stored or take only a moment.

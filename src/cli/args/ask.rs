@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args, Subcommand, ValueEnum};
+use clap::{Args, Subcommand, ValueEnum};
 
-use super::set::SetArg;
-use super::{GameArgs, JobArgs};
+use super::{BoardArgs, GameArgs, JobArgs};
 use crate::ExportTable;
 use crate::input;
 
@@ -21,10 +20,17 @@ pub enum Question {
 
 With no stored run that reaches the heaps, it computes the table, or a period, if that takes only seconds.")]
     Stones(StonesArgs),
+    /// Who wins a sum of heaps of different games, and every winning move
+    #[command(after_help = "Examples:
+  mexwave query sum kayles:7 squares:10,12 all-but:2,3:9
+  mexwave query sum 0.07:100 1,3,4:1e18 --max-moves 1
+
+A move is made in any one heap, by the rules of that heap's game.")]
+    Sum(SumArgs),
     /// Who wins a position of the Flipping Game, and its winning moves
     #[command(after_help = "Examples:
-  mexwave query flip --board 5
-  mexwave query flip --board 1000x20 --max-moves 3
+  mexwave query flip 5
+  mexwave query flip 1000x20 --max-moves 3
   mexwave query flip --position board.txt
 
 A position is drawn top row first, with O, W or 1 for a white disk and ., B or 0 for a black one.")]
@@ -84,30 +90,33 @@ pub struct StonesArgs {
     /// Whoever cannot move wins
     #[arg(long)]
     pub misere: bool,
-    /// List at most this many winning moves; 0 only says who wins [default: all]
+    /// List at most this many winning moves; 0 only says who wins [default: all; on a terminal, 10]
+    #[arg(long, value_name = "K", value_parser = input::number)]
+    pub max_moves: Option<u64>,
+}
+
+/// The flags of `query sum`.
+#[derive(Clone, Debug, Args)]
+pub struct SumArgs {
+    /// A set, a code or a name; a colon; and one or more heaps with commas between them
+    #[arg(value_name = "GAME:HEAP", required = true, value_parser = input::summand)]
+    pub summands: Vec<input::Summand>,
+    /// Whoever cannot move wins
+    #[arg(long)]
+    pub misere: bool,
+    /// List at most this many winning moves; 0 only says who wins [default: all; on a terminal, 10]
     #[arg(long, value_name = "K", value_parser = input::number)]
     pub max_moves: Option<u64>,
 }
 
 /// The flags of `query flip`.
 #[derive(Clone, Debug, Args)]
-#[command(group(ArgGroup::new("start").required(true).args(["board", "position"])))]
 pub struct FlipArgs {
-    /// An all-white board of N by N, or WxH
-    #[arg(long, value_name = "SIZE", value_parser = input::board_size)]
-    pub board: Option<(u64, u64)>,
-    /// A position drawn in a text file, or - for standard input
-    #[arg(long, value_name = "FILE")]
-    pub position: Option<PathBuf>,
-    /// The widths that a flipped rectangle may have: a name, a list such as 1-5,9, or @FILE [default: squares]
-    #[arg(long, value_name = "SET")]
-    pub widths: Option<SetArg>,
-    /// The heights that it may have [default: triangular]
-    #[arg(long, value_name = "SET")]
-    pub heights: Option<SetArg>,
-    /// List at most this many winning moves; all are counted
-    #[arg(long, value_name = "K", value_parser = input::number, default_value_t = 100)]
-    pub max_moves: u64,
+    #[command(flatten)]
+    pub start: BoardArgs,
+    /// List at most this many winning moves; all are counted [default: 100; on a terminal, as many as fit]
+    #[arg(long, value_name = "K", value_parser = input::number)]
+    pub max_moves: Option<u64>,
 }
 
 /// The flags of `export`.
@@ -126,8 +135,8 @@ pub struct ExportArgs {
     #[arg(long, value_name = "K", value_parser = input::number)]
     pub terms: Option<u64>,
     /// Begin at the term with this index, and skip those before it
-    #[arg(long, value_name = "I", value_parser = input::signed_number)]
-    pub from: Option<i64>,
+    #[arg(long, value_name = "I", value_parser = input::index)]
+    pub from: Option<i128>,
     /// Whoever cannot move wins; for cold and outcomes
     #[arg(long)]
     pub misere: bool,
@@ -153,4 +162,6 @@ pub enum ExportFormat {
     Csv,
     /// A NumPy array of the values
     Npy,
+    /// A plot of the terms
+    Svg,
 }

@@ -1,9 +1,11 @@
 //! The command line: every command and flag, and nothing of what they do.
 
 mod ask;
+mod board;
 mod game;
 mod job;
 mod periods;
+mod play;
 mod scan;
 mod service;
 mod set;
@@ -22,9 +24,11 @@ use crate::RunDirectory;
 use crate::cli::progress::ProgressDisplay;
 use crate::remedy::USUAL_DIRECTORY;
 pub use ask::*;
+pub use board::BoardArgs;
 pub use game::GameArgs;
 pub use job::*;
 pub use periods::{PeriodArgs, SurveyArgs};
+pub use play::{Contest, PlayFlipArgs, PlayStonesArgs};
 pub use scan::ScanChoice;
 pub use service::*;
 pub use set::{SetArg, load_or};
@@ -40,6 +44,7 @@ pub use timeout::timeout;
     after_help = "Examples:
   mexwave run 1e6                  W(10^6), and Stone Game IV for heaps up to 10^6
   mexwave query stones 4 7         who wins these two heaps, and how
+  mexwave play flip 5              play the Flipping Game against the solver
   mexwave export cold --terms 100  the first cold heaps, as an OEIS b-file
 
 Numbers can be typed as 1000000, 1_000_000, 1,000,000, 1e6 or 10^6.
@@ -169,13 +174,25 @@ pub enum Command {
         subcommand,
         after_help = "Examples:
   mexwave query stones 4 7
-  mexwave query flip --board 5"
+  mexwave query sum kayles:7 squares:10
+  mexwave query flip 5"
     )]
     Query(Question),
-    /// Prove the period of a finite set of moves, or of an octal game
+    /// Play a game against the solver
+    #[command(
+        subcommand,
+        after_help = "Examples:
+  mexwave play stones 21
+  mexwave play flip 5
+
+Each line of input is a move, or hint, auto (the solver moves for you), undo or quit."
+    )]
+    Play(Contest),
+    /// Prove the period of a finite set of moves, an all-but game or an octal game
     #[command(after_help = "Examples:
   mexwave period --take 2,5,7
   mexwave period --code kayles
+  mexwave period --take all-but:2,3    its values rise by a saltus in each period
   mexwave period --take 2,16,61,75,77 --outcomes")]
     Period(PeriodArgs),
     /// Find the periods of a whole family of games
@@ -185,12 +202,13 @@ pub enum Command {
   mexwave survey --games open.txt --figures --up-to 1e9 --output open.csv
   mexwave survey --largest 24 --outcomes --longest")]
     Survey(SurveyArgs),
-    /// Write a table as an OEIS b-file, CSV or NumPy array
+    /// Write a table as an OEIS b-file, CSV, NumPy array or SVG plot
     #[command(after_help = "Examples:
   mexwave export cold --terms 10000 --output b030193.txt
   mexwave export nim-values --format npy --output nim.npy
   mexwave export rare --code .167 --to 1e6 --header
-  mexwave export w --to 100 --format csv")]
+  mexwave export w --to 100 --format csv
+  mexwave export nim-values --code grundy --to 1e5 --output grundy.svg")]
     Export(ExportArgs),
     /// Print a completion script for a shell
     #[command(after_help = "Examples:
@@ -218,7 +236,7 @@ impl Cli {
                 return Err(Error::invalid("name one of the commands above").into());
             }
             Err(error) if error.kind() == ErrorKind::InvalidSubcommand && is_a_query(arguments) => {
-                let questions = "a query is one of stones, flip, count and nimber, as in `mexwave query stones 7`";
+                let questions = "a query is one of stones, sum, flip, count and nimber, as in `mexwave query stones 7`";
                 return Err(Error::invalid(format!("{}; {questions}", one_sentence(&error))).into());
             }
             Err(error) => return Err(Error::invalid(one_sentence(&error)).into()),
@@ -290,7 +308,7 @@ mod tests {
             ("mexwave run --bord 5", "--board"),
             ("mexwave run --cores 5", "--dry-run"),
             ("mexwave export colt", "cold"),
-            ("mexwave query 7", "stones, flip, count and nimber"),
+            ("mexwave query 7", "stones, sum, flip, count and nimber"),
         ] {
             let error = read(line).unwrap_err();
             assert_eq!(crate::cli::failure::exit_status(&error), 2);

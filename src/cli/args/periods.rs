@@ -35,7 +35,7 @@ impl MeasureArgs {
 #[derive(Clone, Debug, Args)]
 #[command(
     mut_group("game", |group| group.required(true)),
-    mut_arg("take", |take| take.help("How many stones a move may take: a finite set, such as 1-5,9 or @FILE"))
+    mut_arg("take", |take| take.help("How many stones a move may take: a finite set, such as 1-5,9 or @FILE, or all but some, such as all-but:2,3"))
 )]
 pub struct PeriodArgs {
     #[command(flatten)]

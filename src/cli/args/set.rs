@@ -17,9 +17,15 @@ pub struct SetArg {
     loaded: OnceLock<MoveSet>,
 }
 
+impl From<SetText> for SetArg {
+    fn from(text: SetText) -> SetArg {
+        SetArg { text, loaded: OnceLock::new() }
+    }
+}
+
 impl SetArg {
     pub fn from_code(text: &str) -> Result<SetArg, mexwave_games::Error> {
-        Ok(SetArg { text: SetText::from_code(text)?, loaded: OnceLock::new() })
+        SetText::from_code(text).map(SetArg::from)
     }
 
     pub fn load(&self) -> Result<MoveSet> {
@@ -50,7 +56,7 @@ impl FromStr for SetArg {
     type Err = crate::Error;
 
     fn from_str(text: &str) -> crate::Result<SetArg> {
-        Ok(SetArg { text: text.parse()?, loaded: OnceLock::new() })
+        text.parse::<SetText>().map(SetArg::from)
     }
 }
 

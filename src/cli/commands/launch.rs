@@ -10,7 +10,7 @@ use crate::cli::args::{Common, LaunchArgs, NetworkArgs, ScanArgs, ScanChoice, ti
 use crate::cli::live::Live;
 use crate::cli::progress::ProgressDisplay;
 use crate::cli::signals::cancel_on_signal;
-use crate::cli::{log, output};
+use crate::cli::{log, output, summary};
 use crate::run::refuse_if_held;
 use crate::{AnyReport, Error, Options, RunDirectory, Scan, Subject, render};
 
@@ -126,8 +126,13 @@ fn launch(common: &Common, run: RunDirectory, order: Order) -> Result<()> {
     if let (Some(live), Ok(report)) = (&live, &ending) {
         live.show_report(report, run.status(&subject).ok());
     }
+    let summary = ending.as_ref().ok().map(|report| summary::of(report, &subject, &run));
     // The progress bars go with it.
     drop(run);
     let report = ending.map_err(|error| caught.explain(error.into()))?;
-    output::print(if common.json { render::json(report) } else { render::text(report) })
+    output::print(match summary {
+        _ if common.json => render::json(report),
+        Some(summary) if output::is_on_screen() => summary,
+        _ => render::text(report),
+    })
 }

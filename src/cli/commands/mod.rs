@@ -7,6 +7,7 @@ pub mod export;
 pub mod history;
 pub mod launch;
 pub mod period;
+pub mod play;
 pub mod query;
 pub mod remove;
 pub mod report;

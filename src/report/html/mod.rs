@@ -1,7 +1,7 @@
 //! Lays a report out as a page. The templates escape every string that they are given.
 
 mod pictures;
-mod plot;
+mod prose;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use mexwave_games::PrefixDigest;
@@ -9,6 +9,7 @@ use mexwave_proto::WorkerState;
 use mexwave_text::{percent, printable};
 
 use super::document::{Block, Cell, Document, Section, Subtitle, Table};
+use prose::{grouped, prose};
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
@@ -23,7 +24,7 @@ pub fn render(document: &Document) -> String {
                 meta http-equiv="Content-Security-Policy"
                     content={ (POLICY) @if is_live { "; script-src 'self'; connect-src 'self'" } };
                 link rel="icon" href="data:,";
-                title { "mexwave " (document.title) }
+                title { (document.heading) " (mexwave " (document.title) ")" }
                 style { (PreEscaped(include_str!("style.css"))) }
                 @if is_live { script src="live.js" defer {} }
             }
@@ -34,10 +35,13 @@ pub fn render(document: &Document) -> String {
 }
 
 fn contents(document: &Document) -> Markup {
+    let mut sections: Vec<&Section> = document.answers.iter().chain(&document.details).collect();
+    sections.sort_by_key(|section| section.is_about_shards);
     html! {
         header {
-            h1 { "mexwave " code { (document.title) } }
+            h1 { (grouped(&document.heading)) }
             span.badge.alarm[document.badge.is_alarm] { (document.badge.text) }
+            p.note { code { "mexwave " (document.title) } }
         }
         @if document.is_live {
             p #gone .warning hidden {
@@ -47,19 +51,19 @@ fn contents(document: &Document) -> Markup {
         @if let Some(warning) = &document.warning { p #troubles .warning role="alert" { (prose(warning)) } }
         div #answers .cards {
             @for card in &document.cards {
-                div.card { h2 { (card.title) } p.figure { (card.figure) } p.note { (card.note) } }
+                div.card { h2 { (card.title) } p.figure { (grouped(&card.figure)) } p.note { (prose(&card.note)) } }
             }
         }
-        @for part in document.answers.iter().chain(&document.details) { (section(part)) }
+        @for part in sections { (section(part)) }
     }
 }
 
 fn section(section: &Section) -> Markup {
     html! {
         section id=(section.id) {
-            h2 { (section.title) }
+            h2 { (prose(&section.title)) }
             @match &section.subtitle {
-                Some(Subtitle::Words(words)) => { p.note { (words) } }
+                Some(Subtitle::Words(words)) => { p.note { (prose(words)) } }
                 Some(Subtitle::Command(command)) => { pre { (command) } }
                 None => {}
             }
@@ -77,26 +81,11 @@ fn block(block: &Block) -> Markup {
             Block::Remark(text) => { p.note { "(" (prose(text)) ")" } }
             Block::Field { label, value } => { p { strong { (label) ": " } (prose(value)) } }
             Block::Table(contents) => { (table(contents)) }
-            Block::Outcomes(outcomes) => {
-                ol.heaps {
-                    @for (heap, &wins) in outcomes.iter().enumerate() {
-                        li.cold[!wins] { (heap) small { @if wins { "hot" } @else { "cold" } } }
-                    }
-                }
-            }
+            Block::Outcomes(_) => {}
             Block::Digest { of, digest, prefixes } => {
-                dl { dt { (of.as_deref().unwrap_or("digest")) } dd { code { (digest) } (prefix_digests(prefixes)) } }
+                dl { dt { (grouped(of.as_deref().unwrap_or("digest"))) } dd { code { (digest) } (prefix_digests(prefixes)) } }
             }
             Block::Picture(picture) => { (pictures::draw(picture)) }
-        }
-    }
-}
-
-/// A sentence, with the parts between backquotes as code.
-fn prose(text: &str) -> Markup {
-    html! {
-        @for (index, part) in printable(text).split('`').enumerate() {
-            @if index % 2 == 1 { code { (part) } } @else { (part) }
         }
     }
 }
@@ -132,7 +121,8 @@ fn table(table: &Table) -> Markup {
 fn cell(cell: &Cell, heading: &str, is_text: bool) -> Markup {
     html! {
         @match cell {
-            Cell::Plain(text) => { td.text[is_text] data-label=(heading) { (printable(text)) } }
+            Cell::Plain(text) => { td.text[is_text] data-label=(heading) { (grouped(&printable(text))) } }
+            Cell::Label(text) => { td.label { (text) } }
             Cell::Share(share) => {
                 td data-label=(heading) { progress value=(format!("{share:.4}")) {} span.share { (percent(*share)) } }
             }

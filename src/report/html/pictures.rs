@@ -1,42 +1,88 @@
 //! The pictures of a page, with their captions.
 
 use maud::{Markup, html};
-use mexwave_games::figures::PowerLaw;
+use mexwave_games::figures::{PowerLaw, WinningMove};
 
-use super::plot;
-use crate::report::document::Picture;
+use super::prose::grouped;
+use crate::plot;
+use crate::report::document::{Outcome, Picture};
 use crate::report::job::SmallBoard;
+
+/// A chart of fewer points shows no more than a sentence would.
+const FEWEST_POINTS: usize = 8;
+/// Shares of fewer heaps than this are mostly chance.
+const FEWEST_COUNTED: u64 = 100;
 
 pub fn draw(picture: &Picture) -> Markup {
     html! {
         @match picture {
-            Picture::Growth { quantity, caption, points, fit } => {
+            _ if !has_enough_data(picture) => {}
+            Picture::Heaps(outcomes) => { (heaps(outcomes)) }
+            Picture::Growth { quantity, title, caption, points, fit } => {
+                h3 { (title) }
                 figure {
                     (plot::log_log(quantity, points, *fit))
-                    figcaption { (caption) @if let Some(fit) = fit { " " (law(*fit)) } }
+                    figcaption { (caption) " Both axes are logarithmic." @if let Some(fit) = fit { " " (law(*fit)) } }
                 }
             }
             Picture::Residues(all) => {
+                h3 { "Which remainders the cold heaps leave" }
                 div.row {
                     @for residues in all {
                         figure {
                             (plot::bars(&residues.counts))
-                            figcaption { "Cold heaps by residue mod " (residues.modulus) }
+                            figcaption { "The share of cold heaps n, by n mod " (residues.modulus) }
                         }
                     }
                 }
             }
             Picture::Scatter { points, max_heap, largest } => {
+                h3 { "The nim-value of each heap" }
                 figure #scatter {
                     (plot::scatter(points, *max_heap, *largest))
-                    figcaption { "G(n) for " (points.len()) " heaps, spread over the table." }
+                    figcaption {
+                        @if points.len() as u64 > *max_heap { "A dot for each heap." } @else {
+                            (grouped(&format!("A dot for each of {} heaps, spread from 0 to {max_heap}.", points.len())))
+                        }
+                    }
                 }
             }
             Picture::Histogram(counts) => {
+                h3 { "How often each nim-value occurs" }
                 figure #histogram { (plot::histogram(counts)) figcaption { "How many heaps have each value." } }
             }
             Picture::SmallBoard(board) => { (small_board(board)) }
         }
+    }
+}
+
+fn has_enough_data(picture: &Picture) -> bool {
+    let are_many = |counts: &[u64]| counts.iter().sum::<u64>() >= FEWEST_COUNTED;
+    match picture {
+        Picture::Heaps(_) | Picture::SmallBoard(_) => true,
+        Picture::Growth { points, .. } => points.len() >= FEWEST_POINTS,
+        Picture::Scatter { points, largest, .. } => points.len() >= FEWEST_POINTS && *largest > 0,
+        Picture::Residues(all) => all.iter().all(|residues| are_many(&residues.counts)),
+        Picture::Histogram(counts) => counts.len() > 1 && are_many(counts),
+    }
+}
+
+/// The first heaps, each with a winning move.
+fn heaps(outcomes: &[Outcome]) -> Markup {
+    let how = |outcome: &Outcome| match &outcome.winning_move {
+        _ if !outcome.is_won => "cold".to_owned(),
+        Some(WinningMove { leave, .. }) if leave.len() > 1 => format!("to {}+{}", leave[0], leave[1]),
+        Some(WinningMove { take, .. }) => format!("take {take}"),
+        None => "hot".to_owned(),
+    };
+    html! {
+        h3 { "Who wins the first heaps" }
+        ol.heaps {
+            @for (heap, outcome) in outcomes.iter().enumerate() {
+                li.cold[!outcome.is_won] { (heap) small { (how(outcome)) } }
+            }
+        }
+        p.note { "The player to move loses a cold heap, and wins any other with a move such as the one below it." }
     }
 }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use mexwave_games::{Axis, Board};
 use serde::{Deserialize, Serialize};
 
+use super::board_values::BoardValues;
 use super::small_board::SmallBoard;
 use mexwave_coordinator::FlipOutcome;
 
@@ -55,6 +56,9 @@ pub struct FlipReport {
     pub first_player_wins: bool,
     /// The nim-value of the all-white board.
     pub board_value: u16,
+    /// Where that value comes from. Release 0.1.2 did not store it.
+    #[serde(flatten)]
+    pub values: Option<BoardValues>,
     /// How the answer is made up.
     pub factors: Vec<Factor>,
     /// The width's shards in order, then the height's.
@@ -103,7 +107,7 @@ pub struct ShardReport {
 }
 
 impl FlipReport {
-    pub(super) fn new(board: &Board, outcome: &FlipOutcome) -> FlipReport {
+    pub(super) fn new(board: &Board, outcome: &FlipOutcome, values: BoardValues) -> FlipReport {
         let merge = outcome.merge();
         let listed = outcome.shards.len() * outcome.pairs.len() <= MOST_LISTED_COUNTS;
         let count_shards = outcome.shards.iter().map(|shard| {
@@ -134,6 +138,7 @@ impl FlipReport {
             winning_move_count: Count(outcome.winning_move_count),
             first_player_wins: outcome.board_value != 0,
             board_value: outcome.board_value,
+            values: Some(values),
             factors: factors.collect(),
             count_shards: count_shards.collect(),
             small_board: SmallBoard::like(board),

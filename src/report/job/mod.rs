@@ -3,6 +3,7 @@
 //! A [`Report`] holds every figure that is ever shown, so it can be shown again without the tables. It is stored when
 //! its job finishes, and withdrawn when a table that it rests on is cut.
 
+mod board_values;
 mod checking;
 mod flip;
 mod small_board;
@@ -14,9 +15,13 @@ use mexwave_games::{Error, Job, PrefixDigest, Table, TableKind, TableSpec, expla
 use mexwave_proto::{Timeline, WorkerStatus};
 use serde::{Deserialize, Serialize};
 
+pub use board_values::BoardValues;
 pub use checking::{Checking, Confirmation, Level};
 pub use flip::{Count, Factor, FlipReport, ShardReport};
 pub use small_board::SmallBoard;
+
+/// The name of the worker that computes in the coordinator's own process.
+pub(crate) const LOCAL_WORKER: &str = "local";
 
 /// The results of one job. Its JSON is a public format: keys may be added, but never renamed or removed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,7 +100,7 @@ impl Report {
         let table_of = |spec: &TableSpec| tables.iter().find(|table| table.spec() == spec);
         let mut report = Report {
             job: job.to_string(),
-            flip: job.board.as_ref().zip(outcome.flip.as_ref()).map(|(board, counts)| FlipReport::new(board, counts)),
+            flip: None,
             stones: None,
             nim_values: None,
             tables: Vec::new(),
@@ -108,6 +113,13 @@ impl Report {
                 workers: outcome.workers.clone(),
             },
         };
+        if let Some((board, counts)) = job.board.as_ref().zip(outcome.flip.as_ref()) {
+            let strip = |axis, len: u64| {
+                let value = table_of(&board.table(axis)).and_then(|table| table.values().get(len as usize).copied());
+                value.ok_or_else(|| Error::InvalidJob("a table does not reach the side of its board".into()))
+            };
+            report.flip = Some(FlipReport::new(board, counts, BoardValues::new(board, strip)?));
+        }
         if let Some(heaps) = &job.stones
             && let Some(table) = table_of(&heaps.table(TableKind::Cold))
         {
@@ -169,7 +181,10 @@ impl Report {
         };
         let tables_agree =
             self.tables.len() == other.tables.len() && self.tables.iter().zip(&other.tables).all(same_table);
-        tables_agree && answers(self) == answers(other) && periods_agree
+        // Nor does one of release 0.1.2 have the values of a board's sides.
+        let board_values = |report: &Report| report.flip.as_ref().and_then(|flip| flip.values.clone());
+        let board_values_agree = board_values(self).is_none() || board_values(self) == board_values(other);
+        tables_agree && answers(self) == answers(other) && periods_agree && board_values_agree
     }
 }
 
@@ -179,6 +194,11 @@ pub(crate) fn path_of(spec: &TableSpec) -> String {
 }
 
 impl RunSummary {
+    /// Whether other processes than the coordinator's took part.
+    pub(crate) fn had_remote_workers(&self) -> bool {
+        self.workers.iter().any(|worker| worker.name != LOCAL_WORKER)
+    }
+
     /// `mexwave VERB JOB`. The stored command is all that a report keeps of how its job is spelt in full.
     pub(crate) fn command_to(&self, verb: &str) -> String {
         let options = self.command.strip_prefix("mexwave run ").unwrap_or(&self.command);

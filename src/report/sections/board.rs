@@ -8,7 +8,7 @@ use mexwave_games::MoveSet;
 use super::Limits;
 use crate::report::document::{Block, Card, Cell, Picture, Section, Table};
 use crate::report::job::{Count, Factor, FlipReport, ShardReport};
-use crate::report::{terms, words};
+use crate::report::{board_reason, terms, words};
 
 /// With more shards than this, the report shows totals per worker instead of one row per shard.
 const MOST_SHOWN_SHARDS: usize = 16;
@@ -25,33 +25,40 @@ pub fn answer(flip: &FlipReport) -> Section {
         "That is the number of winning first moves when all disks start white. A move flips a rectangle of an allowed \
          width and height whose upper right disk is white. Whoever cannot move loses.",
     );
-    section.paragraph(board_reason(flip));
-    section.term(terms::NIM_VALUE);
     if let Some(board) = &flip.small_board {
         section.picture(Picture::SmallBoard(board.clone()));
     }
+    add_reasons(&mut section, flip);
+    section.term(terms::NIM_VALUE);
     section
 }
 
 /// The board and its rules, in words.
 fn rules(flip: &FlipReport) -> String {
     let usual = flip.width_set == MoveSet::SQUARES.label() && flip.height_set == MoveSet::TRIANGULAR.label();
-    let source = if usual { " (Project Euler 459)" } else { "" };
-    let FlipReport { width, height, width_set, height_set, .. } = flip;
-    format!("{width} x {height} board, widths: {width_set}, heights: {height_set}{source}")
+    words::board(flip) + if usual { " (Project Euler 459)" } else { "" }
 }
 
-/// Why the board has as many winning moves as it does.
-fn board_reason(flip: &FlipReport) -> String {
-    match flip.board_value {
-        0 => "The board's nim-value is 0, so no first move wins and nothing needed counting.".to_owned(),
-        value => format!(
-            "The board's nim-value is {value}, and a move wins if it makes that 0. Along each side, a table of strip values \
-             has the nim-value of a strip of each length. A move is a pair of a column and a width, whose two ends differ \
-             in that table by some XOR a, and a pair of a row and a height, which likewise gives b. It wins if the \
-             nim-product of a and b is {value}; `mexwave query nimber A B` gives such products."
-        ),
+/// Why the board has its value, and as many winning moves as it does.
+fn add_reasons(section: &mut Section, flip: &FlipReport) {
+    let value = flip.board_value;
+    match &flip.values {
+        Some(values) => {
+            for line in board_reason::value_lines(values) {
+                section.line(line);
+            }
+            section.paragraph(board_reason::of_white_board(values, flip.width, flip.height));
+        }
+        None => section.paragraph(format!("The board's nim-value is {value}.")),
     }
+    section.paragraph(match value {
+        0 => "So no first move wins, and nothing needed counting.".to_owned(),
+        _ => format!(
+            "A move wins if it makes that 0. Each column and each row has a nim-value. With a for the XOR of the move's \
+             columns and b for that of its rows, it wins if the nim-product of a and b is {value}; \
+             `mexwave query nimber A B` gives such products."
+        ),
+    });
 }
 
 /// A row for each factor that contributes: the largest of them, and then the rest together.
@@ -64,7 +71,9 @@ pub fn factors(flip: &FlipReport, limits: Limits) -> Section {
         let numbers = [u128::from(*a), u128::from(*b), width_pairs.0, height_pairs.0, winning_moves.0];
         rows.push(numbers.map(Cell::plain).into());
     }
-    let sum_row = |label: &str, sum: u128| ["", "", "", label, &sum.to_string()].map(Cell::plain).into();
+    let sum_row = |label: &str, sum: u128| {
+        vec![Cell::plain(""), Cell::plain(""), Cell::plain(""), Cell::Label(label.to_owned()), Cell::plain(sum)]
+    };
     if !rest.is_empty() {
         rows.push(sum_row(&format!("{} more", rest.len()), total(rest.iter().map(|factor| factor.winning_moves))));
     }
@@ -96,7 +105,8 @@ pub fn merge(flip: &FlipReport) -> Section {
         ]);
     }
 
-    let mut section = Section::new("merge", format!("Merge of {} count shards", flip.count_shards.len()));
+    let mut section =
+        Section::new("merge", format!("Merge of {} count shards", flip.count_shards.len())).about_shards();
     section.paragraph(
         "Each shard (a piece of the work) counted the pairs of a position and a length on a part of one side. Each \
          line below has the winning moves whose corner lies in that part, so each axis adds up to the answer.",

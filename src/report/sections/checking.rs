@@ -35,6 +35,10 @@ pub fn of_job(report: &Report) -> Section {
         None if !checking.double_checked && checking.missing_files.is_empty() => {
             let verify = report.run.command_to("verify");
             section.line(format!("Spot checks can miss a wrong value; `{verify}` checks them all."));
+            if report.run.had_remote_workers() {
+                let double_check = report.run.command_to("coordinator --double-check");
+                section.line(format!("`{double_check}` checks them all on the workers."));
+            }
         }
         _ => {}
     }

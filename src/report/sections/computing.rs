@@ -24,7 +24,7 @@ pub fn tables(report: &Report) -> Section {
 }
 
 pub fn workers(run: &RunSummary) -> Section {
-    let mut section = Section::new("workers", format!("Computed in {}", duration(run.seconds)));
+    let mut section = Section::new("workers", format!("Computed in {}", duration(run.seconds))).about_shards();
     if let Some(timeline) = &run.timeline {
         section.line(words::timeline(timeline));
     }

@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use mexwave_games::Measure;
 use mexwave_games::figures::{NimValues, PowerLaw, Splitting, Stones};
+use mexwave_games::{Measure, Period};
 
 use super::Limits;
 use super::rules::Rules;
-use crate::report::document::{Block, Card, Picture, Section};
+use crate::report::document::{Block, Card, Outcome, Picture, Section};
 use crate::report::job::Report;
 use crate::report::{terms, words};
 
@@ -25,8 +25,25 @@ pub fn stones_card(stones: &Stones) -> Card {
     let last = stones.max_heap;
     Card {
         title: stones.game().name(),
-        figure: format!("cold heaps = {}", stones.cold_count),
-        note: format!("lost for the player to move, from 0 to {last}; with {last} stones {}", words::winner(stones)),
+        figure: words::last_heap(stones),
+        note: format!("Of the heaps from 0 to {last}, the player to move loses {}.", stones.cold_count),
+    }
+}
+
+pub fn period_card(found: Period, of: Measure) -> Card {
+    Card {
+        title: "Period",
+        figure: format!("period = {}", found.period),
+        note: format!("of the {}; proved, from heap {} on", of.name(), found.preperiod),
+    }
+}
+
+/// The top of a page about a heap game: its name, and its period if one is proved.
+pub fn heading(rules: &Rules, period: Option<(Period, Measure)>) -> String {
+    match period {
+        Some((found, Measure::NimValues)) => format!("{}: period {}", rules.name(), found.period),
+        Some((found, _)) => format!("{}: who wins has period {}", rules.name(), found.period),
+        None => rules.name(),
     }
 }
 
@@ -35,8 +52,9 @@ pub fn stones_answer(stones: &Stones) -> Section {
     let last = stones.max_heap;
     let mut section =
         Section::new("stones", stones.game().name()).about(format!("heaps 0 to {last}, {}", rules.moves()));
+    section.line(format!("{}, since {}", words::last_heap(stones), heap_reason(stones)));
     section.paragraph(rules.in_words());
-    section.line(format!("heap {last}: {}, since {}", words::winner(stones), heap_reason(stones)));
+    section.picture(Picture::Heaps(first_outcomes(stones)));
     section.line(words::cold_heaps(stones.cold_count, stones.last_cold));
     section.term(terms::COLD);
     if let Some(strip) = rules.strip_of(last) {
@@ -46,16 +64,23 @@ pub fn stones_answer(stones: &Stones) -> Section {
         section.line(format!("outcomes (who wins): {}", words::period(found)));
         section.paragraph(rules.proof(last, Measure::Outcomes, found));
     }
-    if stones.growth.len() > 1 {
-        section.picture(Picture::Growth {
-            quantity: "cold heaps below n",
-            caption: "Cold heaps below n, sampled at cubes.",
-            points: stones.growth.clone(),
-            fit: stones.fit,
-        });
-    }
+    section.picture(Picture::Growth {
+        quantity: "cold heaps below n",
+        title: "How the number of cold heaps grows",
+        caption: "Cold heaps below n, sampled at cubes.",
+        points: stones.growth.clone(),
+        fit: stones.fit,
+    });
     section.picture(Picture::Residues(stones.residues.clone()));
     section
+}
+
+fn first_outcomes(stones: &Stones) -> Vec<Outcome> {
+    let outcome = |(heap, &is_won): (usize, &bool)| Outcome {
+        is_won,
+        winning_move: stones.first_moves.get(heap).cloned().flatten(),
+    };
+    stones.first_outcomes.iter().enumerate().map(outcome).collect()
 }
 
 /// Why the largest heap is won or lost.
@@ -63,14 +88,17 @@ fn heap_reason(stones: &Stones) -> String {
     match stones.winning_take {
         _ if !stones.first_player_wins => "no move leaves the opponent a lost position".to_owned(),
         Some(0) => "a split leaves the opponent a lost position".to_owned(),
-        Some(take) => format!("taking {take} can leave the opponent a lost position"),
+        Some(take) if stones.game().splits_heaps() => format!("taking {take} can leave the opponent a lost position"),
+        Some(take) => {
+            format!("taking {take} leaves the opponent the cold heap {}", stones.max_heap.saturating_sub(take))
+        }
         None => "some move leaves the opponent a lost position".to_owned(),
     }
 }
 
 pub fn stones_table(stones: &Stones, report: &Report) -> Section {
     let mut section = Section::new("stones-table", format!("{} table", stones.game().name()));
-    section.add(Block::Outcomes(stones.first_outcomes.clone()));
+    section.add(Block::Outcomes(first_outcomes(stones)));
     section.field("cold (lost)", start_of(&stones.first_cold, usize::MAX, stones.cold_count));
     section.field("totals", format!("{} cold, {} hot (won)", stones.cold_count, stones.hot_count));
     if let Some(fit) = stones.fit {
@@ -98,6 +126,8 @@ pub fn nim_answer(nim: &NimValues, explained: Explained) -> Section {
     if !explained.game {
         section.paragraph(rules.in_words());
     }
+    let sample = nim.splitting.as_ref().map_or(&nim.sample, |figures| &figures.sample);
+    section.picture(Picture::Scatter { points: sample.clone(), max_heap: last, largest: nim.largest });
     section.line(format!("{}, the least value that no move leads to", words::last_value(nim)));
     section.line(words::largest_value(nim.largest, nim.largest_first_at));
     if !explained.nim_value {
@@ -115,7 +145,7 @@ pub fn nim_answer(nim: &NimValues, explained: Explained) -> Section {
     }
     add_records(&mut section, nim.records(), nim.fit);
     if let Some(figures) = &nim.splitting {
-        add_plots_of_values(&mut section, figures, last, nim.largest);
+        section.picture(Picture::Histogram(figures.histogram.clone()));
     }
     section
 }
@@ -149,21 +179,13 @@ pub fn add_cold_and_rare(section: &mut Section, figures: &Splitting, explained: 
 }
 
 pub fn add_records(section: &mut Section, records: Vec<(u64, u64)>, fit: Option<PowerLaw>) {
-    if records.len() > 1 {
-        section.picture(Picture::Growth {
-            quantity: "largest nim-value up to n",
-            caption: "The largest nim-value up to n, at each heap where it grows.",
-            points: records,
-            fit,
-        });
-    }
-}
-
-pub fn add_plots_of_values(section: &mut Section, figures: &Splitting, max_heap: u64, largest: u16) {
-    if !figures.sample.is_empty() {
-        section.picture(Picture::Scatter { points: figures.sample.clone(), max_heap, largest });
-    }
-    section.picture(Picture::Histogram(figures.histogram.clone()));
+    section.picture(Picture::Growth {
+        quantity: "largest nim-value up to n",
+        title: "How the largest nim-value grows",
+        caption: "The largest nim-value up to n, at each heap where it grows.",
+        points: records,
+        fit,
+    });
 }
 
 pub fn add_distribution(section: &mut Section, figures: &Splitting, limits: Limits) {

@@ -21,6 +21,7 @@ pub fn live_document(status: &Status, stones: Option<&Stones>, nim_values: Optio
     let mut troubles = Vec::from_iter(status.failure.clone());
     troubles.extend(words::troubles(status));
     Document {
+        heading: "A run under way".to_owned(),
         title: status.job.clone(),
         badge: badge(status),
         warning: (!troubles.is_empty()).then(|| troubles.join(" ")),

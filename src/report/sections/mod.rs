@@ -8,12 +8,15 @@ mod live;
 mod rules;
 mod scan;
 
+use mexwave_games::{Measure, Period};
+
 use super::any::AnyReport;
 use super::document::Document;
 use super::job::Report;
 use heaps::Explained;
 #[cfg(feature = "cli")]
 pub use live::live_document;
+pub use rules::Rules;
 
 /// How many items of a long list are shown.
 #[derive(Clone, Copy)]
@@ -34,8 +37,16 @@ pub fn document(report: &AnyReport, limits: Limits) -> Document {
     }
 }
 
+/// What the reader must know before the answers.
+pub fn warning(report: &AnyReport) -> Option<String> {
+    match report {
+        AnyReport::Job(report) => checking::job_warning(report),
+        AnyReport::Scan(report) => checking::scan_warning(report),
+    }
+}
+
 fn job_document(report: &Report, limits: Limits) -> Document {
-    let mut cards = Vec::new();
+    let mut cards = Vec::from_iter(period_of(report).map(|(found, of)| heaps::period_card(found, of)));
     let mut answers = Vec::new();
     let mut details = Vec::new();
     // Nothing is counted on a board that is lost.
@@ -67,6 +78,7 @@ fn job_document(report: &Report, limits: Limits) -> Document {
     details.push(checking::of_job(report));
     details.push(computing::reproduce(&report.run.version, &report.run.command));
     Document {
+        heading: heading(report),
         title: report.job.clone(),
         badge: checking::badge(report.checking.level),
         warning: checking::job_warning(report),
@@ -75,4 +87,19 @@ fn job_document(report: &Report, limits: Limits) -> Document {
         details,
         is_live: false,
     }
+}
+
+/// The period of a job's nim-values, or else of its outcomes, if one is proved.
+fn period_of(report: &Report) -> Option<(Period, Measure)> {
+    let of_values = report.nim_values.as_ref().and_then(|nim| Some((nim.period?, Measure::NimValues)));
+    of_values.or_else(|| Some((report.stones.as_ref()?.period?, Measure::Outcomes)))
+}
+
+/// The names of a job's games.
+fn heading(report: &Report) -> String {
+    let of_stones = report.stones.as_ref().map(|stones| Rules::of_label(stones.game(), &stones.take_set));
+    let of_values = report.nim_values.as_ref().map(|nim| Rules::of_label(nim.game(), &nim.take_set));
+    let heap_game = of_values.or(of_stones).map(|rules| heaps::heading(&rules, period_of(report)));
+    let board = report.flip.as_ref().map(|_| "The Flipping Game".to_owned());
+    Vec::from_iter(board.into_iter().chain(heap_game)).join(" and ")
 }

@@ -1,57 +1,88 @@
 //! A heap game's rules and the proof of its period, in words for a reader who does not know the notation.
 
-use mexwave_games::{Game, Measure, MoveSet, Period, TREBLECROSS_NOTE};
+use mexwave_games::{Family, Game, Measure, MoveSet, Period, TREBLECROSS_NOTE};
 
 use crate::report::words;
 
 /// The digits of 0.007.
 const TREBLECROSS: [u8; 4] = [0, 0, 0, 7];
 
-/// The rules of a report's game.
-pub struct Rules<'a> {
+/// The rules of a heap game.
+pub struct Rules {
     game: Game,
-    label: &'a str,
+    label: String,
     /// Those of an octal code, from the one before its point.
     digits: Vec<u8>,
 }
 
-impl Rules<'_> {
+impl Rules {
     /// A stored report has only the label of its moves, which for an octal game is the whole code.
-    pub fn of_label(game: Game, label: &str) -> Rules<'_> {
+    pub fn of_label(game: Game, label: &str) -> Rules {
         let digits = match MoveSet::from_code(label) {
             Ok(code) if game == Game::Octal => code.digits(),
             _ => Vec::new(),
         };
-        Rules { game, label, digits }
+        Rules { game, label: label.to_owned(), digits }
+    }
+
+    /// The rules of a scan, whose report has only its code.
+    pub fn of_code(code: &str) -> Rules {
+        Rules::of_label(MoveSet::from_code(code).map_or(Game::Octal, |moves| moves.game()), code)
+    }
+
+    pub fn of_moves(moves: &MoveSet) -> Rules {
+        Rules::of_label(moves.game(), &moves.label())
+    }
+
+    /// What the game is called: by its own name if it has one, and otherwise by its kind and its moves.
+    pub fn name(&self) -> String {
+        let own_name = MoveSet::from_code(&self.label).ok().and_then(|code| code.title());
+        match (self.game, own_name) {
+            (Game::StoneGameIv | Game::Grundy, _) => self.game.name().to_owned(),
+            (Game::Octal, Some(name)) => name.to_owned(),
+            (Game::Subtraction, _) if self.label == Family::All.name() => "Nim".to_owned(),
+            (Game::Octal | Game::Subtraction, _) => format!("{} {}", self.game.name(), self.label),
+        }
     }
 
     /// `take: squares` or `code: 0.77`.
     pub fn moves(&self) -> String {
-        words::moves(self.game, self.label)
+        words::moves(self.game, &self.label)
     }
 
     pub fn in_words(&self) -> String {
-        let moves = match self.game {
-            Game::Octal => format!("In this octal game, a move takes from one heap {}.", self.octal_moves()),
-            Game::Grundy => "A move splits a heap into two of different sizes.".to_owned(),
-            Game::StoneGameIv | Game::Subtraction => {
-                format!("A move takes a number of stones from the set ({}).", self.label)
-            }
-        };
-        format!("{moves} Whoever cannot move loses.")
+        let start = if self.game == Game::Octal { "In this octal game, a move" } else { "A move" };
+        format!("{start} {}. Whoever cannot move loses.", self.what_a_move_does())
+    }
+
+    /// The rest of a sentence that begins with "a move".
+    pub fn what_a_move_does(&self) -> String {
+        match self.game {
+            Game::Octal => self.octal_moves(),
+            Game::Grundy => "splits a heap into two of different sizes".to_owned(),
+            Game::StoneGameIv => "takes a square number of stones (1, 4, 9, ...) from a heap".to_owned(),
+            Game::Subtraction => format!("takes from a heap a number of stones that is in the set ({})", self.label),
+        }
     }
 
     fn octal_moves(&self) -> String {
-        let mut moves = Vec::new();
-        for (take, &digit) in self.digits.iter().enumerate() {
+        let mut takes = Vec::new();
+        for (take, &digit) in self.digits.iter().enumerate().skip(1) {
             let leftovers = [(1, "nothing"), (2, "one heap"), (4, "two heaps")];
             let allowed: Vec<_> = leftovers.iter().filter(|(bit, _)| digit & bit != 0).map(|(_, left)| *left).collect();
             if !allowed.is_empty() {
                 let plural = if take == 1 { "" } else { "s" };
-                moves.push(format!("{take} stone{plural}, leaving {}", allowed.join(" or ")));
+                takes.push(format!("{take} stone{plural}, leaving {}", allowed.join(" or ")));
             }
         }
-        if moves.is_empty() { "nothing".to_owned() } else { moves.join("; or ") }
+        let mut moves = Vec::new();
+        if self.digits.first().is_some_and(|&digit| digit != 0) {
+            moves.push("splits a heap in two".to_owned());
+        }
+        if !takes.is_empty() {
+            moves.push(format!("takes from one heap {}", takes.join("; or ")));
+        }
+        if moves.is_empty() { "is never possible".to_owned() } else { moves.join(", or ") }
     }
 
     /// In Treblecross, which strip a heap stands for.
@@ -98,7 +129,7 @@ mod tests {
     fn a_code_is_spelt_out() {
         assert_eq!(
             Rules::of_label(Game::Octal, "4.305").in_words(),
-            "In this octal game, a move takes from one heap 0 stones, leaving two heaps; or 1 stone, leaving nothing or \
+            "In this octal game, a move splits a heap in two, or takes from one heap 1 stone, leaving nothing or \
              one heap; or 3 stones, leaving nothing or two heaps. Whoever cannot move loses."
         );
     }

@@ -1,24 +1,24 @@
 //! The sections of a scan's report.
 
-use mexwave_games::{Game, Measure, MoveSet};
+use mexwave_games::Measure;
 use mexwave_text::duration;
 
 use super::heaps::{self, Explained};
 use super::rules::Rules;
 use super::{Limits, checking, computing};
-use crate::report::document::{Block, Card, Document, Section};
+use crate::report::document::{Block, Card, Document, Picture, Section};
 use crate::report::scan::ScanReport;
 use crate::report::{terms, words};
 
 pub fn document(report: &ScanReport, limits: Limits) -> Document {
     let code = &report.figures.game;
-    let game = MoveSet::from_code(code).map_or(Game::Octal, |moves| moves.game());
-    let rules = Rules::of_label(game, code);
+    let rules = Rules::of_code(code);
     let run = &report.run;
     let kernels = run.kernels.join(" and ");
     let time = duration(run.seconds);
     let computed = format!("Computed in {time}, with the {kernels} kernel (the processor instructions that it used)");
     Document {
+        heading: heaps::heading(&rules, report.period.map(|found| (found, Measure::NimValues))),
         title: format!("scan --code {code}"),
         badge: checking::badge(report.checking.level),
         warning: checking::scan_warning(report),
@@ -45,11 +45,7 @@ fn cards(report: &ScanReport, rules: &Rules) -> Vec<Card> {
         },
     ];
     if let Some(found) = report.period {
-        cards.push(Card {
-            title: "Period",
-            figure: format!("period = {}", found.period),
-            note: format!("proved, from heap {} on", found.preperiod),
-        });
+        cards.insert(0, heaps::period_card(found, Measure::NimValues));
     }
     cards
 }
@@ -59,6 +55,8 @@ fn answer(report: &ScanReport, rules: &Rules) -> Section {
     let heaps = format!("every heap from 0 to {}, {}", figures.max_heap, rules.moves());
     let mut section = Section::new("scan", "Scan (which keeps no table)").about(heaps);
     section.paragraph(rules.in_words());
+    let points = figures.splitting.sample.clone();
+    section.picture(Picture::Scatter { points, max_heap: figures.max_heap, largest: figures.largest });
     section.line(words::largest_value(figures.largest, figures.largest_first_at));
     section.term(terms::NIM_VALUE);
     match report.period {
@@ -72,7 +70,7 @@ fn answer(report: &ScanReport, rules: &Rules) -> Section {
     // Heap 0 has no place on a logarithmic axis.
     let records = figures.splitting.records.iter().skip(1).map(|&(heap, value)| (heap, value.into())).collect();
     heaps::add_records(&mut section, records, None);
-    heaps::add_plots_of_values(&mut section, &figures.splitting, figures.max_heap, figures.largest);
+    section.picture(Picture::Histogram(figures.splitting.histogram.clone()));
     section
 }
 

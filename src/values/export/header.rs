@@ -39,7 +39,9 @@ impl RunDirectory {
     fn evidence(&self, values: &Values, len: u64) -> Result<[String; 2]> {
         let Values::Table(_) = values else {
             let period = values.period().map_or("a formula".to_owned(), |found| {
-                format!("the proved period {}, from heap {} on", found.period, found.preperiod)
+                let saltus =
+                    if found.saltus > 0 { format!(" with the saltus {}", found.saltus) } else { String::new() };
+                format!("the proved period {}{saltus}, from heap {} on", found.period, found.preperiod)
             });
             return Ok([format!("Digest: none, since the terms follow from {period}"), "Checking: none".to_owned()]);
         };
@@ -78,9 +80,8 @@ fn command(sequence: &Sequence, first_index: Option<i64>) -> String {
     if let Some(index) = first_index {
         words.push(format!("--offset {index}"));
     }
-    let first = i128::from(first_index.unwrap_or(table.first_position() as i64)) + i128::from(sequence.skip);
     if sequence.skip > 0 {
-        words.push(format!("--from {first}"));
+        words.push(format!("--from {}", sequence.index_of_first(first_index)));
     }
     words.join(" ") + " --header"
 }

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use super::sequence::Sequence;
 use super::table::ExportTable;
+use crate::plot::SequencePlot;
 use crate::{Error, Result};
 
 /// Large enough that writing a long sequence takes few system calls.
@@ -23,32 +24,49 @@ pub enum Form {
     JsonLines,
     /// A NumPy array of the values.
     Npy,
+    /// A plot of the terms, in at most 200 kB.
+    Svg,
 }
 
 impl Sequence {
     /// Writes the terms, and returns their number. They are numbered from `first_index`; by default heaps count from 0,
     /// and sides from 1.
     pub fn write(&self, form: Form, first_index: Option<i64>, out: &mut dyn Write) -> Result<u64> {
+        if form == Form::Svg {
+            let (file, count) = self.plot(self.index_of_first(first_index))?;
+            out.write_all(file.as_bytes()).map_err(Error::Write)?;
+            return Ok(count);
+        }
         let count = (form == Form::Npy).then(|| self.count()).transpose()?;
         self.layout(form, first_index).write(self, count, out)
     }
 
     /// The least and the most bytes that [`Sequence::write`] writes.
     pub(crate) fn size_bounds(&self, form: Form, first_index: Option<i64>) -> Result<(u64, u64)> {
+        if form == Form::Svg {
+            return Ok((0, SequencePlot::MOST_BYTES));
+        }
         Ok(self.layout(form, first_index).size_bounds(self.count()?, self.largest_possible()))
     }
 
+    /// The index of the first term that is not skipped.
+    pub(super) fn index_of_first(&self, first_index: Option<i64>) -> i128 {
+        i128::from(first_index.unwrap_or(self.table.first_position() as i64)) + i128::from(self.skip)
+    }
+
     fn layout(&self, form: Form, first_index: Option<i64>) -> Layout {
-        let first_index = i128::from(first_index.unwrap_or(self.table.first_position() as i64)) + i128::from(self.skip);
+        let first_index = self.index_of_first(first_index);
         let quote = if self.table == ExportTable::W { "\"" } else { "" };
         let json_end = format!("{quote},\"game\":{}}}\n", serde_json::json!(self.game));
-        Layout { form, table: self.table, first_index, json_end }
+        Layout { form, table: self.table, item_len: self.item_len(), first_index, json_end }
     }
 }
 
 struct Layout {
     form: Form,
     table: ExportTable,
+    /// The bytes of a term in an array.
+    item_len: usize,
     first_index: i128,
     /// What follows the value in a line of JSON.
     json_end: String,
@@ -67,10 +85,10 @@ impl Layout {
 
     fn header(&self, count: u64) -> Vec<u8> {
         match self.form {
-            Form::Bfile | Form::JsonLines => Vec::new(),
+            Form::Bfile | Form::JsonLines | Form::Svg => Vec::new(),
             Form::Csv => b"index,value\n".into(),
             Form::Npy => {
-                let len = self.table.item_len();
+                let len = self.item_len;
                 let padded = NPY_HEADER_LEN - 11;
                 let order = if len == 1 { '|' } else { '<' };
                 let fields = format!("{{'descr': '{order}u{len}', 'fortran_order': False, 'shape': ({count},), }}");
@@ -86,7 +104,7 @@ impl Layout {
         // No disk holds more, and the sums below must not overflow.
         let count = count.min(1 << 50);
         if self.form == Form::Npy {
-            let size = header.saturating_add(count.saturating_mul(self.table.item_len() as u64));
+            let size = header.saturating_add(count.saturating_mul(self.item_len as u64));
             return (size, size);
         }
         // Each index has one character, one more for a minus sign, and one more for each power of ten that it reaches.
@@ -103,7 +121,7 @@ impl Layout {
     fn write(&self, sequence: &Sequence, count: Option<u64>, out: &mut dyn Write) -> Result<u64> {
         let mut buffer = self.header(count.unwrap_or(0));
         let [before, between, after] = self.punctuation();
-        let item_len = self.table.item_len();
+        let item_len = self.item_len;
         let mut index = self.first_index;
         let mut digits = itoa::Buffer::new();
         let terms = sequence.for_each(|term| {
@@ -150,6 +168,7 @@ mod tests {
                 json_end: "}\n".into(),
                 form: Form::Bfile,
                 table: ExportTable::Outcomes,
+                item_len: 1,
                 first_index: first_index.into(),
             };
             let size = (i128::from(first_index)..).take(count).map(|index| format!("{index} 1\n").len() as u64).sum();

@@ -2,6 +2,7 @@
 
 mod header;
 mod layout;
+mod plot;
 mod quarantine;
 mod sequence;
 mod table;
@@ -166,7 +167,8 @@ impl Export<'_> {
             let Some(source) = source.filter(|source| source.len() < end_of_terms) else {
                 return Err(self.too_many(found));
             };
-            if self.table == ExportTable::FirstOccurrences && wanted > 1 << u16::BITS {
+            let needs_a_table = source.spec().moves.largest_excluded().is_none();
+            if self.table == ExportTable::FirstOccurrences && wanted > 1 << u16::BITS && needs_a_table {
                 let cause = format!("{wanted} terms need nim-values past 16 bits, which no table holds");
                 return Err(Error::Overflow(cause.into()));
             }

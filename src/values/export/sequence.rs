@@ -84,17 +84,50 @@ impl Sequence {
             ExportTable::Outcomes => 1,
             ExportTable::Cold | ExportTable::FirstOccurrences | ExportTable::Rare => self.end.into(),
             ExportTable::W => u128::from(self.end).saturating_pow(4),
-            _ => self.values[0].largest_possible().into(),
+            _ => self.values[0].largest_below(self.end).into(),
+        }
+    }
+
+    /// The bytes of one term in an array of unsigned integers.
+    #[doc(hidden)]
+    pub fn item_len(&self) -> usize {
+        match self.table {
+            ExportTable::Outcomes => 1,
+            ExportTable::Cold | ExportTable::FirstOccurrences | ExportTable::W | ExportTable::Rare => 8,
+            ExportTable::NimValues if self.largest_possible() > u16::MAX.into() => 8,
+            ExportTable::NimValues | ExportTable::WidthValues | ExportTable::HeightValues => 2,
         }
     }
 
     /// Visits the terms in order, and returns their number.
     pub fn for_each(&self, visit: impl FnMut(u128) -> Result<()>) -> Result<u64> {
         let wanted = self.most_terms.saturating_sub(self.skip);
-        let Sequence { skip, end, shift, .. } = *self;
+        if wanted == 0 || self.end <= self.skip {
+            return Ok(0);
+        }
+        if self.table == ExportTable::W {
+            return self.for_each_count(visit);
+        }
+        let mut blocks = self.blocks(self.skip)?;
+        let inspect = |inspection: &mut Inspection| self.values[0].inspect(inspection);
+        let mut quarantine = Quarantine::new(visit);
+        let mut left = wanted;
+        while left > 0
+            && let Some(mut block) = blocks.next().transpose()?
+        {
+            block.truncate(left.min(block.len() as u64) as usize);
+            left -= block.len() as u64;
+            quarantine.add(block, inspect)?;
+        }
+        quarantine.release(inspect)?;
+        Ok(wanted - left)
+    }
+
+    /// The terms after the first `skip`, before any inspection. They may go on past the last that is wanted.
+    pub(super) fn blocks(&self, skip: u64) -> Result<Blocks<'_>> {
+        let Sequence { end, shift, .. } = *self;
         let values = &self.values[0];
-        let mut blocks = match self.table {
-            _ if wanted == 0 || end <= skip => return Ok(0),
+        Ok(match self.table {
             ExportTable::Cold => each(values.cold_heaps(skip, end.saturating_sub(shift)), move |heap| heap + shift),
             ExportTable::Outcomes => {
                 // In misère play, the heaps that have no move are won.
@@ -110,23 +143,11 @@ impl Sequence {
                 let mut before = values.entries(skip..skip + 1).next().transpose()?.map_or(0, |block| block[0]);
                 each(values.entries(skip + 1..end), move |strip| strip ^ std::mem::replace(&mut before, strip))
             }
-            ExportTable::W => return self.for_each_count(visit),
-        };
-        let inspect = |inspection: &mut Inspection| values.inspect(inspection);
-        let mut quarantine = Quarantine::new(visit);
-        let mut left = wanted;
-        while left > 0
-            && let Some(mut block) = blocks.next().transpose()?
-        {
-            block.truncate(left.min(block.len() as u64) as usize);
-            left -= block.len() as u64;
-            quarantine.add(block, inspect)?;
-        }
-        quarantine.release(inspect)?;
-        Ok(wanted - left)
+            ExportTable::W => return Err(Error::invalid("counts of moves are too large for blocks")),
+        })
     }
 
-    /// The same for W(1), W(2) and so on.
+    /// [`Sequence::for_each`] for W(1), W(2) and so on.
     fn for_each_count(&self, visit: impl FnMut(u128) -> Result<()>) -> Result<u64> {
         const BLOCK_LEN: usize = 256;
         let mut counts = self.counts()?;

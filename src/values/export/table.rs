@@ -68,24 +68,29 @@ impl ExportTable {
         }
     }
 
+    /// What the index and the term are called on the axes of a plot.
+    pub(super) fn quantities(self) -> [&'static str; 2] {
+        match self {
+            ExportTable::Cold => ["index", "cold heap"],
+            ExportTable::Outcomes => ["heap size n", "1 if won, 0 if lost"],
+            ExportTable::NimValues => ["heap size n", "G(n)"],
+            ExportTable::FirstOccurrences => ["nim-value", "first heap"],
+            ExportTable::WidthValues => ["column", "nim-value"],
+            ExportTable::HeightValues => ["row", "nim-value"],
+            ExportTable::W => ["side N", "W(N)"],
+            ExportTable::Rare => ["index", "rare heap"],
+        }
+    }
+
     /// Heaps count from 0, and sides from 1.
-    pub(crate) fn first_position(self) -> u64 {
+    #[doc(hidden)]
+    pub fn first_position(self) -> u64 {
         u64::from(!self.axes().is_empty())
     }
 
     /// Whether only some heaps give a term.
     pub(super) fn is_sparse(self) -> bool {
         matches!(self, ExportTable::Cold | ExportTable::FirstOccurrences | ExportTable::Rare)
-    }
-
-    /// The bytes of one term in an array of unsigned integers.
-    #[doc(hidden)]
-    pub fn item_len(self) -> usize {
-        match self {
-            ExportTable::Outcomes => 1,
-            ExportTable::Cold | ExportTable::FirstOccurrences | ExportTable::W | ExportTable::Rare => 8,
-            ExportTable::NimValues | ExportTable::WidthValues | ExportTable::HeightValues => 2,
-        }
     }
 
     /// The tables of a job that it comes from.

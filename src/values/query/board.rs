@@ -7,6 +7,7 @@ use mexwave_games::{
 };
 
 use crate::remedy::{Argument, reason};
+use crate::report::BoardValues;
 use crate::values::known::Values;
 use crate::values::provider::{Plan, Provider};
 use crate::values::request::{Need, Request};
@@ -31,14 +32,29 @@ impl RunDirectory {
             widths: widths.clone(),
             heights: heights.clone(),
         };
-        let [across, up] = self.provider().strips(&board)?;
-        let across = across.to_table(board.width + 1)?;
-        let up = up.to_table(board.height + 1)?;
-        let answer = position.solve(&across, &up, most.min(MOST_LISTED) as usize)?;
-        across.inspect()?;
-        up.inspect()?;
-        moves_to_list(answer.winning_move_count, most)?;
-        Ok(answer)
+        Ok(self.explain_flip(&board, Some(position), most)?.0)
+    }
+
+    /// Solves a position on a board, or with none the all-white board. It also gives the values that say why.
+    pub(crate) fn explain_flip(
+        &self,
+        board: &Board,
+        position: Option<&Position>,
+        most: u64,
+    ) -> Result<(FlipAnswer, BoardValues)> {
+        let provider = self.provider();
+        let mut strips = provider.strips(board)?;
+        let [across, up] = &mut strips;
+        // The entries of a table have 16 bits.
+        let values = BoardValues::new(board, |axis, len| match axis {
+            Axis::Width => across.entry(len).map(|value| value as u16),
+            Axis::Height => up.entry(len).map(|value| value as u16),
+        })?;
+        let answer = match position {
+            Some(position) => solve_position(position, &strips, most)?,
+            None => provider.solve_white_board(board, strips, most)?,
+        };
+        Ok((answer, values))
     }
 
     /// Counts the winning first moves of an all-white board, and lists `most` of them.
@@ -50,7 +66,10 @@ impl RunDirectory {
 impl Provider {
     /// See [`RunDirectory::solve_board`].
     pub fn solve_board(&self, board: &Board, most: u64) -> Result<FlipAnswer> {
-        let [mut across, mut up] = self.strips(board)?;
+        self.solve_white_board(board, self.strips(board)?, most)
+    }
+
+    fn solve_white_board(&self, board: &Board, [mut across, mut up]: [Values; 2], most: u64) -> Result<FlipAnswer> {
         // The entries of a table have 16 bits.
         let value = Nimber(across.entry(board.width)? as u16) * Nimber(up.entry(board.height)? as u16);
         if value == Nimber(0) {
@@ -100,6 +119,16 @@ impl Provider {
         }
         Ok(None)
     }
+}
+
+fn solve_position(position: &Position, [across, up]: &[Values; 2], most: u64) -> Result<FlipAnswer> {
+    let across = across.to_table(position.width() + 1)?;
+    let up = up.to_table(position.height() + 1)?;
+    let answer = position.solve(&across, &up, most.min(MOST_LISTED) as usize)?;
+    across.inspect()?;
+    up.inspect()?;
+    moves_to_list(answer.winning_move_count, most)?;
+    Ok(answer)
 }
 
 fn job_of(board: &Board) -> Job {

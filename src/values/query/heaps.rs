@@ -56,13 +56,13 @@ impl HeapSolver {
         let index = self.prepare(heaps.iter().copied().max().unwrap_or(0), is_sum)?;
         let values = &mut self.known[index];
         let are_nim_values = values.are_nim_values();
-        let solution = play.solve((values, are_nim_values), &self.take, heaps, most);
-        solution.map_err(|error| match error {
-            Error::Games(too_many @ mexwave_games::Error::TooManyMoves) => {
-                Error::Invalid(reason![format!("{too_many}, so ask for fewer with "), Argument::MaxMoves])
-            }
-            error => error,
-        })
+        play.solve((values, are_nim_values), &self.take, heaps, most).map_err(with_advice)
+    }
+
+    /// The nim-values of the heaps up to `heap`, at least.
+    pub(super) fn into_nim_values(mut self, heap: u64) -> Result<Values> {
+        let index = self.prepare(heap, true)?;
+        Ok(self.known.swap_remove(index))
     }
 
     /// Fails if a bit has flipped in the memory that the answers so far have come from.
@@ -149,5 +149,15 @@ impl HeapSolver {
             at_hand => at_hand?,
         };
         Ok(*self.nim_values_at_hand.insert(at_hand))
+    }
+}
+
+/// Adds to the error for too many winning moves what to do about it.
+pub(super) fn with_advice(error: Error) -> Error {
+    match error {
+        Error::Games(too_many @ mexwave_games::Error::TooManyMoves) => {
+            Error::Invalid(reason![format!("{too_many}, so ask for fewer with "), Argument::MaxMoves])
+        }
+        error => error,
     }
 }

@@ -2,5 +2,7 @@
 
 mod board;
 mod heaps;
+mod sum;
 
 pub use heaps::HeapSolver;
+pub use sum::SumAnswer;

@@ -2,7 +2,7 @@
 
 pub(super) mod destination;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::Write;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -23,11 +23,18 @@ pub fn run(common: &Common, args: &ExportArgs) -> Result<()> {
         return Err(Error::invalid("--header writes the comments of a b-file, so it goes with no other format").into());
     }
     let destination = Destination::new(named_file(&args.output), run.path())?;
-    destination.refuse_other_formats(&["npy"], "an export is a b-file, a .csv or a .npy, and is not compressed")?;
+    destination.refuse_other_formats(
+        &["npy", "svg"],
+        "an export is a b-file, a .csv, a .npy or a .svg, and is not compressed",
+    )?;
     let extent = args.terms.map(Extent::Terms).or(args.to.map(Extent::UpTo)).unwrap_or(Extent::Whole);
     let first_index = args.offset.unwrap_or(args.table.first_position() as i64);
-    let skip = u64::try_from(i128::from(args.from.unwrap_or(first_index)) - i128::from(first_index))
-        .map_err(|_| Error::invalid(format!("--from cannot be below the first index, which is {first_index}")))?;
+    let skip = args.from.map_or(0, |from| from - i128::from(first_index));
+    if skip < 0 {
+        return Err(Error::invalid(format!("--from cannot be below the first index, which is {first_index}")).into());
+    }
+    // No sequence has as many terms.
+    let skip = u64::try_from(skip).unwrap_or(u64::MAX);
     let sequence = run.export(args.table, &job(args, &run)?, Selection { extent, skip, play: play(args.misere) })?;
 
     let header = if args.header { run.header(&sequence, args.offset)? } else { String::new() };
@@ -78,10 +85,14 @@ fn form(common: &Common, args: &ExportArgs) -> Result<Form, Error> {
         Some(ExportFormat::Npy) if args.offset.is_some() => {
             usage("--offset has no effect on an array, which has no indices")
         }
-        Some(ExportFormat::Npy) if output.is_none() && io::stdout().is_terminal() => {
+        Some(ExportFormat::Npy) if output.is_none() && output::is_on_screen() => {
             usage("an array is binary, so give --output or redirect it")
         }
         Some(ExportFormat::Npy) => Ok(Form::Npy),
+        Some(ExportFormat::Svg) if output.is_none() && output::is_on_screen() => {
+            usage("a terminal cannot show a plot, so give --output or redirect it")
+        }
+        Some(ExportFormat::Svg) => Ok(Form::Svg),
     }
 }
 

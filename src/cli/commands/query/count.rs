@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::args::{Common, CountArgs};
+use crate::cli::output;
 use crate::render::versioned;
 use crate::report::words;
 
@@ -30,5 +31,18 @@ pub fn run(common: &Common, args: &CountArgs, out: &mut dyn Write) -> Result<()>
     let game = words::moves(take.game(), &label);
     writeln!(out, "{heaps}{order} heap{plural} of {from} to {to} stones, {game}{ending}")?;
     // Scripts take the last line for the lost positions.
-    Ok(writeln!(out, "won positions = {won}\nlost positions = {lost}")?)
+    Ok(writeln!(out, "won positions = {}\nlost positions = {}", shown(&won), shown(&lost))?)
+}
+
+/// A number in full, unless two of its length would fill the terminal.
+fn shown(digits: &str) -> String {
+    const MOST_DIGITS: usize = 400;
+    const AT_EACH_END: usize = 20;
+    let len = digits.len();
+    if len <= MOST_DIGITS || !output::is_on_screen() {
+        return digits.to_owned();
+    }
+    let start = &digits[..AT_EACH_END];
+    let end = &digits[len - AT_EACH_END..];
+    format!("{start}...{end}\n  ({len} digits; a pipe, a file or --json gets them all)")
 }

@@ -3,36 +3,33 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use mexwave_games::{Board, Flip, FlipAnswer, MoveSet, Nimber};
+use mexwave_games::{Board, Flip, FlipAnswer, Nimber};
 use serde::Serialize;
 
-use super::picture;
-use crate::Error;
-use crate::cli::args::{Common, FlipArgs, load_or};
+use super::picture::Explained;
+use crate::cli::args::{Common, FlipArgs};
 use crate::cli::output;
-use crate::input;
 use crate::render::versioned;
+use crate::report::BoardValues;
+
+const USUAL_MOVES: u64 = 100;
 
 pub fn run(common: &Common, args: &FlipArgs, out: &mut dyn Write) -> Result<()> {
-    let position = args.position.as_deref().map(input::position).transpose()?.map(output::with_notes);
-    let sides = position.as_ref().map(|position| (position.width(), position.height())).or(args.board);
-    let (width, height) = sides.ok_or(Error::invalid("give --board or --position"))?;
-    let widths = load_or(&args.widths, MoveSet::SQUARES)?;
-    let heights = load_or(&args.heights, MoveSet::TRIANGULAR)?;
-    let board = Board { width, height, widths, heights };
-    let run = common.directory(&[&args.widths, &args.heights])?;
-    let answer = match &position {
-        Some(position) => run.solve_position(position, &board.widths, &board.heights, args.max_moves)?,
-        None => run.solve_board(&board, args.max_moves)?,
-    };
+    let (board, position) = args.start.load()?;
+    let run = common.directory(&args.start.sets())?;
+    let (answer, values) = run.explain_flip(&board, position.as_ref(), args.max_moves.unwrap_or(USUAL_MOVES))?;
     if common.json {
-        return Ok(write_json(out, &board, &answer)?);
+        return Ok(write_json(out, &board, &answer, &values)?);
     }
-    let is_white = |x, y| position.as_ref().is_none_or(|position| position.is_white(x, y));
-    Ok(picture::write_answer(out, &board, &is_white, &answer)?)
+    let explained = Explained { board: &board, position: position.as_ref(), answer: &answer, values: &values };
+    let must_fit = output::is_on_screen() && args.max_moves.is_none();
+    for line in if must_fit { explained.for_a_screen() } else { explained.in_full() } {
+        writeln!(out, "{line}")?;
+    }
+    Ok(())
 }
 
-fn write_json(out: &mut dyn Write, board: &Board, answer: &FlipAnswer) -> io::Result<()> {
+fn write_json(out: &mut dyn Write, board: &Board, answer: &FlipAnswer, values: &BoardValues) -> io::Result<()> {
     #[derive(Serialize)]
     struct Json<'a> {
         game: String,
@@ -42,6 +39,8 @@ fn write_json(out: &mut dyn Write, board: &Board, answer: &FlipAnswer) -> io::Re
         height_set: String,
         first_player_wins: bool,
         nim_value: u16,
+        #[serde(flatten)]
+        values: &'a BoardValues,
         winning_move_count: String,
         moves: &'a [Flip],
     }
@@ -53,6 +52,7 @@ fn write_json(out: &mut dyn Write, board: &Board, answer: &FlipAnswer) -> io::Re
         height_set: board.heights.label(),
         first_player_wins: answer.value != Nimber(0),
         nim_value: answer.value.0,
+        values,
         winning_move_count: answer.winning_move_count.to_string(),
         moves: &answer.moves,
     };

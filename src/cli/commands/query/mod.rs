@@ -2,9 +2,12 @@
 
 mod count;
 mod flip;
+mod lines;
+mod listing;
 mod nimber;
 mod picture;
 mod stones;
+mod sum;
 
 use anyhow::Result;
 use mexwave_games::Play;
@@ -20,6 +23,7 @@ pub fn play(misere: bool) -> Play {
 pub fn run(common: &Common, question: &Question) -> Result<()> {
     to_stdout(|out| match question {
         Question::Stones(args) => stones::run(common, args, out),
+        Question::Sum(args) => sum::run(common, args, out),
         Question::Count(args) => count::run(common, args, out),
         &Question::Nimber { a, b } => nimber::run(common, a, b, out),
         Question::Flip(args) => flip::run(common, args, out),
