@@ -186,7 +186,13 @@ def check(binary: str, stack: ExitStack, scratch: Path, shots: Path) -> None:
     browser.open(report)
     require(ANSWER in browser.texts("#answers .figure"), "report: it has the answer")
     require(len(browser.texts("#small-board svg")) == 8, "report: it draws the 8 winning moves of the 5 x 5 board")
+    select = "getSelection().selectAllChildren(document.querySelector('#answers .figure')); getSelection().toString()"
+    require(browser.value(select).strip() == ANSWER, "report: its answer copies as plain digits")
+    require(browser.texts("#answers data span")[:3] == ["4", "000", "000"], "report: its digits are grouped")
+    require("`" not in browser.texts("main")[0], "report: no backquote is left in it")
     browser.inspect("report", shots)
+    label = "getComputedStyle(document.querySelector('#factors tr:last-child td.label'), '::before').content"
+    require(browser.value(label) == "none", "report: on a phone, the total has no other column's heading")
     require([url for url in browser.requests if not url.startswith("data:")] == [report], "report: it loads nothing")
 
     subprocess.run(

@@ -7,6 +7,7 @@ import tempfile
 import warnings
 from collections import Counter
 from fractions import Fraction
+from xml.etree import ElementTree
 
 import numpy
 import pytest
@@ -93,7 +94,9 @@ def test_a_survey_has_a_row_for_each_game():
         (lambda: mexwave.survey(games=["1,2^64"]), ValueError, "every move"),
         (lambda: mexwave.nim_values(2**35), ValueError, "limited"),
         (lambda: mexwave.nim_values(70000, take="all"), ValueError, "16 bits"),
-        (lambda: mexwave.nim_values(200_000, take="1,4-"), mexwave.ValueOverflowError, "131072"),
+        (lambda: mexwave.nim_values(200_000, take="1-70000,70002"), mexwave.ValueOverflowError, "65536"),
+        (lambda: mexwave.solve_sum(["kayles", 7]), TypeError, "pairs"),
+        (lambda: mexwave.solve_sum([("kayles", 7)], misere=True), ValueError, "misère"),
         (lambda: mexwave.nim_values(9, take="kayles"), ValueError, "which code= takes"),
         (lambda: mexwave.winning_moves(10**15, code=".77"), ValueError, "with max_moves"),
         (lambda: mexwave.survey(moves=3, largest_up_to=2), ValueError, "no game"),
@@ -232,3 +235,25 @@ def test_notes_on_input_are_warnings_and_nothing_is_printed(tmp_path, capfd):
             call()
         assert caught[0].filename == __file__
     assert capfd.readouterr() == ("", "")
+
+
+def test_an_all_but_game_has_a_saltus_and_values_past_16_bits(tmp_path):
+    assert mexwave.period(take="all-but:2,3,6,8") == (9, 42, 3)
+    assert (mexwave.period(take=[1, 2]), mexwave.period(take=[1, 2]).saltus) == ((3, 0), 0)
+    assert [row.saltus for row in mexwave.survey(games=["all-but:2,3", "kayles"])] == [2, 0]
+    for dir in (None, tmp_path):
+        narrow, wide = (mexwave.nim_values(n, take="all-but:2,3", dir=dir) for n in (131_071, 200_000))
+        assert (narrow.dtype.itemsize, wide.dtype.itemsize) == (2, 8)
+        assert (wide[:131_072] == narrow).all() and (wide[4:] == wide[:-4] + 2).all()
+    assert [move.leave for move in mexwave.winning_moves(2**64 - 1, take="all-but:2,3")] == [(2,), ()]
+
+
+def test_a_sum_of_different_games():
+    answer = mexwave.solve_sum([("kayles", 7), ("squares", 10), (lambda k: k * k, 12)])
+    assert answer == (True, [2, 0, 0], [(0, 1, (3, 3)), (0, 2, (1, 4)), (1, 1, (9,))])
+    assert mexwave.solve_sum([]) == (False, [], [])
+
+
+def test_a_run_plots_its_tables(tmp_path):
+    picture = ElementTree.fromstring(mexwave.solve(nim_values=100, dir=tmp_path).svg("nim-values", 50, start=11))
+    assert picture.find("{http://www.w3.org/2000/svg}path").get("d").count("M") == 40

@@ -18,7 +18,7 @@ use crate::remedy::{file_of, reason, to_reproduce};
 use crate::report::job::LOCAL_WORKER;
 use crate::run::publish::publish;
 use crate::run::{Context, Finished, Launch, refuse_if_held};
-use crate::{Error, Event, Options, Report, Result, RunDirectory};
+use crate::{Error, ErrorKind, Event, Options, Report, Result, RunDirectory};
 
 impl RunDirectory {
     /// Solves a job, or what is left of it, and publishes its report in the directory.
@@ -36,7 +36,14 @@ impl RunDirectory {
             self.unpublish_if_withdrawn();
             Ok(())
         };
-        self.launch(&job.into(), |launch| self.coordinate(launch, job, options, local_worker, listener), clean_up)
+        let coordinate = |launch: &Launch| self.coordinate(launch, job, options, local_worker, listener);
+        match self.launch(&job.into(), coordinate, clean_up) {
+            Err(error) if error.kind() == ErrorKind::Overflow => match self.periodic_advice(job)? {
+                Some(advice) => Err(Error::Overflow(reason![error.to_string(), ". ", advice])),
+                None => Err(error),
+            },
+            ending => ending,
+        }
     }
 
     /// Solves what is left of a job, launched as it was before.

@@ -96,7 +96,7 @@ impl LinearAxis {
         let steps_for = |step: i128| ((most - start_for(step) + step - 1) / step).max(1);
         let power = 10_i128.pow(((most - least) / MOST_STEPS).max(1).ilog10());
         let mut round_steps = [1, 2, 5, 10].into_iter().map(|factor| factor * power);
-        let step = round_steps.find(|&step| steps_for(step) <= MOST_STEPS).unwrap_or(20 * power);
+        let step = round_steps.find(|&step| steps_for(step) <= MOST_STEPS).unwrap_or_else(|| 20 * power);
         let start = start_for(step);
         let steps = steps_for(step);
 

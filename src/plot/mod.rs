@@ -5,4 +5,4 @@ mod charts;
 mod sequence;
 
 pub use charts::{bars, board, histogram, log_log, scatter};
-pub use sequence::SequencePlot;
+pub use sequence::{Captions, SequencePlot};

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use maud::{PreEscaped, html};
+use mexwave_text::printable_start;
 
 use super::axis::{BOTTOM, LEFT, LinearAxis, RIGHT, TOP, frame};
 use super::charts::{FEW_DOTS, dots};
@@ -11,8 +12,8 @@ use super::charts::{FEW_DOTS, dots};
 const MOST_COLUMNS: u64 = 660;
 /// The dots for a stretch, beside its least and its largest term.
 const DOTS_IN_A_COLUMN: u64 = 14;
-/// The characters of a title.
-const LONGEST_TITLE: usize = 100;
+/// The characters that fit under the title.
+const LONGEST_GAME: usize = 100;
 
 const STYLE: &str = "text{font:13px sans-serif;fill:#586274}.title{font-size:15px;fill:#1b2230}.power{font-size:10px}\
     .middle{text-anchor:middle}.end{text-anchor:end}.grid{stroke:#dbe0e8}\
@@ -23,6 +24,18 @@ const STYLE: &str = "text{font:13px sans-serif;fill:#586274}.title{font-size:15p
 struct Term {
     value: u128,
     place: u64,
+}
+
+/// The words of a plot.
+pub struct Captions<'a> {
+    /// What the terms are.
+    pub title: &'a str,
+    /// The options that name the game.
+    pub game: &'a str,
+    /// How the terms that are drawn were chosen, if not all are.
+    pub choice: &'a str,
+    /// The names of the two axes.
+    pub quantities: [&'a str; 2],
 }
 
 /// Takes terms in order, and keeps a few of each stretch.
@@ -78,8 +91,9 @@ impl SequencePlot {
         self.column_len
     }
 
-    /// The file. The axes are named by `quantities`, and the first term has the index `first_index`.
-    pub fn draw(mut self, title: &str, note: &str, quantities: [&str; 2], first_index: i128) -> String {
+    /// The file, given the index of the first term.
+    pub fn draw(mut self, captions: &Captions, first_index: i128) -> String {
+        let Captions { title, game, choice, quantities } = *captions;
         self.kept.extend(self.extremes.into_iter().flatten());
         self.kept.sort_unstable_by_key(|term| term.place);
         self.kept.dedup();
@@ -97,16 +111,17 @@ impl SequencePlot {
         let terms = if shown as u64 == self.count {
             format!("Terms: {shown}, all drawn.")
         } else {
-            format!("Terms: {}. {shown} are drawn, {note}.", self.count)
+            format!("Terms: {}. {shown} are drawn, {choice}.", self.count)
         };
-        let title: String = title.chars().take(LONGEST_TITLE).collect();
+        let game = printable_start(game, LONGEST_GAME);
         let file = html! {
-            svg xmlns="http://www.w3.org/2000/svg" viewBox="0 -44 800 436" width="800" height="436" role="img" {
-                title { (title) }
+            svg xmlns="http://www.w3.org/2000/svg" viewBox="-8 -62 808 454" width="808" height="454" role="img" {
+                title { (title) ": " (game) }
                 style { (PreEscaped(STYLE)) }
-                rect y="-44" width="800" height="436" fill="#fff" {}
-                text.title x="16" y="-22" { (title) }
-                text x="16" y="-3" { (terms) }
+                rect x="-8" y="-62" width="808" height="454" fill="#fff" {}
+                text.title x="6" y="-40" { (title) }
+                text x="6" y="-21" { "Game: " (game) }
+                text x="6" y="-3" { (terms) }
                 (frame((quantities[0], &across), (quantities[1], &up)))
                 path.dots.few[shown <= FEW_DOTS] d=(dots(self.kept.iter().map(place_of))) {}
             }
@@ -125,7 +140,7 @@ mod tests {
         for place in 0..=1_000_000 {
             plot.add(place, if place == 500_000 { 1000 } else { (place * place % 499).into() }, plot.column_len());
         }
-        let file = plot.draw("a < b", "some", ["n", "G(n)"], 0);
+        let file = plot.draw(&Captions { title: "a < b", game: "", choice: "", quantities: ["n", "G(n)"] }, 0);
         assert!(file.contains("M430.5 16h0") && file.contains("a &lt; b"));
         assert!((50_000..SequencePlot::MOST_BYTES).contains(&(file.len() as u64)), "{}", file.len());
     }

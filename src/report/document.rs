@@ -68,6 +68,8 @@ pub enum Block {
     Field {
         label: &'static str,
         value: String,
+        /// Whether it is numbers with spaces between them, whose digits must not be grouped by gaps too.
+        is_list: bool,
     },
     Table(Table),
     /// Who wins the first heaps, as a table in the text. A page has [`Picture::Heaps`] instead.
@@ -162,7 +164,11 @@ impl Section {
     }
 
     pub fn field(&mut self, label: &'static str, value: String) {
-        self.add(Block::Field { label, value });
+        self.add(Block::Field { label, value, is_list: false });
+    }
+
+    pub fn list(&mut self, label: &'static str, value: String) {
+        self.add(Block::Field { label, value, is_list: true });
     }
 
     pub fn picture(&mut self, picture: Picture) {

@@ -40,7 +40,7 @@ fn block_lines(block: &Block, label_width: usize) -> Vec<String> {
         Block::Paragraph(text) => textwrap::wrap(text, LINE_WIDTH).into_iter().map(String::from).collect(),
         Block::Term(term) => vec![format!("  ({})", term.brief)],
         Block::Remark(text) => vec![format!("  ({text})")],
-        Block::Field { label, value } => vec![labelled(&format!("{label}:"), value)],
+        Block::Field { label, value, .. } => vec![labelled(&format!("{label}:"), value)],
         Block::Table(table) => table_lines(table),
         Block::Outcomes(outcomes) => {
             outcome_rows(outcomes).into_iter().map(|(label, row)| labelled(label, &row)).collect()

@@ -299,3 +299,20 @@ fn a_fault_found_in_a_locked_directory_is_kept_twice_and_decides_the_exit_status
     std::fs::remove_file(sandbox.path("mexwave-run/store").join(mark)).unwrap();
     sandbox.run("report").expect(3, "found a fault");
 }
+
+#[test]
+fn standing_workers_take_a_queue_of_jobs_and_then_check_one() {
+    let sandbox = Sandbox::new();
+    let mut worker = None;
+    for job in ["--board 1e4", "--stones 1e5"] {
+        let coordinator = sandbox.coordinator(job);
+        worker.get_or_insert_with(|| sandbox.worker("standing --stay"));
+        assert_eq!(coordinator.wait().json()["checking"]["level"], "spot-checked");
+    }
+    let report = sandbox.run("report --board 1e4").stdout;
+    let suggested = report.split('`').find_map(|part| part.strip_prefix("mexwave coordinator ")).unwrap();
+    let checked = sandbox.coordinator(suggested).wait().json();
+    assert_eq!((w(&checked), checked["checking"]["level"].as_str()), (W_1E4, Some("double-checked")));
+    assert!(checked["run"]["workers"][0]["check_shards"].as_u64() > Some(0));
+    assert!(!sandbox.run("run 5").stdout.contains("--double-check"));
+}

@@ -19,6 +19,11 @@ fn published(sandbox: &Sandbox, extension: &str) -> String {
     fs::read_to_string(sandbox.path("mexwave-run/report").with_extension(extension)).unwrap()
 }
 
+/// The text of a page, as a reader would copy it.
+fn copied(page: &str) -> String {
+    page.split('<').filter_map(|piece| Some(piece.split_once('>')?.1)).collect()
+}
+
 fn ask(address: &str, request: &str) -> String {
     let mut stream = TcpStream::connect(address).unwrap();
     let mut answer = String::new();
@@ -39,7 +44,7 @@ fn the_page_shows_the_figures_of_the_json_and_needs_nothing_else() {
     for figure in
         ["W(100) = 31395", "cold heaps = 13952", "mexwave run --board 100 --stones 1000000 --nim-values 10000"]
     {
-        assert!(text.contains(figure) && page.contains(figure), "{figure}");
+        assert!(text.contains(figure) && copied(&page).contains(figure), "{figure}");
     }
     for game in ["stones", "nim_values"] {
         assert!(
@@ -53,6 +58,9 @@ fn the_page_shows_the_figures_of_the_json_and_needs_nothing_else() {
     assert_eq!(page.matches("class=\"bar\"").count(), 5 + 7 + 13);
     assert_eq!(page.matches("class=\"felt\"").count(), count(&report["flip"]["small_board"]["moves"]));
     assert_eq!(report["flip"]["small_board"]["winning_move_count"], json!(8));
+    assert!(page.contains("<span>31</span><span>395</span>") && !page.contains('`'));
+    let places = ["small-board", "scatter", "factors", "reproduce", "merge", "workers"];
+    assert!(places.map(|id| page.find(&format!("id=\"{id}\"")).unwrap()).is_sorted());
     assert!(!["<script", "src=", "http:", "https:", "url("].iter().any(|fetch| page.contains(fetch)));
 }
 
@@ -73,6 +81,22 @@ fn jobs_with_next_to_nothing_to_plot_have_sound_pages() {
             page.contains("id=\"answers\"") && !["NaN", "inf\"", "=\"-1"].iter().any(|odd| page.contains(odd)),
             "{job}"
         );
+    }
+}
+
+#[test]
+fn a_page_is_headed_by_its_game_and_leaves_out_charts_of_little() {
+    for (launch, heading, charts) in [
+        ("run 20", "The Flipping Game and Stone Game IV", 0),
+        ("run --stones 1000 --nim-values 1000 --code 0.77", "Kayles: period 12", 2),
+        ("run --stones 30 --take 1,2", "Subtraction game 1-2: who wins has period 3", 0),
+        ("run --nim-values 5 --code grundy", "Grundy's game", 0),
+    ] {
+        let sandbox = Sandbox::new();
+        printed(&sandbox, launch);
+        let page = published(&sandbox, "html");
+        assert!(page.contains(&format!("<h1>{heading}</h1>")), "{launch}");
+        assert_eq!(page.matches("<svg").count() - page.matches("class=\"felt\"").count(), charts, "{launch}");
     }
 }
 

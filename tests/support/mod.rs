@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each test target uses a part")]
 
+mod terminal;
+
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -83,6 +85,13 @@ impl Sandbox {
 
     pub fn run(&self, arguments: &str) -> Exit {
         self.spawn(arguments).wait()
+    }
+
+    /// Runs a command with this text for its standard input.
+    pub fn run_with_input(&self, arguments: &str, input: &str) -> Exit {
+        let file = NamedTempFile::new().unwrap();
+        fs::write(&file, input).unwrap();
+        Process::start(self.command(BINARY).args(arguments.split_whitespace()).stdin(file.reopen().unwrap())).wait()
     }
 
     pub fn json(&self, arguments: &str) -> Value {

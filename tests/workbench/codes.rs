@@ -41,7 +41,7 @@ fn a_query_lists_what_each_winning_move_leaves() {
         json!([{ "heap_index": 0, "take": 2, "leave": [] }])
     );
     let text = sandbox.run("query stones 5 4 --code grundy").ok().stdout;
-    assert_eq!(text, "5 + 4: the first player wins (nim-value 2); take 0 from 5 and leave 1 + 4\n");
+    assert_eq!(text, "5 + 4: the first player wins (nim-value 2); split 5 into 1 + 4\n");
     // 10^18 is 4 mod 12, and the period of Kayles gives such heaps the value 1.
     let far = sandbox.json("query stones 1e18 --code kayles --max-moves 2");
     assert_eq!((&far["nim_value"], far["moves"].as_array().unwrap().len()), (&json!(1), 2));

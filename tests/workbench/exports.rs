@@ -118,9 +118,8 @@ fn a_table_grows_no_further_than_its_terms_need() {
     let firsts = (0..100).map(|value| values.iter().position(|&other| other == value).unwrap() as u64);
     let exported = sandbox.export("first-occurrences --take 1,4- --terms 100");
     assert!(exported == wide(firsts) && exported[99] == 197);
-    // Doubling passes heap 131072, whose value does not fit. That is an error only if its term is wanted.
-    assert_eq!(sandbox.export("first-occurrences --take 1,4- --from 65535 --terms 1"), [131_069]);
-    sandbox.run("export first-occurrences --take 1,4- --from 65536 --terms 1").expect(2, "past 16 bits");
+    // Doubling passes heap 131072, whose value fits in no table.
+    assert_eq!(sandbox.export("first-occurrences --take 1,4- --from 65535 --terms 2"), [131_069, 131_072]);
     sandbox.run("export first-occurrences --terms 1e9").expect(2, "past 16 bits");
 
     assert_eq!(sandbox.export("cold --take 1,4- --terms 2"), [0, 2]);

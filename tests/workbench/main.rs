@@ -2,12 +2,17 @@
 
 mod codes;
 mod exports;
+mod play;
+mod plots;
 mod publishing;
 mod queries;
 mod round_trips;
+mod saltuses;
+mod screens;
 mod sets;
 mod shortcuts;
 mod sources;
+mod sums;
 #[path = "../support/mod.rs"]
 mod support;
 mod surveys;

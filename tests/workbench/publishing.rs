@@ -51,8 +51,7 @@ fn sets_by_rule_share_their_tables_with_their_lists_and_are_named_in_answers() {
     {
         sandbox.run(&format!("query stones 9 --take {set}")).expect(2, cause);
     }
-    sandbox.run("period --take 1,4-").expect(2, "1,4- is an infinite set");
-    sandbox.run("period --take 4-").expect(2, "4- is an infinite set");
+    sandbox.run("period --take squares").expect(2, "squares is an infinite set");
 }
 
 #[test]

@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::process::Stdio;
 
-use mexwave_games::{MoveSet, Position, reference, search};
+use mexwave_games::{Flip, MoveSet, Position, nim_product, reference, search};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::support::{BINARY, Process, Sandbox, wait_until};
@@ -140,4 +141,38 @@ fn a_stored_board_gives_the_answer_that_computing_gives() {
     let answer = stored.json("query flip --board 3000");
     assert_eq!((&answer["winning_move_count"], answer["moves"].as_array().unwrap().len()), (&json!("55837744"), 100));
     stored.run("query flip --board 3000 --max-moves 1e9").refused(2, "lower --max-moves");
+}
+
+#[test]
+fn the_values_of_columns_and_rows_give_a_board_s_value_and_its_moves() {
+    let sandbox = Sandbox::new();
+    let answer = sandbox.json("query flip 9x7 --max-moves 1000");
+    let [columns, rows] = ["column_values", "row_values"].map(|key| Vec::<u64>::deserialize(&answer[key]).unwrap());
+    let xor = |values: &[u64]| values.iter().fold(0, |xor, value| xor ^ value);
+    assert_eq!([&answer["width_value"], &answer["height_value"]], [xor(&columns), xor(&rows)]);
+    assert_eq!(answer["nim_value"], nim_product(xor(&columns), xor(&rows)));
+    let moves = Vec::<Flip>::deserialize(&answer["moves"]).unwrap();
+    assert!(!moves.is_empty());
+    for Flip { x, y, width, height } in moves {
+        let a = xor(&columns[(x - width) as usize..x as usize]);
+        let b = xor(&rows[(y - height) as usize..y as usize]);
+        assert_eq!(answer["nim_value"], nim_product(a, b));
+    }
+
+    let report = sandbox.json("run --board 9x7");
+    assert_eq!([&report["flip"]["column_values"], &report["flip"]["row_values"]], [&json!(columns), &json!(rows)]);
+    for command in ["query flip 1000x20", "run --board 1000x20"] {
+        assert!(sandbox.run(command).stdout.contains("P(1000) ⊗ Q(20) = 23 ⊗ 2 = 41"), "{command}");
+    }
+}
+
+#[test]
+fn a_report_leads_with_who_wins_and_has_a_move_for_each_won_heap() {
+    let sandbox = Sandbox::new();
+    let report = sandbox.run("run --stones 9").stdout;
+    let lines: Vec<String> = report.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    assert_eq!(lines[1], "heap 9: the first player wins, since taking 4 leaves the opponent the cold heap 5");
+    assert!(lines.contains(&"wins, taking - 1 - 1 4 - 1 - 1 4".to_owned()), "{report}");
+    let splits = sandbox.json("run --stones 9 --code grundy");
+    assert_eq!(splits["stones"]["first_moves"][5], json!({ "take": 0, "leave": [1, 4] }));
 }

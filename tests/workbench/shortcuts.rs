@@ -54,8 +54,8 @@ impl Sandbox {
     pub fn export(&self, arguments: &str) -> Vec<u128> {
         let text = self.run(&format!("export {arguments}")).ok().stdout;
         let rows = text.lines().map(|line| line.split_once(' ').unwrap());
-        let (indices, values): (Vec<i64>, Vec<u128>) =
-            rows.map(|(index, value)| (index.parse::<i64>().unwrap(), value.parse::<u128>().unwrap())).unzip();
+        let (indices, values): (Vec<i128>, Vec<u128>) =
+            rows.map(|(index, value)| (index.parse::<i128>().unwrap(), value.parse::<u128>().unwrap())).unzip();
         assert!(indices.is_sorted_by(|a, b| a + 1 == *b));
         values
     }

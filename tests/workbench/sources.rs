@@ -125,9 +125,13 @@ fn a_periodic_code_needs_only_a_short_table() {
 }
 
 #[test]
-fn a_value_past_16_bits_is_exported_unless_the_format_cannot_hold_it() {
+fn a_value_past_16_bits_is_exported_in_a_wider_array() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.export("nim-values --take all --from 70000 --terms 1"), [70_000]);
-    sandbox.run("export nim-values --take all --from 70000 --terms 1 -o a.npy").refused(2, "16 bits");
+    for (heap, kind, item) in [(65_535, "<u2", &[255, 255][..]), (65_536, "<u8", &[0, 0, 1, 0, 0, 0, 0, 0])] {
+        sandbox.run(&format!("export nim-values --take all --from {heap} --terms 1 -o a.npy")).expect(0, "wrote");
+        let file = std::fs::read(sandbox.path("a.npy")).unwrap();
+        assert!(String::from_utf8_lossy(&file).contains(kind) && file[128..] == *item, "{heap}");
+    }
     assert_eq!(sandbox.json("period --take 1-65535,65537")["period"], "65536");
 }

@@ -117,13 +117,11 @@ fn names_of_workers_and_files_stay_text() {
 fn a_value_past_16_bits_exits_with_2_from_every_command_about_one_game() {
     let sandbox = Sandbox::new();
 
-    for command in [
-        "query stones 200000 7 --take 1,4-",
-        "export nim-values --take 1,4- --to 200000 --output values",
-        "run --nim-values 2e5 --take 1,4- --dry-run",
-        "run --nim-values 2e5 --take 1,4-",
-    ] {
-        sandbox.run(command).expect(2, "131072");
+    for command in ["query stones 200000 7", "export nim-values --to 200000 --output values"] {
+        sandbox.run(&format!("{command} --take 1-70000,70002")).expect(2, "65536");
+    }
+    for command in ["run --nim-values 2e5 --take 1,4- --dry-run", "run --nim-values 2e5 --take 1,4-"] {
+        sandbox.run(command).expect(2, "131072").expect(2, "`mexwave query stones 200000 --take 1,4-` needs no run");
     }
 }
 

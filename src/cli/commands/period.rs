@@ -51,8 +51,9 @@ pub fn run(common: &Common, args: &PeriodArgs) -> Result<()> {
 }
 
 fn pattern_lines(pattern: &Pattern, measure: Measure, Period { period, saltus, .. }: Period) -> Vec<String> {
-    let residues = format!("n mod {period} = 0, 1, ...");
+    let residues = if period == 1 { "every n".to_owned() } else { format!("n mod {period} from 0 to {}", period - 1) };
     let (symbol, heading) = match measure {
+        Measure::NimValues if (period, saltus) == (1, 1) => ("G", "G(n) is n plus:".to_owned()),
         Measure::NimValues if saltus > 0 => {
             ("G", format!("G(n) is {saltus} * floor(n / {period}) plus, for {residues}:"))
         }

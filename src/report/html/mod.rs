@@ -41,7 +41,7 @@ fn contents(document: &Document) -> Markup {
         header {
             h1 { (grouped(&document.heading)) }
             span.badge.alarm[document.badge.is_alarm] { (document.badge.text) }
-            p.note { code { "mexwave " (document.title) } }
+            p.note { "mexwave: " code { (document.title) } }
         }
         @if document.is_live {
             p #gone .warning hidden {
@@ -79,7 +79,9 @@ fn block(block: &Block) -> Markup {
             Block::Paragraph(text) => { p { (prose(text)) } }
             Block::Term(term) => { p.note { (term.sentence) } }
             Block::Remark(text) => { p.note { "(" (prose(text)) ")" } }
-            Block::Field { label, value } => { p { strong { (label) ": " } (prose(value)) } }
+            Block::Field { label, value, is_list } => {
+                p { strong { (label) ": " } @if *is_list { (value) } @else { (prose(value)) } }
+            }
             Block::Table(contents) => { (table(contents)) }
             Block::Outcomes(_) => {}
             Block::Digest { of, digest, prefixes } => {

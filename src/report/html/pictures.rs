@@ -8,8 +8,8 @@ use crate::plot;
 use crate::report::document::{Outcome, Picture};
 use crate::report::job::SmallBoard;
 
-/// A chart of fewer points shows no more than a sentence would.
-const FEWEST_POINTS: usize = 8;
+/// A chart of fewer points, or of growth through fewer values, shows no more than a sentence would.
+const FEWEST_POINTS: usize = 10;
 /// Shares of fewer heaps than this are mostly chance.
 const FEWEST_COUNTED: u64 = 100;
 
@@ -60,7 +60,7 @@ fn has_enough_data(picture: &Picture) -> bool {
     let are_many = |counts: &[u64]| counts.iter().sum::<u64>() >= FEWEST_COUNTED;
     match picture {
         Picture::Heaps(_) | Picture::SmallBoard(_) => true,
-        Picture::Growth { points, .. } => points.len() >= FEWEST_POINTS,
+        Picture::Growth { points, .. } => points.chunk_by(|a, b| a.1 == b.1).count() >= FEWEST_POINTS,
         Picture::Scatter { points, largest, .. } => points.len() >= FEWEST_POINTS && *largest > 0,
         Picture::Residues(all) => all.iter().all(|residues| are_many(&residues.counts)),
         Picture::Histogram(counts) => counts.len() > 1 && are_many(counts),

@@ -26,7 +26,7 @@ pub fn stones_card(stones: &Stones) -> Card {
     Card {
         title: stones.game().name(),
         figure: words::last_heap(stones),
-        note: format!("Of the heaps from 0 to {last}, the player to move loses {}.", stones.cold_count),
+        note: format!("cold heaps = {}, of those from 0 to {last}: the player to move loses them", stones.cold_count),
     }
 }
 
@@ -99,7 +99,7 @@ fn heap_reason(stones: &Stones) -> String {
 pub fn stones_table(stones: &Stones, report: &Report) -> Section {
     let mut section = Section::new("stones-table", format!("{} table", stones.game().name()));
     section.add(Block::Outcomes(first_outcomes(stones)));
-    section.field("cold (lost)", start_of(&stones.first_cold, usize::MAX, stones.cold_count));
+    section.list("cold (lost)", start_of(&stones.first_cold, usize::MAX, stones.cold_count));
     section.field("totals", format!("{} cold, {} hot (won)", stones.cold_count, stones.hot_count));
     if let Some(fit) = stones.fit {
         section.field("growth", format!("{} cold heaps below n, by a fit", law(fit)));
@@ -152,9 +152,9 @@ pub fn nim_answer(nim: &NimValues, explained: Explained) -> Section {
 
 pub fn nim_table(nim: &NimValues, limits: Limits) -> Section {
     let mut section = Section::new("nim-table", "Nim-value table");
-    section.field("from heap 0", start_of(&nim.first_values, usize::MAX, nim.max_heap.saturating_add(1)));
+    section.list("from heap 0", start_of(&nim.first_values, usize::MAX, nim.max_heap.saturating_add(1)));
     let firsts = &nim.first_occurrences;
-    section.field("first occurrences", start_of(firsts, limits.heaps, firsts.len() as u64));
+    section.list("first occurrences", start_of(firsts, limits.heaps, firsts.len() as u64));
     let mut remark = "the first heap with the value 0, 1, 2 and so on".to_owned();
     if firsts.len() <= nim.largest.into() {
         remark += &format!("; no heap has {}", firsts.len());
@@ -189,11 +189,11 @@ pub fn add_records(section: &mut Section, records: Vec<(u64, u64)>, fit: Option<
 }
 
 pub fn add_distribution(section: &mut Section, figures: &Splitting, limits: Limits) {
-    section.field("cold (lost)", start_of(&figures.first_cold, limits.heaps, figures.cold_count));
+    section.list("cold (lost)", start_of(&figures.first_cold, limits.heaps, figures.cold_count));
     let mut counts: Vec<_> = figures.histogram.iter().enumerate().filter(|(_, count)| **count > 0).collect();
     counts.sort_by_key(|&(_, count)| Reverse(count));
     let commonest: Vec<_> = counts.iter().map(|(value, count)| format!("{value} ({count})")).collect();
-    section.field("commonest (heaps)", start_of(&commonest, MOST_COMMON_VALUES, commonest.len() as u64));
+    section.list("commonest (heaps)", start_of(&commonest, MOST_COMMON_VALUES, commonest.len() as u64));
 }
 
 /// At most `most` of the `first` terms of a sequence that has `len` terms in all.

@@ -111,12 +111,14 @@ impl Rules {
                 again, and such a stretch fixes all that follows"
                 .to_owned(),
         };
+        let repeat = match found.period {
+            1 => "are all the same".to_owned(),
+            period => format!("repeat every {period} heaps"),
+        };
         format!(
-            "From heap {} on, the {} repeat every {} heaps. Given the computed values, that is proved for all heaps by \
-             {reason}.",
+            "From heap {} on, the {} {repeat}. Given the computed values, that is proved for all heaps by {reason}.",
             found.preperiod,
-            of.name(),
-            found.period
+            of.name()
         )
     }
 }

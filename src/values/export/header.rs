@@ -74,6 +74,7 @@ fn command(sequence: &Sequence, first_index: Option<i64>) -> String {
         words.push("--misere".to_owned());
     }
     words.push(match sequence.most_terms {
+        u64::MAX if sequence.has_largest_heap => format!("--to {}", u64::MAX),
         u64::MAX => format!("--to {}", sequence.end.saturating_sub(1)),
         terms => format!("--terms {}", terms.saturating_sub(sequence.skip)),
     });

@@ -87,15 +87,12 @@ impl RunDirectory {
                 covered
             }
         };
-        let end = last.checked_add(1).ok_or_else(too_far)?;
-        let mut sequence = export.open(end)?;
-        sequence.end = sequence.end.min(end);
-        Ok(sequence)
+        export.up_to(last)
     }
 }
 
 fn too_far() -> Error {
-    Error::invalid("an export cannot reach past its 2^64-th term")
+    Error::invalid("an export has fewer than 2^64 terms, and cannot reach past its 2^64-th")
 }
 
 /// The arguments of [`RunDirectory::export`].
@@ -138,8 +135,24 @@ impl Export<'_> {
         Ok(Sequence::new(self.table, self.job, self.selection, self.run.provider().values(&request)?))
     }
 
+    /// The sequence of the heaps or sides up to `last`.
+    fn up_to(&self, last: u64) -> Result<Sequence> {
+        let end = last.saturating_add(1);
+        if last == u64::MAX && self.selection.skip == 0 && !self.table.is_sparse() {
+            return Err(too_far());
+        }
+        let mut sequence = self.open(end)?;
+        sequence.end = sequence.end.min(end);
+        sequence.has_largest_heap = last == u64::MAX;
+        Ok(sequence)
+    }
+
     /// The sequence with exactly this many terms.
     fn with_terms(&self, terms: u64) -> Result<Sequence> {
+        let has_a_term_for_each_heap = !self.table.is_sparse() && self.table.axes().is_empty();
+        if has_a_term_for_each_heap && u128::from(terms) + u128::from(self.selection.skip) == 1 << u64::BITS {
+            return self.up_to(u64::MAX);
+        }
         let wanted = terms.checked_add(self.selection.skip).ok_or_else(too_far)?;
         if let Some(most) = self.table.most_terms(self.job).filter(|&most| most < wanted) {
             return Err(self.too_many(most));

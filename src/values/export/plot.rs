@@ -5,7 +5,7 @@ use mexwave_games::Inspection;
 use super::sequence::Sequence;
 use super::table::ExportTable;
 use crate::Result;
-use crate::plot::SequencePlot;
+use crate::plot::{Captions, SequencePlot};
 use crate::values::known::Values;
 
 /// A period gives any number of terms, but no more than this are read in full.
@@ -19,7 +19,7 @@ impl Sequence {
         let count = self.count()?;
         let mut plot = SequencePlot::new(count);
         let can_skip = matches!(self.values[0], Values::Periodic(..)) && self.table != ExportTable::Rare;
-        let note = if can_skip && count > MOST_READ {
+        let choice = if can_skip && count > MOST_READ {
             self.add_samples(&mut plot)?;
             "from samples at even distances"
         } else {
@@ -31,8 +31,9 @@ impl Sequence {
             })?;
             "with the least and the largest of each stretch"
         };
-        let title = format!("{}: {}", self.table.meaning(), self.game);
-        Ok((plot.draw(&title, note, self.table.quantities(), first_index), count))
+        let captions =
+            Captions { title: self.table.meaning(), game: &self.game, choice, quantities: self.table.quantities() };
+        Ok((plot.draw(&captions, first_index), count))
     }
 
     fn add_samples(&self, plot: &mut SequencePlot) -> Result<()> {

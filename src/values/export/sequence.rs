@@ -22,6 +22,8 @@ pub struct Sequence {
     pub(super) shift: u64,
     /// The terms come from the heaps or sides below this.
     pub(super) end: u64,
+    /// Whether heap 2^64 − 1 counts too, which no `end` can say. Only a period reaches it.
+    pub(super) has_largest_heap: bool,
     pub(super) most_terms: u64,
     /// The flags that name its game.
     pub(crate) game: String,
@@ -39,6 +41,7 @@ impl Sequence {
             specs,
             end: values.iter().filter_map(Values::len).min().unwrap_or(u64::MAX),
             values,
+            has_largest_heap: false,
             most_terms: u64::MAX,
             game: table.game_in(job) + if selection.play == Play::Normal { "" } else { " --misere" },
         }
@@ -55,7 +58,23 @@ impl Sequence {
     /// The number of terms. For the cold heaps and the first occurrences, that takes a pass over the table.
     pub fn count(&self) -> Result<u64> {
         let all = if self.most_terms < u64::MAX { self.most_terms } else { self.count_up_to(u64::MAX)? };
-        Ok(all.saturating_sub(self.skip))
+        Ok(all.saturating_sub(self.skip) + u64::from(self.term_of_largest_heap(self.skip)?.is_some()))
+    }
+
+    /// The term that heap 2^64 − 1 gives, if it counts, gives one, and is not among the first `skip`.
+    fn term_of_largest_heap(&self, skip: u64) -> Result<Option<u64>> {
+        let Values::Periodic(game, _) = &self.values[0] else { return Ok(None) };
+        if !self.has_largest_heap || skip > self.count_up_to(u64::MAX)? {
+            return Ok(None);
+        }
+        let value = game.value(u64::MAX - self.shift);
+        Ok(match self.table {
+            ExportTable::NimValues => Some(value),
+            ExportTable::Outcomes => Some(value.min(1)),
+            ExportTable::Cold if value == 0 => Some(u64::MAX),
+            ExportTable::FirstOccurrences if game.first_with(value) == Some(u64::MAX) => Some(u64::MAX),
+            _ => None,
+        })
     }
 
     /// All the terms.
@@ -84,7 +103,7 @@ impl Sequence {
             ExportTable::Outcomes => 1,
             ExportTable::Cold | ExportTable::FirstOccurrences | ExportTable::Rare => self.end.into(),
             ExportTable::W => u128::from(self.end).saturating_pow(4),
-            _ => self.values[0].largest_below(self.end).into(),
+            _ => self.values[0].largest_below(self.end).saturating_add(self.has_largest_heap.into()).into(),
         }
     }
 
@@ -101,8 +120,8 @@ impl Sequence {
 
     /// Visits the terms in order, and returns their number.
     pub fn for_each(&self, visit: impl FnMut(u128) -> Result<()>) -> Result<u64> {
-        let wanted = self.most_terms.saturating_sub(self.skip);
-        if wanted == 0 || self.end <= self.skip {
+        let wanted = if self.has_largest_heap { u64::MAX } else { self.most_terms.saturating_sub(self.skip) };
+        if wanted == 0 || self.end <= self.skip && !self.has_largest_heap {
             return Ok(0);
         }
         if self.table == ExportTable::W {
@@ -127,7 +146,7 @@ impl Sequence {
     pub(super) fn blocks(&self, skip: u64) -> Result<Blocks<'_>> {
         let Sequence { end, shift, .. } = *self;
         let values = &self.values[0];
-        Ok(match self.table {
+        let blocks = match self.table {
             ExportTable::Cold => each(values.cold_heaps(skip, end.saturating_sub(shift)), move |heap| heap + shift),
             ExportTable::Outcomes => {
                 // In misère play, the heaps that have no move are won.
@@ -144,7 +163,8 @@ impl Sequence {
                 each(values.entries(skip + 1..end), move |strip| strip ^ std::mem::replace(&mut before, strip))
             }
             ExportTable::W => return Err(Error::invalid("counts of moves are too large for blocks")),
-        })
+        };
+        Ok(Box::new(blocks.chain(self.term_of_largest_heap(skip)?.map(|term| Ok(vec![term])))))
     }
 
     /// [`Sequence::for_each`] for W(1), W(2) and so on.

@@ -33,8 +33,7 @@ pub fn run(common: &Common, args: &ExportArgs) -> Result<()> {
     if skip < 0 {
         return Err(Error::invalid(format!("--from cannot be below the first index, which is {first_index}")).into());
     }
-    // No sequence has as many terms.
-    let skip = u64::try_from(skip).unwrap_or(u64::MAX);
+    let skip = u64::try_from(skip).map_err(|_| Error::invalid("--from is past the 2^64-th term"))?;
     let sequence = run.export(args.table, &job(args, &run)?, Selection { extent, skip, play: play(args.misere) })?;
 
     let header = if args.header { run.header(&sequence, args.offset)? } else { String::new() };

@@ -74,7 +74,7 @@ impl<G: Game> Dialogue<'_, G> {
             let choice = match to_move {
                 Player::You => self.ask(&position, advice, !history.is_empty())?,
                 Player::Mexwave => {
-                    self.say(&format!("mexwave plays {}.", self.game.describe(&advice.chosen)))?;
+                    self.say(&format!("mexwave's move: {}", self.game.describe(&advice.chosen)))?;
                     Choice::Move(advice.chosen)
                 }
             };
@@ -127,7 +127,7 @@ impl<G: Game> Dialogue<'_, G> {
                 Turn::Hint => self.say(&self.hint(&advice))?,
                 Turn::Help => self.explain(position)?,
                 Turn::Auto => {
-                    self.say(&format!("You play {}.", self.game.describe(&advice.chosen)))?;
+                    self.say(&format!("Played for you: {}", self.game.describe(&advice.chosen)))?;
                     return Ok(Choice::Move(advice.chosen));
                 }
                 Turn::Undo if can_undo => return Ok(Choice::Undo),
