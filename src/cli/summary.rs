@@ -14,6 +14,7 @@ use crate::run::publish;
 use crate::{AnyReport, Report, RunDirectory, ScanReport, Subject};
 
 const MOST_LINES: usize = 14;
+const LABEL_WIDTH: usize = 15;
 
 /// What is left out first, where not all fits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,7 +53,10 @@ pub fn of(report: &AnyReport, subject: &Subject, run: &RunDirectory) -> String {
         let verb = if is_of_a_cluster { "coordinator --double-check" } else { "verify" };
         summary.add_labelled(Need::Always, "Check it all:", &command_on(&run.place, verb, subject));
     }
-    summary.add_labelled(Need::Suggestion, "Play the game:", &play_command(&run.place, subject));
+    let play = play_command(&run.place, subject);
+    if measure_text_width(&play) <= SCREEN_WIDTH {
+        summary.add_labelled(Need::Suggestion, "Play the game:", &play);
+    }
     summary.fitted()
 }
 
@@ -69,15 +73,19 @@ fn page_path(folder: &Path) -> String {
     quoted(&folder.join(publish::PAGE))
 }
 
-/// A command about the subject. With no options it would mean whatever was launched last, which may change.
+/// A command about the subject, that fits the screen if it can.
 fn command_on(place: &Place, verb: &str, subject: &Subject) -> String {
-    match subject {
+    let in_full = match subject {
         Subject::Job(job) => match bare_size(job) {
             Some(size) => place.command(&format!("{verb} {size}")),
             None => place.command_on_job(verb, job),
         },
         Subject::Scan(game) => place.command_on_scan(verb, game),
-    }
+    };
+    // With no options it means what was launched last, which is the subject until the next launch.
+    let bare = place.command(verb);
+    let on_two_lines = bare.replacen(" --dir ", " \\\n--dir ", 1);
+    [in_full, bare].into_iter().find(|command| measure_text_width(command) <= SCREEN_WIDTH).unwrap_or(on_two_lines)
 }
 
 /// The number that names a job by itself, if there is one.
@@ -123,15 +131,10 @@ impl Summary {
         self.add(need, if fits { line + remark } else { line });
     }
 
-    /// A path or a command, after its label or else below it. A long command goes on in a way that a shell follows.
+    /// A path or a command, after its label or else below it.
     fn add_labelled(&mut self, need: Need, label: &str, text: &str) {
-        let one_line = format!("{label:15}{text}");
-        if measure_text_width(&one_line) <= SCREEN_WIDTH {
-            return self.add(need, one_line);
-        }
-        let is_long = measure_text_width(text) > SCREEN_WIDTH;
-        let text = if is_long && text.starts_with("mexwave ") { continued(text) } else { text.to_owned() };
-        self.add(need, format!("{label}\n{text}"));
+        let is_short = measure_text_width(text) <= SCREEN_WIDTH - LABEL_WIDTH;
+        self.add(need, if is_short { format!("{label:LABEL_WIDTH$}{text}") } else { format!("{label}\n{text}") });
     }
 
     fn add_job(&mut self, report: &Report) {
@@ -192,25 +195,4 @@ impl Summary {
         }
         self.0.into_iter().map(|(_, text)| text + "\n").collect()
     }
-}
-
-/// A command on several lines, each but the last ending in a backslash. It is broken only before a flag.
-fn continued(command: &str) -> String {
-    const LINE_END: &str = " \\\n";
-    // What follows a quote may be a part of a name.
-    let (unquoted, rest) = command.split_at(command.find(['\'', '"']).unwrap_or(command.len()));
-    let mut pieces: Vec<String> = unquoted.split(" --").map(|piece| format!("--{piece}")).collect();
-    pieces[0].drain(.."--".len());
-    let last = pieces.len() - 1;
-    pieces[last] += rest;
-    let mut lines: Vec<String> = Vec::new();
-    for piece in pieces {
-        match lines.last_mut() {
-            Some(line) if line.len() + piece.len() + LINE_END.len() <= SCREEN_WIDTH => {
-                *line = format!("{line} {piece}")
-            }
-            _ => lines.push(piece),
-        }
-    }
-    lines.join(LINE_END)
 }

@@ -38,10 +38,7 @@ impl RunDirectory {
         };
         let coordinate = |launch: &Launch| self.coordinate(launch, job, options, local_worker, listener);
         match self.launch(&job.into(), coordinate, clean_up) {
-            Err(error) if error.kind() == ErrorKind::Overflow => match self.periodic_advice(job)? {
-                Some(advice) => Err(Error::Overflow(reason![error.to_string(), ". ", advice])),
-                None => Err(error),
-            },
+            Err(error) if error.kind() == ErrorKind::Overflow => Err(self.with_periodic_advice(error, job)?),
             ending => ending,
         }
     }

@@ -9,7 +9,7 @@ use super::source::Source;
 use crate::remedy::{Reason, Step, reason};
 use crate::run::{Budget, Progress, job_up_to};
 use crate::scan::{ScanSettings, scan_within};
-use crate::{Error, Result, RunDirectory};
+use crate::{Error, ErrorKind, Result, RunDirectory};
 
 /// The longest period that a query keeps in memory, at two bytes a heap.
 const LONGEST_KEPT: u64 = 1 << 27;
@@ -57,8 +57,22 @@ impl RunDirectory {
         })
     }
 
-    /// What can be done without running a job that is too large, if its game is periodic.
-    pub(crate) fn periodic_advice(&self, job: &Job) -> Result<Option<Reason>> {
+    /// Adds to the error for a job that is too large what can be done without it, if its game is periodic.
+    pub(crate) fn with_periodic_advice(&self, error: Error, job: &Job) -> Result<Error> {
+        let is_too_large = matches!(error.kind(), ErrorKind::Invalid | ErrorKind::Shortage | ErrorKind::Overflow);
+        let advice = if is_too_large { self.periodic_advice(job)? } else { None };
+        let Some(advice) = advice else { return Ok(error) };
+        let advised = |cause: Reason| reason![cause, ". ", advice];
+        Ok(match error {
+            Error::Invalid(cause) => Error::Invalid(advised(cause)),
+            Error::Shortage(cause) => Error::Shortage(advised(cause)),
+            Error::Overflow(cause) => Error::Overflow(advised(cause)),
+            // It was met while computing.
+            overflow => Error::Overflow(advised(overflow.to_string().into())),
+        })
+    }
+
+    fn periodic_advice(&self, job: &Job) -> Result<Option<Reason>> {
         let values = job.nim_values.as_ref().map(|heaps| (heaps, TableKind::Nim));
         let Some((heaps, kind)) = values.or(job.stones.as_ref().map(|heaps| (heaps, TableKind::Cold))) else {
             return Ok(None);

@@ -11,7 +11,6 @@ use mexwave_games::{Axis, Board, Cost, Job, Kernel, TableSpec};
 use mexwave_platform as platform;
 use serde::Serialize;
 
-use crate::remedy::reason;
 use crate::run::overflow_refusal;
 use crate::run::space::check_disk;
 use crate::{Error, Options, Result, RunDirectory, Space};
@@ -137,7 +136,10 @@ impl RunDirectory {
         let cores = cores.or(options.threads).filter(|&cores| cores > 0).unwrap_or_else(platform::cores);
         let kernel = options.kernel()?;
         let needs = self.needs(job);
-        let Work { tables, all_tables, all_counts } = Work::measure(job, &needs, kernel)?;
+        let Work { tables, all_tables, all_counts } = match Work::measure(job, &needs, kernel) {
+            Ok(work) => work,
+            Err(error) => return Err(self.with_periodic_advice(error, job)?),
+        };
         let all = all_tables + all_counts;
 
         // What cannot be read counts as not done, as it does for a run.
@@ -186,12 +188,7 @@ impl RunDirectory {
             check_disk(disk, self.path()).err(),
         ];
         let may_pass = |error: &Error| matches!(error, Error::Shortage(_));
-        let Some(mut error) = causes.into_iter().flatten().min_by_key(may_pass) else { return Ok(None) };
-        if let Error::Invalid(cause) | Error::Shortage(cause) | Error::Overflow(cause) = &mut error
-            && let Some(advice) = self.periodic_advice(job)?
-        {
-            *cause = reason![cause.clone(), ". ", advice];
-        }
-        Ok(Some(error))
+        let error = causes.into_iter().flatten().min_by_key(may_pass);
+        error.map(|error| self.with_periodic_advice(error, job)).transpose()
     }
 }
