@@ -1,7 +1,5 @@
 //! Queries about a sum of heaps of different games.
 
-use std::collections::HashMap;
-
 use mexwave_games::{Entries, Inspection, MoveSet, Play, Solution};
 
 use super::heaps::with_advice;
@@ -32,11 +30,10 @@ impl Provider {
     pub fn solve_sum(&self, heaps: &[(MoveSet, u64)], play: Play, most: usize) -> Result<SumAnswer> {
         // Each game is listed once, with its largest heap.
         let mut games: Vec<(&MoveSet, u64)> = Vec::new();
-        let mut indexes = HashMap::new();
         let mut numbered = Vec::new();
         for (game, heap) in heaps {
             play.moves_for(game).map_err(Error::invalid)?;
-            let index = *indexes.entry(game).or_insert(games.len());
+            let index = games.iter().position(|(other, _)| *other == game).unwrap_or(games.len());
             if index == games.len() {
                 games.push((game, 0));
             }
