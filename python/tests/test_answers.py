@@ -93,7 +93,6 @@ def test_a_survey_has_a_row_for_each_game():
         (lambda: mexwave.period(take="1,2^64"), ValueError, "every move"),
         (lambda: mexwave.survey(games=["1,2^64"]), ValueError, "every move"),
         (lambda: mexwave.nim_values(2**35), ValueError, "limited"),
-        (lambda: mexwave.nim_values(70000, take="all"), ValueError, "16 bits"),
         (lambda: mexwave.nim_values(200_000, take="1-70000,70002"), mexwave.ValueOverflowError, "65536"),
         (lambda: mexwave.solve_sum(["kayles", 7]), TypeError, "pairs"),
         (lambda: mexwave.solve_sum([("kayles", 7)], misere=True), ValueError, "misère"),
@@ -146,7 +145,7 @@ def test_an_exact_number_of_any_type_will_do():
 def test_a_survey_goes_on_after_a_value_past_16_bits():
     with pytest.warns(RuntimeWarning, match="heap 131072 of take 1,4-"):
         rows = mexwave.survey(games=["1,4-", "2,5"], figures=True, up_to=200_000)
-    assert [(row["max_heap"], row["period"]) for row in rows] == [(131_071, None), (200_000, 7)]
+    assert [(row["max_heap"], row["period"]) for row in rows] == [(131_071, 4), (200_000, 7)]
 
 
 def test_treblecross_says_what_a_heap_stands_for():
@@ -245,6 +244,7 @@ def test_an_all_but_game_has_a_saltus_and_values_past_16_bits(tmp_path):
         narrow, wide = (mexwave.nim_values(n, take="all-but:2,3", dir=dir) for n in (131_071, 200_000))
         assert (narrow.dtype.itemsize, wide.dtype.itemsize) == (2, 8)
         assert (wide[:131_072] == narrow).all() and (wide[4:] == wide[:-4] + 2).all()
+    assert mexwave.nim_values(70_000, take="all")[-1] == 70_000
     assert [move.leave for move in mexwave.winning_moves(2**64 - 1, take="all-but:2,3")] == [(2,), ()]
 
 

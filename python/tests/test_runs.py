@@ -64,7 +64,7 @@ def test_a_run_reads_what_a_cluster_stored(tmp_path):
     assert run.report() == printed and run.jobs() == ["--board 100 --nim-values 1000"]
     assert run.export("w")[[0, 4, 99]].tolist() == [1, 8, 31395]
     assert run.cold_heaps(7).tolist() == [0, 2, 5, 7]
-    assert "W(100) = 31395" in run._repr_html_() and "<script>" not in run._repr_html_() + run.html()
+    assert "value=&quot;31395&quot;" in run._repr_html_() and "<script>" not in run._repr_html_() + run.html()
     run.verify()
     assert run.report()["checking"]["level"] == "verified"
     assert mexwave.solve(stones=9, dir=run.dir).report()["stones"]["cold_count"] == 4

@@ -6,6 +6,7 @@ use super::quoted;
 use super::set_text::SetText;
 
 const FORM: &str = "write GAME:HEAP, as in kayles:7, squares:10,12 or all-but:2,3:9";
+const GAMES: &str = "A game is a set, such as squares for Stone Game IV, or a code, such as 0.77 or kayles";
 
 /// Some heaps of one game.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,7 +27,8 @@ pub fn summand(text: &str) -> Result<Summand, String> {
         return Err(FORM.to_owned());
     }
     let heaps = heaps.split(',').map(heap).collect::<Result<_, _>>()?;
-    Ok(Summand { name: name.to_owned(), game: game(name)?, heaps })
+    let game = game(name).map_err(|fault| format!("{fault}. {GAMES}"))?;
+    Ok(Summand { name: name.to_owned(), game, heaps })
 }
 
 fn heap(text: &str) -> Result<u64, String> {

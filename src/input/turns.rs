@@ -54,7 +54,7 @@ impl Turn {
         let text = line.trim_matches(|c: char| c.is_whitespace() || "\"'`".contains(c)).to_lowercase();
         Some(match text.as_str() {
             "" => return None,
-            "hint" => Turn::Hint,
+            "hint" | "why" => Turn::Hint,
             "auto" => Turn::Auto,
             "undo" => Turn::Undo,
             "help" | "?" => Turn::Help,

@@ -44,8 +44,16 @@ pub struct Section {
     pub title: String,
     pub subtitle: Option<Subtitle>,
     pub blocks: Vec<Block>,
-    /// Whether it only says how the work was divided. A page puts such sections last.
-    pub is_about_shards: bool,
+    pub topic: Topic,
+}
+
+/// What a section is about. A page has its sections in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Topic {
+    Board,
+    Other,
+    /// How the work was divided.
+    Shards,
 }
 
 /// What follows a title on the same line of text.
@@ -82,6 +90,8 @@ pub enum Block {
     },
     /// Only a page shows it.
     Picture(Picture),
+    /// On a page, it parts the words that follow from a picture before them.
+    Subheading(String),
 }
 
 /// Who wins a heap. A list of these begins at heap 0.
@@ -136,11 +146,11 @@ pub enum Picture {
 
 impl Section {
     pub fn new(id: &'static str, title: impl Into<String>) -> Section {
-        Section { id, title: title.into(), subtitle: None, blocks: Vec::new(), is_about_shards: false }
+        Section { id, title: title.into(), subtitle: None, blocks: Vec::new(), topic: Topic::Other }
     }
 
-    pub fn about_shards(self) -> Section {
-        Section { is_about_shards: true, ..self }
+    pub fn on(self, topic: Topic) -> Section {
+        Section { topic, ..self }
     }
 
     pub fn about(self, subtitle: String) -> Section {

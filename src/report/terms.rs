@@ -14,6 +14,13 @@ pub const NIM_VALUE: Term = Term {
         player to move loses just when it is 0.",
 };
 
+pub const NIM_PRODUCT: Term = Term {
+    brief: "nim-product: Conway's multiplication that goes with XOR as the sum; 1 ⊗ a = a, and 2 ⊗ 2 = 3",
+    sentence: "The nim-product is Conway's multiplication that goes with XOR as the sum: 1 ⊗ a = a, and 2 ⊗ 2 = 3. A \
+        column's value is that of a lone white disk there, on a board of one row. On any board, a white disk is worth its \
+        column's value ⊗ its row's.",
+};
+
 pub const COLD: Term = Term {
     brief: "cold: the player to move loses, if both play perfectly",
     sentence: "A heap is cold if the player to move loses it under perfect play, and hot otherwise.",

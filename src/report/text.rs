@@ -47,7 +47,7 @@ fn block_lines(block: &Block, label_width: usize) -> Vec<String> {
         }
         Block::Digest { of: Some(name), digest, .. } => vec![name.clone(), format!("  digest {digest}")],
         Block::Digest { of: None, digest, .. } => vec![format!("digest {digest}")],
-        Block::Picture(_) => Vec::new(),
+        Block::Picture(_) | Block::Subheading(_) => Vec::new(),
     }
 }
 

@@ -59,7 +59,7 @@ fn the_page_shows_the_figures_of_the_json_and_needs_nothing_else() {
     assert_eq!(page.matches("class=\"felt\"").count(), count(&report["flip"]["small_board"]["moves"]));
     assert_eq!(report["flip"]["small_board"]["winning_move_count"], json!(8));
     assert!(page.contains("<span>31</span><span>395</span>") && !page.contains('`'));
-    let places = ["small-board", "scatter", "factors", "reproduce", "merge", "workers"];
+    let places = ["small-board", "factors", "scatter", "reproduce", "merge", "workers"];
     assert!(places.map(|id| page.find(&format!("id=\"{id}\"")).unwrap()).is_sorted());
     assert!(!["<script", "src=", "http:", "https:", "url("].iter().any(|fetch| page.contains(fetch)));
 }

@@ -56,7 +56,7 @@ fn a_refused_move_is_explained_and_costs_no_turn() {
     for (game, line, why) in [
         ("stones 21", "3", "from 21 it can take 1, 4, 9 or 16"),
         ("stones 21", "0", "at least one stone"),
-        ("stones 21", "25", "no heap has as many as 25"),
+        ("stones 21", "25", "there are only 21 stones in the largest heap"),
         ("stones 21", "four", "'four' is no move"),
         ("stones 21", "undo", "no move to undo"),
         ("stones 21", "1 leaving 10 + 10", "no move of this game splits"),
@@ -85,8 +85,9 @@ fn a_refused_move_is_explained_and_costs_no_turn() {
 #[test]
 fn a_hint_can_be_typed_back_and_undo_takes_back_a_round() {
     let sandbox = Sandbox::new();
-    assert!(played(&sandbox, "stones 21", "hint").contains("Hint: take 16 from 21. That wins"));
+    assert!(played(&sandbox, "stones 21", "hint").contains("Hint: take 16 from 21. That leaves mexwave a lost"));
     assert!(played(&sandbox, "stones 20", "hint").contains("Hint: no move wins"));
+    assert!(played(&sandbox, "stones 21", "4\nundo").contains("Taken back: take 4 from 21, and take 1 from 17."));
     let lines = "\u{feff}# a game\r\n4\r\n\r\nUNDO\r\ntake 16 from 21\r\n4";
     let record = sandbox.run_with_input("play stones 21 --json", lines).json();
     assert_eq!(record["moves"], json!(["take 16 from 21", "take 1 from 5", "take 4 from 4"]));

@@ -78,6 +78,9 @@ fn an_answer_fits_a_screen_unless_more_is_asked_for() {
     let question = "query stones 1e6 --take primes";
     let whole = sandbox.run(question).ok().stdout;
     assert!(rows(&whole) > 24 && sandbox.on_a_terminal(question).contains("--max-moves"));
-    assert_eq!(sandbox.on_a_terminal(&format!("{question} --max-moves 1e6")), whole);
+    assert!(sandbox.on_a_terminal(&format!("{question} --max-moves 1e6")).replace('\n', " ").starts_with(whole.trim()));
+    assert!(sandbox.on_a_terminal("query stones 1e5").contains("Taking 81 leaves 99919, which the opponent loses."));
+    assert!(sandbox.on_a_terminal("query stones 17").contains("17 goes to 16, say, and then to 15, which is lost"));
+    assert!(sandbox.on_a_terminal("query stones 7 17").contains("--each"));
     assert_eq!(sandbox.on_a_terminal("query flip 5").matches(" at (").count(), 1 + 8);
 }

@@ -42,7 +42,7 @@ pub use timeout::timeout;
     propagate_version = true,
     max_term_width = 110,
     after_help = "Examples:
-  mexwave run 1e6                  W(10^6), and Stone Game IV for heaps up to 10^6
+  mexwave run 1e6                  W(10^6), and Stone Game IV up to 10^6
   mexwave query stones 4 7         who wins these two heaps, and how
   mexwave play flip 5              play the Flipping Game against the solver
   mexwave export cold --terms 100  the first cold heaps, as an OEIS b-file
@@ -183,6 +183,7 @@ pub enum Command {
         subcommand,
         after_help = "Examples:
   mexwave play stones 21
+  mexwave play stones 7 --code kayles
   mexwave play flip 5
 
 Each line of input is a move, or hint, auto (the solver moves for you), undo or quit."
@@ -235,11 +236,10 @@ impl Cli {
                 let _ = error.print();
                 return Err(Error::invalid("name one of the commands above").into());
             }
-            Err(error) if error.kind() == ErrorKind::InvalidSubcommand && is_a_query(arguments) => {
-                let questions = "a query is one of stones, sum, flip, count and nimber, as in `mexwave query stones 7`";
-                return Err(Error::invalid(format!("{}; {questions}", one_sentence(&error))).into());
+            Err(error) => {
+                let advice = advice(error.kind(), arguments).map_or(String::new(), |advice| format!("; {advice}"));
+                return Err(Error::invalid(one_sentence(&error) + &advice).into());
             }
-            Err(error) => return Err(Error::invalid(one_sentence(&error)).into()),
         };
         if let Command::Run(LaunchArgs { compute, .. }) | Command::Worker(WorkerArgs { compute, .. }) = &cli.command
             && compute.threads == Some(0)
@@ -250,9 +250,21 @@ impl Cli {
     }
 }
 
-fn is_a_query(arguments: &[OsString]) -> bool {
-    let matches = Cli::command().ignore_errors(true).try_get_matches_from(arguments);
-    matches.is_ok_and(|matches| matches.subcommand_name() == Some("query"))
+/// What to type, where a newcomer's first guess is often refused.
+fn advice(fault: ErrorKind, arguments: &[OsString]) -> Option<&'static str> {
+    let matches = Cli::command().ignore_errors(true).try_get_matches_from(arguments).ok()?;
+    match (matches.subcommand_name()?, fault) {
+        ("query", ErrorKind::InvalidSubcommand) => {
+            Some("a query is one of stones, sum, flip, count and nimber, as in `mexwave query stones 7`")
+        }
+        ("play", ErrorKind::InvalidSubcommand) => {
+            Some("play flip or stones, which is any game of heaps, as in `mexwave play stones 7 --code kayles`")
+        }
+        ("export", ErrorKind::MissingRequiredArgument) => {
+            Some("name one such as cold, nim-values or w, as in `mexwave export cold`; `mexwave export -h` lists all")
+        }
+        _ => None,
+    }
 }
 
 /// Hands `-5` to the parser of the value, which can say what is wrong with it, instead of taking it for a flag.
@@ -308,6 +320,8 @@ mod tests {
             ("mexwave run --bord 5", "--board"),
             ("mexwave run --cores 5", "--dry-run"),
             ("mexwave export colt", "cold"),
+            ("mexwave export --output a.svg", "nim-values"),
+            ("mexwave play kayles 7", "play stones 7 --code kayles"),
             ("mexwave query 7", "stones, sum, flip, count and nimber"),
         ] {
             let error = read(line).unwrap_err();

@@ -53,15 +53,15 @@ pub fn run(common: &Common, args: &PeriodArgs) -> Result<()> {
 fn pattern_lines(pattern: &Pattern, measure: Measure, Period { period, saltus, .. }: Period) -> Vec<String> {
     let residues = if period == 1 { "every n".to_owned() } else { format!("n mod {period} from 0 to {}", period - 1) };
     let (symbol, heading) = match measure {
-        Measure::NimValues if (period, saltus) == (1, 1) => ("G", "G(n) is n plus:".to_owned()),
+        Measure::NimValues if (period, saltus) == (1, 1) => ("G", "The value G(n) of heap n is n plus:".to_owned()),
         Measure::NimValues if saltus > 0 => {
-            ("G", format!("G(n) is {saltus} * floor(n / {period}) plus, for {residues}:"))
+            ("G", format!("The value G(n) of heap n is {saltus} * floor(n / {period}) plus, for {residues}:"))
         }
-        Measure::NimValues => ("G", format!("G(n) is, for {residues}:")),
+        Measure::NimValues => ("G", format!("The value G(n) of heap n is, for {residues}:")),
         _ => ("win", format!("win(n), which is 1 if the player to move wins, is for {residues}:")),
     };
     let values: Vec<String> = pattern.values.iter().map(i64::to_string).collect();
-    let mut lines = vec![heading];
+    let mut lines = output::wrapped(&heading);
     lines.extend(output::indented(&values.join(" ")));
     let listed = pattern.exceptions.len();
     lines.push(match pattern.exception_count {

@@ -36,7 +36,7 @@ pub fn render(document: &Document) -> String {
 
 fn contents(document: &Document) -> Markup {
     let mut sections: Vec<&Section> = document.answers.iter().chain(&document.details).collect();
-    sections.sort_by_key(|section| section.is_about_shards);
+    sections.sort_by_key(|section| section.topic);
     html! {
         header {
             h1 { (grouped(&document.heading)) }
@@ -83,6 +83,7 @@ fn block(block: &Block) -> Markup {
                 p { strong { (label) ": " } @if *is_list { (value) } @else { (prose(value)) } }
             }
             Block::Table(contents) => { (table(contents)) }
+            Block::Subheading(text) => { h3 { (grouped(text)) } }
             Block::Outcomes(_) => {}
             Block::Digest { of, digest, prefixes } => {
                 dl { dt { (grouped(of.as_deref().unwrap_or("digest"))) } dd { code { (digest) } (prefix_digests(prefixes)) } }

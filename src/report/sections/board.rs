@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use mexwave_games::MoveSet;
 
 use super::Limits;
-use crate::report::document::{Block, Card, Cell, Picture, Section, Table};
+use crate::report::document::{Block, Card, Cell, Picture, Section, Table, Topic};
 use crate::report::job::{Count, Factor, FlipReport, ShardReport};
 use crate::report::{board_reason, terms, words};
 
@@ -19,7 +19,7 @@ pub fn card(flip: &FlipReport) -> Card {
 }
 
 pub fn answer(flip: &FlipReport) -> Section {
-    let mut section = Section::new("flip", "Flipping Game").about(rules(flip));
+    let mut section = Section::new("flip", "Flipping Game").about(rules(flip)).on(Topic::Board);
     section.line(words::winning_moves(flip));
     section.paragraph(
         "That is the number of winning first moves when all disks start white. A move flips a rectangle of an allowed \
@@ -28,8 +28,10 @@ pub fn answer(flip: &FlipReport) -> Section {
     if let Some(board) = &flip.small_board {
         section.picture(Picture::SmallBoard(board.clone()));
     }
+    section.add(Block::Subheading(format!("Which moves win on the {} x {} board", flip.width, flip.height)));
     add_reasons(&mut section, flip);
     section.term(terms::NIM_VALUE);
+    section.term(terms::NIM_PRODUCT);
     section
 }
 
@@ -79,7 +81,13 @@ pub fn factors(flip: &FlipReport, limits: Limits) -> Section {
     }
     rows.push(sum_row("total", flip.winning_move_count.0));
 
-    let mut section = Section::new("factors", "Winning moves, by a and b");
+    let mut section = Section::new("factors", "Winning moves, by a and b").on(Topic::Board);
+    section.paragraph(format!(
+        "A move of the Flipping Game is a width pair (a last column and a width), which gives a, and a height pair, which \
+         gives b. Each line has an a and a b that occur, and whose nim-product is {}. Any of its width pairs wins with any \
+         of its height pairs, so their numbers are multiplied.",
+        flip.board_value
+    ));
     let headings = vec!["a", "b", "width pairs", "height pairs", "winning moves"];
     section.add(Block::Table(Table { headings, text_columns: 0, rows }));
     section
@@ -106,7 +114,7 @@ pub fn merge(flip: &FlipReport) -> Section {
     }
 
     let mut section =
-        Section::new("merge", format!("Merge of {} count shards", flip.count_shards.len())).about_shards();
+        Section::new("merge", format!("Merge of {} count shards", flip.count_shards.len())).on(Topic::Shards);
     section.paragraph(
         "Each shard (a piece of the work) counted the pairs of a position and a length on a part of one side. Each \
          line below has the winning moves whose corner lies in that part, so each axis adds up to the answer.",

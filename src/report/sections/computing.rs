@@ -3,7 +3,7 @@
 use mexwave_proto::{WorkerState, WorkerStatus};
 use mexwave_text::duration;
 
-use crate::report::document::{Block, Cell, Section, Subtitle, Table};
+use crate::report::document::{Block, Cell, Section, Subtitle, Table, Topic};
 use crate::report::job::{Report, RunSummary};
 use crate::report::{terms, words};
 
@@ -24,7 +24,7 @@ pub fn tables(report: &Report) -> Section {
 }
 
 pub fn workers(run: &RunSummary) -> Section {
-    let mut section = Section::new("workers", format!("Computed in {}", duration(run.seconds))).about_shards();
+    let mut section = Section::new("workers", format!("Computed in {}", duration(run.seconds))).on(Topic::Shards);
     if let Some(timeline) = &run.timeline {
         section.line(words::timeline(timeline));
     }

@@ -72,7 +72,9 @@ impl Rules {
             let allowed: Vec<_> = leftovers.iter().filter(|(bit, _)| digit & bit != 0).map(|(_, left)| *left).collect();
             if !allowed.is_empty() {
                 let plural = if take == 1 { "" } else { "s" };
-                takes.push(format!("{take} stone{plural}, leaving {}", allowed.join(" or ")));
+                let left =
+                    if allowed.len() == leftovers.len() { "up to two heaps".to_owned() } else { allowed.join(" or ") };
+                takes.push(format!("{take} stone{plural}, leaving {left}"));
             }
         }
         let mut moves = Vec::new();

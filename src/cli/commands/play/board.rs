@@ -86,7 +86,7 @@ impl Game for BoardGame {
         let widths = lengths(&self.board.widths, self.board.width);
         let heights = lengths(&self.board.heights, self.board.height);
         format!(
-            "The Flipping Game: a move turns over a rectangle whose upper right disk is white (O). Its width is \
+            "The Flipping Game: a move turns over a rectangle whose upper right disk is white (O, where a dot is black). Its width is \
              {widths}, and its height {heights}."
         )
     }

@@ -89,6 +89,7 @@ impl<G: Game> Dialogue<'_, G> {
                 }
                 Choice::Undo => {
                     if let Some(earlier) = history.pop() {
+                        self.say(&format!("Taken back: {}.", moves[earlier.moves_made..].join(", and ")))?;
                         position = earlier.position;
                         moves.truncate(earlier.moves_made);
                     }
@@ -124,7 +125,7 @@ impl<G: Game> Dialogue<'_, G> {
                         self.say(&format!("{why}. {} {REQUESTS}", self.game.how_to_move(position)))?;
                     }
                 },
-                Turn::Hint => self.say(&self.hint(&advice))?,
+                Turn::Hint => self.say(&self.hint(&advice, can_undo))?,
                 Turn::Help => self.explain(position)?,
                 Turn::Auto => {
                     self.say(&format!("Played for you: {}", self.game.describe(&advice.chosen)))?;
@@ -161,12 +162,15 @@ impl<G: Game> Dialogue<'_, G> {
         }
     }
 
-    fn hint(&self, advice: &Advice<G::Move>) -> String {
+    fn hint(&self, advice: &Advice<G::Move>, can_undo: bool) -> String {
         let chosen = self.game.describe(&advice.chosen);
-        match (advice.wins, advice.nim_value) {
-            (true, Some(value)) => format!("Hint: {chosen}. That wins, since it turns the nim-value {value} into 0."),
-            (true, None) => format!("Hint: {chosen}. That wins, since it leaves mexwave a lost position."),
-            (false, _) => format!("Hint: no move wins, since mexwave has a reply to each. To play on, try {chosen}."),
+        if !advice.wins {
+            let way_back = if can_undo { " Or undo your last move." } else { "" };
+            return format!(
+                "Hint: no move wins, since mexwave has a reply to each. To play on, try {chosen}.{way_back}"
+            );
         }
+        let values = advice.nim_value.map_or(String::new(), |value| format!(" (its nim-value goes from {value} to 0)"));
+        format!("Hint: {chosen}. That leaves mexwave a lost position{values}: whatever it does, you can still win.")
     }
 }

@@ -55,13 +55,20 @@ impl HeapGame {
                 _ => "no move of this game splits a heap".to_owned(),
             };
         }
-        let rules = Rules::of_moves(&self.moves).what_a_move_does();
-        let split = [1, (heap - take).saturating_sub(1)];
-        if !has_said_parts && heap - take >= 2 && self.moves.may_leave(*take, split) {
-            let example = HeapMove { heap, take: *take, parts: Some(split) };
-            return format!("that move must leave two heaps, so name them, as in `{example}`");
+        if !has_said_parts && let Some(split) = self.split(*heap, *take) {
+            return format!("that move must leave two heaps, so name them, as in `{}`", self.describe(&split));
         }
-        format!("a move {rules}")
+        let rule = format!("a move {}", Rules::of_moves(&self.moves).what_a_move_does());
+        match self.small_move(&[*heap]) {
+            Some(example) => format!("{rule}, as in `{}`", self.describe(&example)),
+            None => format!("a heap of {heap} has no move, since {rule}"),
+        }
+    }
+
+    /// The move that takes this many stones and splits one more off the rest, if the rules allow it.
+    fn split(&self, heap: u64, take: u64) -> Option<Move> {
+        let large = heap.checked_sub(take)?.checked_sub(1).filter(|&large| large > 0)?;
+        self.moves.may_leave(take, [1, large]).then_some(Move { heap, take, parts: [1, large] })
     }
 
     /// The first few moves of a subtraction game from a heap, in words.
@@ -91,7 +98,9 @@ fn heap_of(typed: TypedTake, heaps: &[u64]) -> Result<u64, String> {
         (Some(heap), ..) => Ok(heap),
         (None, Some(sum), _) if heaps.contains(&sum) => Ok(sum),
         (None, Some(sum), _) => Err(format!("what is taken and left adds up to {sum}, but no heap has that many")),
-        (None, None, None) => Err(format!("no heap has as many as {} stones", typed.stones)),
+        (None, None, None) => {
+            Err(format!("there are only {} stones in the largest heap", heaps.iter().max().unwrap_or(&0)))
+        }
         (None, None, Some(heap)) if large_enough.all(|other| other == heap) => Ok(heap),
         (None, None, Some(heap)) => {
             Err(format!("say which heap by its size, as in `take {} from {heap}`", typed.stones))
@@ -109,11 +118,8 @@ impl Game for HeapGame {
     }
 
     fn how_to_move(&self, heaps: &Vec<u64>) -> String {
-        let split = heaps.iter().find_map(|&heap| {
-            let take =
-                (1..heap.min(4)).find(|&take| heap - take >= 2 && self.moves.may_leave(take, [1, heap - take - 1]))?;
-            Some(Move { heap, take, parts: [1, heap - take - 1] })
-        });
+        // A split shows the most of the notation.
+        let split = heaps.iter().find_map(|&heap| (0..4).find_map(|take| self.split(heap, take)));
         let Some(example) = split.or_else(|| self.small_move(heaps)) else { return "There is no move.".to_owned() };
         if self.moves.is_code() || heaps.len() > 1 {
             format!("Type a move, such as `{}`.", self.describe(&example))

@@ -3,6 +3,8 @@
 
 use mexwave_games::Solution;
 
+use super::listing::{Listing, MORE_MOVES};
+
 fn push_number(line: &mut Vec<u8>, before: &str, number: u64) {
     line.extend_from_slice(before.as_bytes());
     line.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
@@ -51,8 +53,19 @@ pub fn push_json(line: &mut Vec<u8>, heaps: &[u64], has_strips: bool, answer: &S
     line.push(b']');
 }
 
-/// The start of a line of text: the first `most` heaps of its position.
-pub fn push_heaps(line: &mut Vec<u8>, heaps: &[u64], has_strips: bool, most: usize) {
+/// A line of text. `answer` loses the moves that `listing` has no room for.
+pub fn push_text(line: &mut Vec<u8>, heaps: &[u64], has_strips: bool, answer: &mut Solution, listing: Listing) {
+    let has_more = listing.cut(answer);
+    push_heaps(line, heaps, has_strips, listing.most_heaps);
+    push_verdict(line, heaps, answer);
+    if has_more {
+        line.extend_from_slice(b"; ");
+        line.extend_from_slice(MORE_MOVES.as_bytes());
+    }
+}
+
+/// The start of the line: the first `most` heaps of its position.
+fn push_heaps(line: &mut Vec<u8>, heaps: &[u64], has_strips: bool, most: usize) {
     for (index, &heap) in heaps.iter().take(most).enumerate() {
         push_number(line, if index == 0 { "" } else { " + " }, heap);
         if has_strips {
@@ -67,7 +80,7 @@ pub fn push_heaps(line: &mut Vec<u8>, heaps: &[u64], has_strips: bool, most: usi
 }
 
 /// The rest of the line: who wins, and how.
-pub fn push_verdict(line: &mut Vec<u8>, heaps: &[u64], answer: &Solution) {
+fn push_verdict(line: &mut Vec<u8>, heaps: &[u64], answer: &Solution) {
     line.extend_from_slice(if answer.first_player_wins {
         b": the first player wins"
     } else {

@@ -1,6 +1,7 @@
 //! `mexwave query`: who wins a position, and with which moves.
 
 mod count;
+mod explained;
 mod flip;
 mod lines;
 mod listing;

@@ -76,7 +76,7 @@ impl Explained<'_> {
             return lines;
         }
         if (moves.len() as u128) < self.answer.winning_move_count {
-            lines.push(format!("Here are {} of them; --max-moves lists more.", moves.len()));
+            lines.push(format!("Here are {} of the winning moves; --max-moves lists more.", moves.len()));
         }
         lines.push("A move is WIDTHxHEIGHT at (x, y), its upper right disk; (1, 1) is bottom left.".to_owned());
         if layout.draws_moves {
@@ -104,7 +104,7 @@ impl Explained<'_> {
             None => board_reason::of_white_board(self.values, self.board.width, self.board.height),
         };
         let mut reasons = board_reason::value_lines(self.values);
-        if value != 0 && !reasons.is_empty() {
+        if value != 0 {
             sentences = format!("{sentences} {}", board_reason::winning_rule(value));
         }
         reasons.push(sentences);

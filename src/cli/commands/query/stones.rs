@@ -4,12 +4,13 @@ use std::io::{self, IsTerminal, Write};
 
 use anyhow::Result;
 
-use super::lines::{push_heaps, push_json, push_verdict};
-use super::listing::{Listing, MORE_MOVES};
+use super::explained::Explained;
+use super::lines::{push_json, push_text};
+use super::listing::Listing;
 use crate::cli::args::{Common, SetArg, StonesArgs};
 use crate::cli::output;
 use crate::input::{self, HeapLines};
-use crate::report::words;
+use crate::report::sections::Rules;
 use crate::{Error, HeapSolver};
 
 /// The most bytes of answers that wait for an inspection. Fewer would make inspections a larger share of the time.
@@ -25,11 +26,17 @@ pub fn run(common: &Common, args: &StonesArgs, out: &mut dyn Write) -> Result<()
     let line_end = if common.json { format!(",\"game\":{}}}\n", serde_json::json!(label)) } else { "\n".to_owned() };
     // Scripts read the lines of text, so the game is named beside them, to whoever is watching.
     if !common.json && io::stderr().is_terminal() {
-        output::note(format_args!("For the game with {}", words::moves(take.game(), &label)));
+        output::note(format_args!("{}:", Rules::of_moves(&take).name()));
     }
     let has_strips = args.game.given().as_ref().is_some_and(SetArg::is_treblecross);
-    let solver = run.heap_solver(take);
+    let mut solver = run.heap_solver(take);
     let listing = Listing::new(common, args.max_moves);
+    if !common.json && !from_stdin && !args.each && output::is_on_screen() {
+        let play = super::play(args.misere);
+        let answer = solver.solve(&heaps, play, listing.moves_to_find)?;
+        let explained = Explained { heaps: &heaps, has_strips, play, answer, listing };
+        return Ok(writeln!(out, "{}", explained.lines()?.join("\n"))?);
+    }
     let mut answers =
         Answers { args, solver, has_strips, is_json: common.json, listing, line_end, held: Vec::new(), out };
     let answered = if from_stdin { answers.add_each_line() } else { answers.add(&heaps) };
@@ -78,15 +85,10 @@ impl Answers<'_> {
         }
         for heaps in heaps.chunks(if self.args.each { 1 } else { heaps.len().max(1) }) {
             let mut answer = self.solver.solve_in_doubt(heaps, play, self.listing.moves_to_find)?;
-            let has_more = self.listing.cut(&mut answer);
             if self.is_json {
                 push_json(&mut self.held, heaps, self.has_strips, &answer);
             } else {
-                push_heaps(&mut self.held, heaps, self.has_strips, self.listing.most_heaps);
-                push_verdict(&mut self.held, heaps, &answer);
-            }
-            if has_more {
-                write!(self.held, "; {MORE_MOVES}")?;
+                push_text(&mut self.held, heaps, self.has_strips, &mut answer, self.listing);
             }
             self.held.extend_from_slice(self.line_end.as_bytes());
             if self.held.len() >= MOST_HELD {
