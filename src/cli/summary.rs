@@ -50,7 +50,8 @@ pub fn of(report: &AnyReport, subject: &Subject, run: &RunDirectory) -> String {
     summary.add_labelled(Need::Always, "Whole report:", &page_path(&run.folder_of(subject)));
     if level == Level::SpotChecked {
         let is_of_a_cluster = matches!(report, AnyReport::Job(report) if report.run.had_remote_workers());
-        let verb = if is_of_a_cluster { "coordinator --double-check" } else { "verify" };
+        // `resume` listens where the workers expect it.
+        let verb = if is_of_a_cluster { "resume --double-check" } else { "verify" };
         summary.add_labelled(Need::Always, "Check it all:", &command_on(&run.place, verb, subject));
     }
     let play = play_command(&run.place, subject);

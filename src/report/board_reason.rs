@@ -23,8 +23,8 @@ pub fn of_white_board(values: &BoardValues, width: u64, height: u64) -> String {
     let product = format!("{width_value} ⊗ {height_value} = {value}");
     if values.column_values.is_empty() {
         return format!(
-            "The board's nim-value is P({width}) ⊗ Q({height}) = {product}, where P is the value of one white row, Q \
-             that of one white column, and ⊗ the nim-product."
+            "The board's nim-value is P({width}) ⊗ Q({height}) = {product}, where P and Q are the values of a \
+             white strip along each side, and ⊗ is the nim-product."
         );
     }
     format!(

@@ -17,7 +17,7 @@ pub const NIM_VALUE: Term = Term {
 pub const NIM_PRODUCT: Term = Term {
     brief: "nim-product: Conway's multiplication that goes with XOR as the sum; 1 ⊗ a = a, and 2 ⊗ 2 = 3",
     sentence: "The nim-product is Conway's multiplication that goes with XOR as the sum: 1 ⊗ a = a, and 2 ⊗ 2 = 3. A \
-        column's value is that of a lone white disk there, on a board of one row. On any board, a white disk is worth its \
+        column's value is that of a lone white disk at that place in a strip. On a board, a white disk is worth its \
         column's value ⊗ its row's.",
 };
 

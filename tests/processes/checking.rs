@@ -314,5 +314,6 @@ fn standing_workers_take_a_queue_of_jobs_and_then_check_one() {
     let checked = sandbox.coordinator(suggested).wait().json();
     assert_eq!((w(&checked), checked["checking"]["level"].as_str()), (W_1E4, Some("double-checked")));
     assert!(checked["run"]["workers"][0]["check_shards"].as_u64() > Some(0));
+    assert!(sandbox.on_a_terminal("resume --stones 1e5").contains("mexwave resume --double-check --stones 100000\n"));
     assert!(!sandbox.run("run 5").stdout.contains("--double-check"));
 }

@@ -10,7 +10,7 @@ const LONGEST_LISTED: u64 = 32;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BoardValues {
-    /// P(W): the XOR of all columns' values, which is the nim-value of one white row.
+    /// P(W): the XOR of all columns' values, which is the nim-value of a white strip as long as the board is wide.
     pub width_value: u16,
     /// Q(H): the same for the rows.
     pub height_value: u16,

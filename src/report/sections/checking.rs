@@ -37,7 +37,7 @@ pub fn of_job(report: &Report) -> Section {
             section.line(format!("Spot checks can miss a wrong value; `{verify}` checks them all."));
             if report.run.had_remote_workers() {
                 let double_check = report.run.command_to("coordinator --double-check");
-                section.line(format!("`{double_check}` checks them all on the workers."));
+                section.line(format!("`{double_check}`, listening as before, does that on the workers."));
             }
         }
         _ => {}
