@@ -76,6 +76,11 @@ fn an_export_reaches_the_largest_heap() {
     // Every third heap is cold, and 3 divides 2^64 − 1.
     let last_cold = format!("cold --take 1,2 --from {} --to {LARGEST}", LARGEST / 3 - 1);
     assert_eq!(sandbox.export(&last_cold), [u128::from(LARGEST - 3), LARGEST.into()]);
+    let last_cold = format!("cold --take 1,2 --from {}", LARGEST / 3);
+    assert_eq!(sandbox.export(&format!("{last_cold} --terms 1")), [LARGEST.into()]);
+    sandbox.run(&format!("export {last_cold} --terms 2")).refused(2, &format!("at most {} terms", LARGEST / 3 + 1));
+    assert_eq!(sandbox.export(&format!("first-occurrences --take all --from {LARGEST} --terms 1")), [LARGEST.into()]);
+    sandbox.run(&format!("export cold --take 1,2 --from {LARGEST} --terms 1")).refused(2, "2^64");
     sandbox.run(&format!("export nim-values --take all --from {LARGEST} --terms 2")).refused(2, "2^64");
     sandbox.run(&format!("export nim-values --take all --to {LARGEST}")).refused(2, "2^64");
 }

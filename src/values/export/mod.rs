@@ -16,6 +16,7 @@ use crate::remedy::{Argument, reason};
 use crate::{Error, Result, RunDirectory};
 pub use layout::Form;
 pub use sequence::Sequence;
+use sequence::too_far;
 pub use table::ExportTable;
 
 /// The length from which a table doubles.
@@ -91,10 +92,6 @@ impl RunDirectory {
     }
 }
 
-fn too_far() -> Error {
-    Error::invalid("an export has fewer than 2^64 terms, and cannot reach past its 2^64-th")
-}
-
 /// The arguments of [`RunDirectory::export`].
 struct Export<'a> {
     run: &'a RunDirectory,
@@ -138,30 +135,31 @@ impl Export<'_> {
     /// The sequence of the heaps or sides up to `last`.
     fn up_to(&self, last: u64) -> Result<Sequence> {
         let end = last.saturating_add(1);
-        if last == u64::MAX && self.selection.skip == 0 && !self.table.is_sparse() {
-            return Err(too_far());
-        }
         let mut sequence = self.open(end)?;
         sequence.end = sequence.end.min(end);
         sequence.has_largest_heap = last == u64::MAX;
+        if sequence.has_largest_heap {
+            // It fails if there are 2^64 terms.
+            sequence.count()?;
+        }
         Ok(sequence)
     }
 
     /// The sequence with exactly this many terms.
     fn with_terms(&self, terms: u64) -> Result<Sequence> {
-        let has_a_term_for_each_heap = !self.table.is_sparse() && self.table.axes().is_empty();
-        if has_a_term_for_each_heap && u128::from(terms) + u128::from(self.selection.skip) == 1 << u64::BITS {
-            return self.up_to(u64::MAX);
+        // The 2^64-th term can only be that of the largest heap.
+        if self.table.axes().is_empty() && u128::from(terms) + u128::from(self.selection.skip) == 1 << u64::BITS {
+            let sequence = self.up_to(u64::MAX)?;
+            return if sequence.count()? == terms { Ok(sequence) } else { Err(too_far()) };
         }
         let wanted = terms.checked_add(self.selection.skip).ok_or_else(too_far)?;
         if let Some(most) = self.table.most_terms(self.job).filter(|&most| most < wanted) {
             return Err(self.too_many(most));
         }
-        let mut sequence = if self.table.is_sparse() {
-            self.grown_to(wanted)?
-        } else {
-            self.open(wanted.saturating_add(self.table.first_position()))?
-        };
+        if self.table.is_sparse() {
+            return self.grown_to(wanted);
+        }
+        let mut sequence = self.open(wanted.saturating_add(self.table.first_position()))?;
         sequence.keep(wanted);
         Ok(sequence)
     }
@@ -174,7 +172,14 @@ impl Export<'_> {
         loop {
             let found = sequence.count_up_to(wanted)?;
             if found >= wanted {
+                sequence.keep(wanted);
                 return Ok(sequence);
+            }
+            if let Values::Periodic(..) = sequence.values[0] {
+                // Only the largest heap is left to give a term.
+                sequence.has_largest_heap = true;
+                let all = found + u64::from(sequence.term_of_largest_heap(0)?.is_some());
+                return if all == wanted { Ok(sequence) } else { Err(self.too_many(all)) };
             }
             let source = sequence.values.pop().and_then(Values::into_source);
             let Some(source) = source.filter(|source| source.len() < end_of_terms) else {

@@ -58,11 +58,12 @@ impl Sequence {
     /// The number of terms. For the cold heaps and the first occurrences, that takes a pass over the table.
     pub fn count(&self) -> Result<u64> {
         let all = if self.most_terms < u64::MAX { self.most_terms } else { self.count_up_to(u64::MAX)? };
-        Ok(all.saturating_sub(self.skip) + u64::from(self.term_of_largest_heap(self.skip)?.is_some()))
+        let last = u64::from(self.term_of_largest_heap(self.skip)?.is_some());
+        all.saturating_sub(self.skip).checked_add(last).ok_or_else(too_far)
     }
 
     /// The term that heap 2^64 − 1 gives, if it counts, gives one, and is not among the first `skip`.
-    fn term_of_largest_heap(&self, skip: u64) -> Result<Option<u64>> {
+    pub(super) fn term_of_largest_heap(&self, skip: u64) -> Result<Option<u64>> {
         let Values::Periodic(game, _) = &self.values[0] else { return Ok(None) };
         if !self.has_largest_heap || skip > self.count_up_to(u64::MAX)? {
             return Ok(None);
@@ -203,6 +204,10 @@ impl Sequence {
         MemoryNeed { resident: needed, reserved: needed }.check("this export".into())?;
         Ok(WinningMoveCounts::new(self.values[0].to_table(self.end)?, self.values[1].to_table(self.end)?))
     }
+}
+
+pub(super) fn too_far() -> Error {
+    Error::invalid("an export has fewer than 2^64 terms, and cannot reach past its 2^64-th")
 }
 
 fn each<'a>(blocks: Blocks<'a>, mut change: impl FnMut(u64) -> u64 + 'a) -> Blocks<'a> {

@@ -203,8 +203,8 @@ fn with_saltus(
         ahead.next_value();
     }
     // The values one period apart differ by the saltus from the preperiod on, and just before it by something else.
-    // Once that has held for 2m + 1 heaps it holds for good: the last m of them, and the base, fix the next value, and the
-    // base is 1 more than the largest of the m + 1 before those.
+    // Once that has held for 2m + 1 heaps it holds for good: the last m of them, and the base, fix the next value,
+    // and the base is 1 more than the largest of the m + 1 before those.
     let steady_enough = 2 * ahead.largest_excluded as u64 + 1;
     let mut found = Period::plain(period, 0);
     let mut heap = 0;

@@ -86,8 +86,8 @@ impl Game for BoardGame {
         let widths = lengths(&self.board.widths, self.board.width);
         let heights = lengths(&self.board.heights, self.board.height);
         format!(
-            "The Flipping Game: a move turns over a rectangle whose upper right disk is white (O, where a dot is black). Its width is \
-             {widths}, and its height {heights}."
+            "The Flipping Game: a move turns over a rectangle whose upper right disk is white (O, where a dot is \
+             black). Its width is {widths}, and its height {heights}."
         )
     }
 
