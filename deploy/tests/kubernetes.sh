@@ -87,7 +87,8 @@ eventually "the coordinator is done" kubectl wait job/mexwave-coordinator --for=
 as_in_the_manual scale
 as_in_the_manual rollout
 as_in_the_manual exec
-grep -q 'cold heaps = 69489' recipe/report.html || fail "the manual's page has not the published count of cold heaps"
+grep -q 'cold heaps = <data value="69489"' recipe/report.html ||
+    fail "the manual's page has not the published count of cold heaps"
 expect "W(10^7)" "$(read_run report | jq -r .flip.winning_move_count)" 7231067726119384
 expect "the coordinators' history" "$(read_run history | jq -r '.event | select(startswith("worker") | not)' | xargs)" \
     'started stopped resumed killed resumed finished'

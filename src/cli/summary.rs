@@ -111,7 +111,7 @@ fn play_command(place: &Place, subject: &Subject) -> String {
         Subject::Scan(game) => stones(game),
         Subject::Job(Job { board: Some(board), .. }) => place.command_on_rules("play flip 5", board),
         Subject::Job(job) => {
-            let heaps: Option<&Heaps> = job.stones.as_ref().or(job.nim_values.as_ref());
+            let heaps = job.stones.as_ref().or(job.nim_values.as_ref());
             stones(heaps.map_or(&MoveSet::SQUARES, |heaps| &heaps.take))
         }
     }

@@ -64,7 +64,7 @@ fn a_refused_move_is_explained_and_costs_no_turn() {
         ("stones 4 7", "1 from 5", "no heap has 5 stones"),
         ("stones 4 7", "9 from 7", "has only 7"),
         ("stones 7 --code kayles", "1 from 7 and leave 3 + 4", "must add up to 6"),
-        ("stones 7 --code kayles", "1 and leave 18446744073709551615 + 7", "no heap has that many"),
+        ("stones 18446744073709551615 --code kayles", "1 and leave 18446744073709551615 + 7", "no heap has that"),
         ("stones 7 --code 0.4", "1", "`take 1 from 7 and leave 1 + 5`"),
         ("stones 6 --code grundy", "split 6 into 3 + 3", "two of different sizes"),
         ("stones 6 --code grundy", "split 6", "`split 6 into 1 + 5`"),

@@ -86,26 +86,33 @@ impl HeapGame {
 
 /// The heap that a move is about. The player need not name it if only one size is possible.
 fn heap_of(typed: TypedTake, heaps: &[u64]) -> Result<u64, String> {
-    let by_parts = typed.parts.map(|[small, large]| typed.stones.saturating_add(small).saturating_add(large));
-    let mut large_enough = heaps.iter().copied().filter(|&heap| heap >= typed.stones);
-    let first = large_enough.next();
-    match (typed.heap, by_parts, first) {
-        (Some(heap), ..) if !heaps.contains(&heap) => Err(format!("no heap has {heap} stones")),
-        (Some(heap), ..) if heap < typed.stones => Err(format!("that heap has only {heap}")),
-        (Some(heap), Some(sum), _) if heap != sum => {
-            Err(format!("what is left of that heap must add up to {}", heap - typed.stones))
+    let TypedTake { stones, heap, parts } = typed;
+    let total = parts.map(|[small, large]| u128::from(stones) + u128::from(small) + u128::from(large));
+    match (heap, total) {
+        (Some(heap), _) if !heaps.contains(&heap) => Err(format!("no heap has {heap} stones")),
+        (Some(heap), _) if heap < stones => Err(format!("that heap has only {heap}")),
+        (Some(heap), Some(total)) if total != heap.into() => {
+            Err(format!("what is left of that heap must add up to {}", heap - stones))
         }
-        (Some(heap), ..) => Ok(heap),
-        (None, Some(sum), _) if heaps.contains(&sum) => Ok(sum),
-        (None, Some(sum), _) => Err(format!("what is taken and left adds up to {sum}, but no heap has that many")),
-        (None, None, None) => {
-            Err(format!("there are only {} stones in the largest heap", heaps.iter().max().unwrap_or(&0)))
+        (Some(heap), _) => Ok(heap),
+        (None, Some(total)) => {
+            let heap = heaps.iter().copied().find(|&heap| total == heap.into());
+            heap.ok_or_else(|| format!("what is taken and left adds up to {total}, but no heap has that many"))
         }
-        (None, None, Some(heap)) if large_enough.all(|other| other == heap) => Ok(heap),
-        (None, None, Some(heap)) => {
-            Err(format!("say which heap by its size, as in `take {} from {heap}`", typed.stones))
-        }
+        (None, None) => only_heap_with(stones, heaps),
     }
+}
+
+/// The size of the heaps that have at least so many stones, if they are all of one size.
+fn only_heap_with(stones: u64, heaps: &[u64]) -> Result<u64, String> {
+    let largest = heaps.iter().copied().max().unwrap_or(0);
+    if largest < stones {
+        return Err(format!("there are only {largest} stones in the largest heap"));
+    }
+    if heaps.iter().any(|heap| (stones..largest).contains(heap)) {
+        return Err(format!("say which heap by its size, as in `take {stones} from {largest}`"));
+    }
+    Ok(largest)
 }
 
 impl Game for HeapGame {
