@@ -9,9 +9,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
-use mexwave_platform::{living_process, process_table, sync_file};
+use mexwave_platform::{is_dying, living_process, process_table, sync_file};
 
 use crate::Error;
 use crate::claim::Claim;
@@ -22,6 +22,8 @@ pub(crate) const BEAT: Duration = Duration::from_millis(500);
 const BEATS_OF_SILENCE: u32 = 10;
 /// A file that is older than this by the local clock is not watched. Clocks that share a disk are closer.
 const SURELY_DEAD: Duration = Duration::from_secs(3600);
+/// How long a killed owner is waited for. One that hangs on a dead disk may never end.
+const LONGEST_DEATH: Duration = Duration::from_secs(60);
 
 #[derive(Debug)]
 pub(crate) struct Heartbeat {
@@ -44,12 +46,34 @@ pub(crate) fn unless_disk_is_full(written: io::Result<()>) -> io::Result<()> {
     }
 }
 
+/// A heartbeat's owner that ran among the processes that this one can see.
+struct LocalOwner {
+    id: String,
+    /// Its id and start time, which no other process has.
+    identity: String,
+}
+
+impl LocalOwner {
+    fn of(heartbeat: &[u8]) -> Option<LocalOwner> {
+        let text = String::from_utf8_lossy(heartbeat);
+        let [_, table, identity, ..] = text.lines().collect::<Vec<_>>()[..] else { return None };
+        let id = identity.split(' ').next()?;
+        (process_table()? == table).then(|| LocalOwner { id: id.to_owned(), identity: identity.to_owned() })
+    }
+}
+
 /// Whether a heartbeat's owner ran where this process does, and has ended. That spares the wait after a kill.
-fn has_ended_here(bytes: &[u8]) -> bool {
-    let text = String::from_utf8_lossy(bytes);
-    let [_, table, process, ..] = text.lines().collect::<Vec<_>>()[..] else { return false };
-    let id = process.split(' ').next().unwrap_or_default();
-    process_table().is_some_and(|here| here == table) && living_process(id).is_none_or(|living| living != process)
+fn has_ended_here(heartbeat: &[u8]) -> bool {
+    LocalOwner::of(heartbeat).is_some_and(|owner| living_process(&owner.id) != Some(owner.identity))
+}
+
+/// If the owner of a heartbeat file has just been killed on this host, waits until it holds nothing any more.
+pub(crate) fn wait_for_killed_owner(path: &Path) {
+    let Some(owner) = fs::read(path).ok().and_then(|heartbeat| LocalOwner::of(&heartbeat)) else { return };
+    let started = Instant::now();
+    while is_dying(&owner.id) && started.elapsed() < LONGEST_DEATH {
+        thread::sleep(Duration::from_millis(2));
+    }
 }
 
 impl Heartbeat {

@@ -10,12 +10,11 @@ use std::time::{Duration, Instant};
 
 use crate::Error;
 use crate::claim::Claim;
-use crate::heartbeat::{BEAT, Heartbeat, first_line, unless_disk_is_full};
+use crate::heartbeat::{BEAT, Heartbeat, first_line, unless_disk_is_full, wait_for_killed_owner};
 
 const LOCK: &str = "lock";
 const HEARTBEAT: &str = "heartbeat";
-/// How long to retry a lock that is taken: [`DirectoryLock::holder`] takes it for a moment, and a killed process takes
-/// a moment to release it.
+/// How long to retry a lock that is taken, since [`DirectoryLock::holder`] takes it for a moment.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// The sole right to write in a directory. It is released when this is dropped or the process dies.
@@ -49,6 +48,7 @@ impl DirectoryLock {
         let file = OpenOptions::new().read(true).write(true).create(true).truncate(false).open(&path);
         let file = file.map_err(Error::io("write in", directory.display()))?;
         let locked = |holder| Error::Locked { path: directory.display().to_string(), holder };
+        wait_for_killed_owner(&directory.join(HEARTBEAT));
         let started = Instant::now();
         // Any other error means that the file system has no locks.
         while let Err(TryLockError::WouldBlock) = file.try_lock() {
@@ -65,8 +65,10 @@ impl DirectoryLock {
         Ok(DirectoryLock { claim: heartbeat.claim.clone(), _heartbeat: heartbeat, _file: Unlocking(file) })
     }
 
-    /// Who holds a directory now, in words.
+    /// Who holds a directory now, in words. A holder that has just been killed is waited for, so that its memory and
+    /// its ports are free as well.
     pub fn holder(directory: &Path) -> Option<String> {
+        wait_for_killed_owner(&directory.join(HEARTBEAT));
         let path = directory.join(LOCK);
         if let Err(TryLockError::WouldBlock) = File::open(&path).ok()?.try_lock_shared() {
             return Some(first_line(&fs::read(&path).unwrap_or_default()));

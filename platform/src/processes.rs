@@ -22,9 +22,36 @@ pub fn living_process(id: &str) -> Option<String> {
     is_alive.then(|| format!("{id} {start_time}"))
 }
 
+/// Whether a process has been sent SIGKILL, but may still hold its memory, locks and ports. `kill` returns at once,
+/// while the process must first free its memory and finish any wait for a disk.
+pub fn is_dying(id: &str) -> bool {
+    let Some(status) = ProcessStatus::of(id) else { return false };
+    // The first thread may be a zombie while the others still hold what they all shared.
+    let is_zombie = status.field("State").is_some_and(|state| state.starts_with(['Z', 'X']));
+    let has_ended = is_zombie && status.field("Threads") == Some("1");
+    status.has_signal("ShdPnd", Signal::KILL) == Some(true) && !has_ended
+}
+
 /// Whether a hangup would end the process. Under `nohup` it would not, and where the system does not say it is left so.
 pub fn heeds_hangup() -> bool {
-    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    ignored.is_some_and(|mask| mask >> (Signal::HUP.as_raw() - 1) & 1 == 0)
+    ProcessStatus::of("self").and_then(|status| status.has_signal("SigIgn", Signal::HUP)) == Some(false)
+}
+
+/// The text of `/proc/ID/status`.
+struct ProcessStatus(String);
+
+impl ProcessStatus {
+    fn of(id: &str) -> Option<ProcessStatus> {
+        fs::read_to_string(Path::new("/proc").join(id).join("status")).ok().map(ProcessStatus)
+    }
+
+    fn field(&self, name: &str) -> Option<&str> {
+        self.0.lines().find_map(|line| Some(line.strip_prefix(name)?.strip_prefix(':')?.trim()))
+    }
+
+    /// Whether a field that is a set of signals has this one.
+    fn has_signal(&self, name: &str, signal: Signal) -> Option<bool> {
+        let mask = u64::from_str_radix(self.field(name)?, 16).ok()?;
+        Some(mask >> (signal.as_raw() - 1) & 1 == 1)
+    }
 }

@@ -28,10 +28,9 @@ impl RunDirectory {
         if local_worker.threads == 0 && !options.serves {
             return Err(Error::invalid("with no threads and no workers, nobody would compute"));
         }
-        // A second coordinator must complain of the first, and not of the memory or the port that the first has taken.
-        let unless_held = |error| refuse_if_held(self.path()).err().unwrap_or(error);
-        self.refuse_if_too_large(job, local_worker.threads).map_err(unless_held)?;
-        let listener = if options.serves { Some(Listener::bind(options).map_err(unless_held)?) } else { None };
+        refuse_if_held(self.path())?;
+        self.refuse_if_too_large(job, local_worker.threads)?;
+        let listener = if options.serves { Some(Listener::bind(options)?) } else { None };
         let clean_up = |_: &Error| {
             self.unpublish_if_withdrawn();
             Ok(())

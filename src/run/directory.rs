@@ -128,6 +128,9 @@ pub(crate) fn lock(folder: &Path) -> Result<DirectoryLock> {
 }
 
 /// Fails if another process has locked a folder. Unlike [`lock`], it does not make the folder.
+///
+/// A launch calls it before it asks for memory or a port. It then complains of the other process, and not of what that
+/// one has taken, and it finds all free that a killed one had.
 pub(crate) fn refuse_if_held(folder: &Path) -> Result<()> {
     if DirectoryLock::holder(folder).is_some() {
         // Its error names the holder.

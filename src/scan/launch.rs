@@ -9,7 +9,7 @@ use super::runner::{self, Reached, ScanRunner, Update};
 use super::snapshot_store::SnapshotStore;
 use super::{CHECKPOINT_EVERY, Scan};
 use crate::remedy::{Step, reason, scan_words};
-use crate::run::{Finished, Launch, job_up_to};
+use crate::run::{Finished, Launch, job_up_to, refuse_if_held};
 use crate::{Error, ErrorKind, Event, Options, Result, RunDirectory, ScanReport};
 
 impl RunDirectory {
@@ -21,6 +21,7 @@ impl RunDirectory {
         if options.threads == Some(0) {
             return Err(Error::invalid("a scan runs on this machine, so it needs at least one thread"));
         }
+        refuse_if_held(&self.scan_folder(&scan.game))?;
         self.refuse_if_scan_is_too_large(scan, setup, options.thread_count())?;
         mexwave_worker::self_test(kernel)?;
 

@@ -1,5 +1,10 @@
 //! Stopping a run in each way, and carrying on.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use mexwave::{Error, RunDirectory};
+use mexwave_worker::Home;
 use rustix::process::Signal;
 
 use crate::support::{Sandbox, W_4E6, w, wait_until};
@@ -46,7 +51,31 @@ fn workers_start_first_and_follow_a_killed_coordinator_to_another_port() {
     // benches/yardstick.c finds the same.
     assert_eq!(w(&sandbox.json("resume")), "7562455009280591");
     for worker in workers {
-        worker.wait().expect(0, "lost the coordinator");
+        let exit = worker.wait();
+        assert!(!exit.expect(0, "lost the coordinator").stderr.contains("close_notify"), "{exit:?}");
+    }
+}
+
+/// The system takes a moment to end a killed process. A call in this process begins well within that.
+#[test]
+fn a_process_that_has_just_been_killed_is_in_the_way_of_no_other() {
+    let sandbox = Sandbox::new();
+    let cancelled = Arc::new(AtomicBool::new(true));
+    let run = RunDirectory::new(sandbox.path("mexwave-run")).cancelled_by(cancelled);
+    for _ in 0..5 {
+        let coordinator = sandbox.coordinator("--board 1e8");
+        let worker = sandbox.worker("first");
+        worker.wait_to_say("working on");
+        worker.signal(Signal::KILL);
+        assert!(Home::take(&sandbox.path("mexwave-worker")).unwrap().path.ends_with("slot-1"));
+
+        let job = run.jobs().unwrap().remove(0);
+        let mut options = run.options_of(&job).unwrap();
+        let log = coordinator.log();
+        options.listen = log.split("Listening on ").nth(1).unwrap().split(". ").next().map(str::to_owned);
+        coordinator.signal(Signal::KILL);
+        let ending = run.solve(&job, &options);
+        assert!(matches!(ending, Err(Error::Cancelled(_))), "{ending:?}");
     }
 }
 

@@ -108,12 +108,10 @@ fn launch(common: &Common, run: RunDirectory, order: Order) -> Result<()> {
     };
     let options = Options { timeout: timeout()?, ..options };
     log::start()?;
-    let live = options.http.as_deref().map(|address| Live::bind(address, options.timeout)).transpose();
-    if live.is_err() {
-        // A second launch must complain of the first, and not of the port of its live page.
+    if options.http.is_some() {
         refuse_if_held(&run.folder_of(&subject))?;
     }
-    let live = live?.map(Arc::new);
+    let live = options.http.as_deref().map(|address| Live::bind(address, options.timeout)).transpose()?.map(Arc::new);
     if let Some(live) = &live {
         log::info(format!("The live page is at {}", live.url()));
     }
