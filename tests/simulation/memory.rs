@@ -3,10 +3,13 @@
 use mexwave_games::{Inspection, Table};
 use mexwave_proto::{Finding, unpack};
 use rand::Rng;
-use rand::seq::IteratorRandom;
+use rand::seq::IndexedRandom;
 
 use crate::flips;
 use crate::world::{SimEvent, World};
+
+/// Parts that only the largest of these small jobs build. They are preferred, so that enough seeds flip a bit in them.
+const SELDOM_THERE: [&str; 2] = ["outline of a table", "index of the sieve"];
 
 /// Shows an inspection all that it can of some tables, although an earlier flip may stop it.
 fn show_tables(tables: &[Table], inspection: &mut Inspection) {
@@ -35,7 +38,9 @@ impl World<'_> {
         });
         // A move set shares its memory with the case, which all seeds use.
         let parts = parts.iter().filter(|(part, _)| **part != "move set");
-        let Some((part, regions)) = parts.choose(&mut self.random) else { return };
+        let weight = |part: &str| if SELDOM_THERE.contains(&part) { 20 } else { 1 };
+        let parts: Vec<_> = parts.collect();
+        let Ok((part, regions)) = parts.choose_weighted(&mut self.random, |(part, _)| weight(part)) else { return };
         // SAFETY: nothing has run since the inspection.
         unsafe { flips::flip_a_bit(&mut self.random, regions) };
         self.has_had_a_flip = true;

@@ -137,7 +137,9 @@ impl Table {
     /// The digests of the first `len` entries' prefixes that end at a power of two or of ten.
     pub fn prefixes(&self, len: u64) -> Vec<PrefixDigest> {
         let shorter = PrefixDigest::sizes().take_while(|&up_to| up_to + 1 < len.min(self.len()));
-        shorter.map(|up_to| PrefixDigest { up_to, digest: self.0.chain.digest(self, up_to + 1).to_string() }).collect()
+        shorter
+            .map(|up_to| PrefixDigest { up_to, digest: self.0.written.chain.digest(self, up_to + 1).to_string() })
+            .collect()
     }
 }
 

@@ -20,7 +20,7 @@ impl Table {
     /// The same as a part of a larger inspection.
     pub fn inspect_in(&self, inspection: &mut Inspection) -> Result<(), Error> {
         self.inspect_entries(inspection)?;
-        self.0.chain.inspect(inspection)?;
+        self.0.written.chain.inspect(inspection)?;
         self.0.spec.moves.inspect(inspection)?;
         if let Some(moves) = self.0.moves.get() {
             moves.inspect("list of moves", inspection)?;
@@ -29,7 +29,7 @@ impl Table {
     }
 
     pub(super) fn inspect_entries(&self, inspection: &mut Inspection) -> Result<(), Error> {
-        match &self.0.entries {
+        match &self.0.written.entries {
             Storage::Values(values) => values.inspect("values of a table", inspection),
             Storage::Cold(set) => set.inspect(inspection),
         }
@@ -37,14 +37,14 @@ impl Table {
 
     /// About how much [`Table::inspect`] reads.
     pub fn bytes_to_inspect(&self) -> u64 {
-        let entries = match &self.0.entries {
+        let entries = match &self.0.written.entries {
             Storage::Values(values) => size_of_val(values.as_slice()),
             Storage::Cold(set) => set.bytes(),
         };
         self.0.inspected_bytes.load(Ordering::Relaxed).max(entries as u64)
     }
 
-    /// Whether both are clones of one table, and so share their memory.
+    /// Whether both are clones of one table, and so share all their memory.
     pub fn shares_memory_with(&self, other: &Table) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }

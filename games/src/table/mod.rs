@@ -5,6 +5,7 @@ pub(crate) mod buffer;
 pub(crate) mod cold;
 mod digest;
 mod inspect;
+mod rewind;
 pub(crate) mod slice;
 pub(crate) mod snapshot;
 pub(crate) mod spec;
@@ -35,16 +36,23 @@ pub struct Table(Arc<Contents>);
 struct Contents {
     spec: TableSpec,
     capacity: u64,
-    entries: Storage,
+    written: Arc<Written>,
     /// Stored after the entries are written, so a reader that loads it can read all the entries below it.
     len: AtomicU64,
-    largest: AtomicU16,
-    appending: Mutex<()>,
     moves: OnceLock<Sealed<Vec<u64>>>,
-    chain: Chain,
     solver_cache: OnceLock<Box<dyn SolverCache>>,
     /// How much the last inspection read.
     inspected_bytes: AtomicU64,
+}
+
+/// The entries in memory. A table that was [rewound](Table::rewound) shares them, and shows only their start.
+#[derive(Debug)]
+struct Written {
+    entries: Storage,
+    /// The number of positions. Its lock is held while the entries grow.
+    len: Mutex<u64>,
+    largest: AtomicU16,
+    chain: Chain,
 }
 
 /// Any type that a solver may cache in a table. The bounds keep [`Table`] thread-safe and unwind-safe.
@@ -69,18 +77,21 @@ impl Table {
             Encoding::ColdHeaps => Storage::Cold(Box::new(ColdSet::new(capacity)?)),
             Encoding::Values => Storage::Values(AppendBuffer::with_capacity(capacity)?),
         };
-        Ok(Table(Arc::new(Contents {
+        let written = Written { entries, len: Mutex::new(0), largest: AtomicU16::new(0), chain: Chain::default() };
+        Ok(Table::showing(spec, capacity, Arc::new(written), 0))
+    }
+
+    /// A table of the first `len` written entries, from which solvers have derived nothing yet.
+    fn showing(spec: TableSpec, capacity: u64, written: Arc<Written>, len: u64) -> Table {
+        Table(Arc::new(Contents {
             spec,
             capacity,
-            entries,
-            len: AtomicU64::new(0),
-            largest: AtomicU16::new(0),
-            appending: Mutex::new(()),
+            written,
+            len: AtomicU64::new(len),
             moves: OnceLock::new(),
-            chain: Chain::default(),
             solver_cache: OnceLock::new(),
             inspected_bytes: AtomicU64::new(0),
-        })))
+        }))
     }
 
     /// The table's kind and move set.
@@ -115,8 +126,10 @@ impl Table {
 
     /// The values known; none if this is a table of cold heaps.
     pub fn values(&self) -> &[u16] {
-        match &self.0.entries {
-            Storage::Values(values) => values.as_slice(),
+        // The length is read first, so the buffer has at least that many.
+        let len = self.len() as usize;
+        match &self.0.written.entries {
+            Storage::Values(values) => &values.as_slice()[..len],
             Storage::Cold(_) => &[],
         }
     }
@@ -124,7 +137,7 @@ impl Table {
     /// The largest value. If called after [`Table::values`] or [`Table::len`], it accounts for all the entries that
     /// those reported.
     pub fn largest(&self) -> u16 {
-        self.0.largest.load(Ordering::Acquire)
+        self.0.written.largest.load(Ordering::Acquire)
     }
 
     /// Data that the table's solvers share, such as an index of its entries. Every caller must ask for the same `T`.
@@ -134,7 +147,7 @@ impl Table {
     }
 
     pub(crate) fn cold_set(&self) -> Option<&ColdSet> {
-        match &self.0.entries {
+        match &self.0.written.entries {
             Storage::Values(_) => None,
             Storage::Cold(set) => Some(set),
         }
@@ -199,21 +212,33 @@ impl Table {
 
     /// Extends the table by a slice that starts where the table ends. The entries are not checked.
     pub fn append(&self, slice: &Slice) -> Result<(), Error> {
-        let _only_writer = self.0.appending.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut written = self.0.written.len.lock().unwrap_or_else(PoisonError::into_inner);
         let range = slice.range();
         if range.start != self.len() || range.end > self.0.capacity || !slice.suits(self.kind()) {
             return Err(Error::InvalidSlice("it does not continue the table"));
         }
-        match &self.0.entries {
-            Storage::Values(values) => {
-                let largest = slice.values().iter().fold(0, |largest, &value| value.max(largest));
-                self.0.largest.fetch_max(largest, Ordering::Release);
-                values.extend(slice.values())?;
-            }
-            Storage::Cold(set) => set.append(range.clone(), slice.cold_heaps())?,
+        if range.start == *written {
+            self.write(slice)?;
+        } else if self.differs_below(*written, slice) {
+            return Err(Error::InvalidSlice("it differs from the entries that the table had before it was rewound"));
+        } else if range.end > *written {
+            self.write(&slice.part(*written..range.end))?;
         }
+        *written = range.end.max(*written);
         self.0.len.store(range.end, Ordering::Release);
         Ok(())
+    }
+
+    /// Adds a slice that starts where the written entries end.
+    fn write(&self, slice: &Slice) -> Result<(), Error> {
+        match &self.0.written.entries {
+            Storage::Values(values) => {
+                let largest = slice.values().iter().fold(0, |largest, &value| value.max(largest));
+                self.0.written.largest.fetch_max(largest, Ordering::Release);
+                values.extend(slice.values())
+            }
+            Storage::Cold(set) => set.append(slice.range(), slice.cold_heaps()),
+        }
     }
 
     /// A new table with a copy of the first `len` entries. This table is left unchanged, so its readers are unaffected.
@@ -237,6 +262,6 @@ impl Table {
 
     /// The digest of the first `len` entries, if the table has that many.
     pub fn digest(&self, len: u64) -> Option<Digest> {
-        (len <= self.len()).then(|| self.0.chain.digest(self, len))
+        (len <= self.len()).then(|| self.0.written.chain.digest(self, len))
     }
 }

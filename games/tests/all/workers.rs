@@ -114,6 +114,15 @@ fn case_of_a_code(rng: &mut StdRng) -> Case {
     Case { spec: TableSpec { kind: TableKind::Nim, moves }, made_up: Slice::of_values(0, values), known, range_lens }
 }
 
+fn any_case(rng: &mut StdRng, recurrence: u64) -> Case {
+    match recurrence {
+        0 => case_of_values(rng, TableKind::Strip),
+        1 => case_of_values(rng, TableKind::Nim),
+        2 => case_of_cold_heaps(rng),
+        _ => case_of_a_code(rng),
+    }
+}
+
 impl Case {
     /// The made-up entries, and then those that follow by the definition.
     fn expected(&self) -> Table {
@@ -136,7 +145,10 @@ impl Case {
         let start = self.made_up.range().end;
         for kernel in kernels() {
             let case = format!("seed {seed}, {kernel}, {}", self.spec);
-            let table = expected.truncated(self.known).unwrap();
+            let table = match seed % 3 {
+                0 => expected.truncated(self.known.midpoint(expected.len())).unwrap().rewound(self.known),
+                _ => expected.truncated(self.known).unwrap(),
+            };
             let steps = AtomicUsize::new(0);
             let solve = |range: Range<u64>| {
                 let rng = &mut StdRng::seed_from_u64(seed ^ range.end << 32);
@@ -187,14 +199,35 @@ fn every_recurrence_and_kernel_continues_any_table_while_it_grows() {
     let given = std::env::var("MEXWAVE_SEEDS").ok();
     let (first, end) = given.as_deref().map_or(("0", "240"), |seeds| seeds.split_once("..").expect("FIRST..END"));
     for seed in first.parse::<u64>().unwrap()..end.parse().unwrap() {
+        any_case(&mut StdRng::seed_from_u64(seed), seed / 2 % 4).check(seed);
+    }
+}
+
+#[test]
+fn a_rewound_table_hides_the_wrong_entries_that_it_had_and_takes_no_others() {
+    for seed in 0..40 {
         let rng = &mut StdRng::seed_from_u64(seed);
-        let case = match seed / 2 % 4 {
-            0 => case_of_values(rng, TableKind::Strip),
-            1 => case_of_values(rng, TableKind::Nim),
-            2 => case_of_cold_heaps(rng),
-            _ => case_of_a_code(rng),
+        let case = any_case(rng, seed % 4);
+        let expected = case.expected();
+        let start = case.made_up.range().end;
+        let right = expected.slice(start..expected.len());
+        let wrong = if expected.kind().holds_values() {
+            Slice::of_values(start, right.values().iter().map(|value| value ^ 0x4001).collect())
+        } else {
+            Slice::of_cold(right.range(), right.range().filter(|&heap| !expected.is_cold(heap)).collect())
         };
-        case.check(seed);
+        let longer = expected.truncated(start).unwrap();
+        longer.append(&wrong).unwrap();
+        assert_ne!(longer.digest(longer.len()), expected.digest(longer.len()));
+
+        let table = longer.rewound(start);
+        assert!(table.slice(0..u64::MAX) == case.made_up && table.digest(start) == expected.digest(start));
+        assert!(table.entry(start).is_none() && table.digest(start + 1).is_none());
+        for kernel in kernels() {
+            assert!(RangeSolver::new(kernel, &table, right.range()).resolve() == right, "seed {seed}, {kernel}");
+        }
+        assert!(table.departs_from(&right) && table.append(&right).is_err() && table.len() == start);
+        assert!(!table.departs_from(&wrong) && table.append(&wrong).is_ok());
     }
 }
 

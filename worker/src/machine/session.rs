@@ -1,8 +1,9 @@
 //! Opening a session, and keeping the replicas in step with the coordinator's tables.
 
+use std::ops::Range;
 use std::time::Duration;
 
-use mexwave_games::{Inspection, Job, Table};
+use mexwave_games::{Error as TableError, Inspection, Job, Table};
 use mexwave_proto::{FromWorker, Prefix, ToWorker, unpack};
 use mexwave_text::NoteLevel;
 
@@ -133,34 +134,44 @@ impl Worker {
         self.reported.retain(|key, _| key.0 != table);
         if len < self.tables[table].len() {
             self.unsaved_cuts.push((self.tables[table].spec().clone(), len));
-            // The next inspection keeps the longer replica in memory.
+            // Until the next inspection, the indices of the longer replica stay in memory.
             self.inspections.hurry();
-            match self.tables[table].truncated(len) {
-                Ok(shorter) => self.tables[table] = shorter,
-                Err(error) => self.take_table_error(error),
-            }
+            self.tables[table] = self.tables[table].rewound(len);
         }
     }
 
     fn extend(&mut self, start: u64, prefix: &Prefix, bytes: &[u8]) {
-        let replica = &self.tables[prefix.table];
-        let is_repeat = prefix.len <= replica.len();
+        let is_repeat = prefix.len <= self.tables[prefix.table].len();
         let reported = self.reported.remove(&(prefix.table, start, prefix.len));
         let own = if bytes.is_empty() { reported } else { None };
         self.reported.retain(|&(table, _, end), _| table != prefix.table || end > prefix.len);
-        let append = || replica.append(&unpack(replica.kind(), start..prefix.len, own.as_deref().unwrap_or(bytes))?);
-        match if is_repeat { Ok(()) } else { append() } {
-            Err(error @ mexwave_games::Error::OutOfMemory { .. }) => self.end(Ending::Failed(error.into())),
+        let packed = own.as_deref().unwrap_or(bytes);
+        match if is_repeat { Ok(()) } else { self.append(prefix.table, start..prefix.len, packed) } {
+            Err(error @ (TableError::OutOfMemory { .. } | TableError::MemoryFault { .. })) => {
+                self.take_table_error(error)
+            }
             Ok(()) if prefix.is_in(&self.tables) => self.send(FromWorker::Fed),
             // The next session finds out how much of the replica is sound.
             _ => {
-                let reason = format!("the replica of the {} differs from the coordinator's table", replica.spec());
+                let spec = self.tables[prefix.table].spec();
+                let reason = format!("the replica of the {spec} differs from the coordinator's table");
                 self.suspect_memory();
                 self.note(NoteLevel::Warning, &reason);
                 self.send(FromWorker::Failed { lease: 0, reason });
                 self.hang_up();
             }
         }
+    }
+
+    fn append(&mut self, table: usize, range: Range<u64>, packed: &[u8]) -> Result<(), TableError> {
+        let replica = &mut self.tables[table];
+        let slice = unpack(replica.kind(), range, packed)?;
+        if replica.departs_from(&slice) {
+            // What was cut off was wrong. The next inspection keeps it in memory, beside the copy.
+            self.inspections.hurry();
+            *replica = replica.truncated(replica.len())?;
+        }
+        replica.append(&slice)
     }
 
     /// Leases end with their session. Counts stay, since the next session may want them.
@@ -173,12 +184,37 @@ impl Worker {
 
 #[cfg(test)]
 mod tests {
-    use mexwave_games::Axis;
-    use mexwave_proto::{CountTask, WorkerId};
+    use mexwave_games::{Axis, Kernel, MoveSet, Slice, TableKind, TableSpec, solve_table};
+    use mexwave_proto::{CountTask, WorkerId, pack};
 
     use super::*;
     use crate::Settings;
     use crate::store::Count;
+
+    #[test]
+    fn a_replica_that_is_cut_is_copied_only_if_it_was_wrong() {
+        let right =
+            solve_table(Kernel::best(), TableSpec { kind: TableKind::Nim, moves: MoveSet::SQUARES }, 900).unwrap();
+        for was_wrong in [false, true] {
+            let replica = right.truncated(700).unwrap();
+            let last = right.values()[700] + u16::from(was_wrong);
+            replica.append(&Slice::of_values(700, vec![last])).unwrap();
+            let mut worker = Worker::new(Settings::new(WorkerId(1), "a".into()));
+            worker.session = SessionState::Ready;
+            worker.tables = vec![replica.clone()];
+
+            worker.receive(ToWorker::Cut { table: 0, len: 500, epoch: 0 });
+            assert_eq!(worker.tables[0].len(), 500);
+            for range in [500..600, 600..900] {
+                let prefix = Prefix::of(0, &right, range.end).unwrap();
+                let entries = pack(TableKind::Nim, &right.slice(range.clone()));
+                worker.receive(ToWorker::Feed { start: range.start, prefix, entries });
+            }
+            assert!(matches!(worker.actions[..], [Action::Send(FromWorker::Fed), Action::Send(FromWorker::Fed)]));
+            assert_eq!(worker.tables[0].values(), right.values());
+            assert_eq!(std::ptr::eq(worker.tables[0].values().as_ptr(), replica.values().as_ptr()), !was_wrong);
+        }
+    }
 
     #[test]
     fn ready_stays_within_the_size_that_any_coordinator_accepts() {
