@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+mod breakage;
 mod client;
 mod convert;
 mod credentials;
@@ -16,6 +17,7 @@ mod secret;
 mod status;
 mod timeout;
 
+pub use breakage::cause_of_break;
 pub use client::{Client, ConnectError, connect};
 pub use convert::Malformed;
 pub use credentials::{Credentials, protocol_of};

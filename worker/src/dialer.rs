@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use mexwave_proto::{ConnectError, FromWorker, Join, Timeout, ToWorker, connect, wire};
+use mexwave_proto::{ConnectError, FromWorker, Join, Timeout, ToWorker, cause_of_break, connect, wire};
 use mexwave_text::{Note, NoteLevel};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 
@@ -235,7 +235,7 @@ impl Dialer {
                 }
                 Ok(Some(Err(malformed))) => break malformed.to_string(),
                 Ok(None) => break "it closed the session".to_owned(),
-                Err(status) => break format!("the connection broke: {}", ConnectError::from(status)),
+                Err(status) => break format!("the connection broke: {}", cause_of_break(&status)),
             }
         };
         in_session.store(false, Ordering::Relaxed);

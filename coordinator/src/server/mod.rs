@@ -3,7 +3,6 @@
 mod listener;
 
 use std::convert::Infallible;
-use std::error::Error;
 use std::io;
 use std::net::TcpListener;
 use std::pin::Pin;
@@ -11,8 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use mexwave_proto::wire::coordinator_server::{self, CoordinatorServer};
-use mexwave_proto::{Credentials, FromWorker, PROTOCOL_VERSION, Timeout, ToWorker, protocol_of, wire};
-use mexwave_text::printable_start;
+use mexwave_proto::{Credentials, FromWorker, PROTOCOL_VERSION, Timeout, ToWorker, cause_of_break, protocol_of, wire};
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc::error::TrySendError;
 use tokio::sync::{mpsc, oneshot};
@@ -189,10 +187,8 @@ impl coordinator_server::Coordinator for Service {
                 match message.and_then(checked) {
                     Ok(message) => _ = inbox.send_async(Input::Event(Event::Message(session, message))).await,
                     Err(fault) => {
-                        let source = std::iter::successors(fault.source(), |&cause| cause.source()).last();
-                        let cause = source.map_or_else(|| fault.message().to_owned(), ToString::to_string);
                         last_event =
-                            Event::Broken(session, format!("its connection broke ({})", printable_start(&cause, 200)));
+                            Event::Broken(session, format!("its connection broke ({})", cause_of_break(&fault)));
                         if let Some(outbox) = error_outbox.upgrade() {
                             let _ = outbox.try_send(Err(fault));
                         }
