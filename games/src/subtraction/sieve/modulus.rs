@@ -7,8 +7,11 @@ use crate::table::snapshot::Snapshot;
 const LARGEST: u64 = 136;
 /// A table must have this many heaps for each modulus tried, so that choosing costs little beside sieving.
 const HEAPS_PER_MODULUS: u64 = 1 << 14;
-/// How many cold heaps, and how many moves, are sampled.
-const SAMPLE: usize = 1 << 11;
+/// How many cold heaps, and how many moves, are sampled at least and at most. A small sample makes the classes of a
+/// large modulus look more uneven than they are, and a choice lasts for most of a table's work.
+const SAMPLES: (u64, u64) = (1 << 11, 1 << 16);
+/// A table must have this many heaps for each one that is sampled beyond the least.
+const HEAPS_PER_SAMPLED: u64 = 1 << 18;
 /// The mean number of marks per heap after which nearly all the heaps of a row are hot.
 const MARKS_TO_SATURATE: f32 = 8.0;
 /// The density above which a class is ORed as a bitmap, so that its cost stops growing.
@@ -18,10 +21,11 @@ const NO_EARLY_STOP_DENSITY: f32 = 1.0 / 2000.0;
 
 /// The two moduli with the least estimated work for the heaps after the first `len`, best first.
 pub(super) fn two_best(table: Snapshot, len: u64) -> [u64; 2] {
-    let cold: Vec<u64> = table.cold_heaps(len / 2..len).take(SAMPLE).collect();
+    let sample = (len / HEAPS_PER_SAMPLED).clamp(SAMPLES.0, SAMPLES.1) as usize;
+    let cold: Vec<u64> = table.cold_heaps(len / 2..len).take(sample).collect();
     let Some(&last) = cold.last() else { return [1, 2] };
     let density = cold.len() as f32 / (last + 1 - len / 2) as f32;
-    let moves: Vec<u64> = table.spec().moves.up_to(len).take(SAMPLE).collect();
+    let moves: Vec<u64> = table.spec().moves.up_to(len).take(sample).collect();
     let move_count = table.spec().moves.about_how_many(len) as f32;
     let mut costs: Vec<(f32, u64)> = (1..=(len / HEAPS_PER_MODULUS).clamp(2, LARGEST))
         .map(|modulus| {
