@@ -1,7 +1,8 @@
 //! The header that begins every file, and the checksummed frames that hold bincode values.
 //!
-//! Header: the magic number, the format version (u32), and a CRC-32 of both.
-//! Frame: the payload's length (u32), its CRC-32, a CRC-32 of those eight bytes, and the payload. All little-endian.
+//! Header: the magic number `mexwave\0`, the format version (u32), and a CRC-32 of both.
+//! Frame: the payload's length (u32), its CRC-32, a CRC-32 of those eight bytes, and the payload in bincode 2's
+//! standard encoding. All numbers are little-endian. A record is one frame, and a log a series of them.
 
 use std::marker::PhantomData;
 

@@ -1,4 +1,4 @@
-//! Table files: after the header, pages of one size, each a slice that starts where the one before it ended.
+//! Table files: after the header, pages of 1,024 bytes, each a slice that starts where the one before it ended.
 //!
 //! A page holds its first position and its end (u64), the length of the encoded slice (u16), those bytes, zeros,
 //! and a CRC-32 of the table's key followed by all of that. A page is never rewritten: a checkpoint that ends inside

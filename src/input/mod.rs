@@ -1,6 +1,25 @@
 //! Reading what people type and save. Where text has two readings, the error says so: nothing is guessed in silence.
 //!
 //! The parsers print nothing. They return their notes, which the command prints and Python turns into warnings.
+//!
+//! These texts have two readings:
+//!
+//! | text | why |
+//! |---|---|
+//! | `1,296` alone on a line | one number or two; in quotes it is one |
+//! | `1.23E+11` | a spreadsheet may have rounded it |
+//! | `NaN`, `#DIV/0!` | a missing number, not a title or a comment |
+//! | two columns whose first skips a number | a damaged b-file or a list |
+//! | `moves = 1`, with more lines below | a title or a move |
+//! | `1, 4, ..., 81` | the list was shortened for printing |
+//! | a numbered column beside an empty one; `1,,0` or `1,0,` in a board | values may be missing |
+//! | a blank line, or a comment such as `# board 2`, between the rows of a board | one board or two |
+//! | heaps in two columns whose first counts up, as `export` writes them | pairs, or heaps with their indexes; `cut -d ' ' -f 2` keeps the heaps |
+//! | `"4,9,12",21,18` in a list of games with no heading | one set, or a set with its period |
+//! | a bare `5` in a table of games, unless its period follows | a move, a row's number or a part of a set; write `take 5` |
+//! | `except: 2, 3`; the title `Not allowed` | the words may change the meaning |
+//! | `O#O` | `#` could be a disk or begin a comment |
+//! | rows of one colour that do not line up | the blanks could be meant as disks |
 
 mod duration;
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Going through the heaps of a sparse game in constant memory. `docs/algorithms.md` has the argument.
+//! Going through the heaps of a sparse game in constant memory. `docs/algorithms.md` has the idea.
 //!
 //! A scan holds the first and the latest heaps up to some *depth*, which grows to the *window* once a game needs more.
 //! Below the depth it solves as a table does, and follows new rare heaps and masks. Beyond it, each heap is guessed, and

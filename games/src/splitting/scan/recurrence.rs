@@ -1,7 +1,26 @@
 //! Noticing that the guesses of a sparse game repeat, by Brent's method.
 //!
 //! Past the rare heaps, a guess depends only on the last few values, its *state*. The state at each power of two is
-//! remembered until the next, and looked for in the values between. Its first recurrence gives the least period.
+//! remembered until the next, and looked for in the values between. Its first recurrence gives the least period. The
+//! preperiod is found later, by bisecting the snapshots.
+//!
+//! # Why that proves a period
+//!
+//! Let R be the last rare heap, t the longest take, L the length of a state (at least R + t and 2), and D the depth.
+//! Suppose that the state before heap m ≥ 2L comes again before heap m + p, and that all heaps below m + p + D + t are
+//! proved by witnesses whose smaller part is at most D, with no rare heap after R. A move that leaves one heap counts
+//! as a split with a part of 0, and no heap from m on can be taken whole. Then G(n + p) = G(n) for all n ≥ m − L.
+//!
+//! 1. If the mask takes in the parity, p is even: heaps m − 1 and m + p − 1 have one value, and it is common for both.
+//! 2. While no later heap is rare, every split with a common value has 0 or a known rare heap as a part. So a guess
+//!    depends only on its state and its parity, and the guesses from m − L on have the period p.
+//! 3. Take a heap n ≥ m + p + D + t, and let all smaller heaps equal their guesses. So does n − p, and it has a witness
+//!    for each rare value below its guess, whose smaller part is at most D. That holds by the scan, or else by this
+//!    step. The witness's larger part is at least m, so p heaps later it has the same value. The same move is therefore
+//!    a witness for n, and n equals its guess.
+//!
+//! Grundy's game needs only that the two parts differ. They do in step 3, since the larger one grows. In step 2, two
+//! equal parts give 0, which is rare for an even heap.
 
 use std::collections::HashSet;
 use std::ops::Range;
