@@ -137,9 +137,14 @@ impl Table {
     /// The digests of the first `len` entries' prefixes that end at a power of two or of ten.
     pub fn prefixes(&self, len: u64) -> Vec<PrefixDigest> {
         let shorter = PrefixDigest::sizes().take_while(|&up_to| up_to + 1 < len.min(self.len()));
-        shorter
-            .map(|up_to| PrefixDigest { up_to, digest: self.0.written.chain.digest(self, up_to + 1).to_string() })
-            .collect()
+        shorter.map(|up_to| PrefixDigest { up_to, digest: self.0.chain.digest(self, up_to + 1).to_string() }).collect()
+    }
+}
+
+fn block_len(table: &Table) -> u64 {
+    match table.kind().encoding() {
+        Encoding::Values => VALUES_IN_BLOCK,
+        Encoding::ColdHeaps => HEAPS_IN_BLOCK,
     }
 }
 
@@ -149,11 +154,21 @@ impl Chain {
         links.checksum.compare("digests of a table", &links.digests, inspection)
     }
 
+    /// Gives a new table with the first of this chain's entries the links for those. It fails if a bit of them has
+    /// flipped, which the copy's checksum would hide.
+    pub(super) fn copy_to(&self, table: &Table) -> Result<(), Error> {
+        let whole_blocks = table.len() / block_len(table);
+        let links = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut copy = table.0.chain.0.lock().unwrap_or_else(PoisonError::into_inner);
+        for &link in links.digests.iter().take(whole_blocks as usize + 1) {
+            copy.push(Digest(link));
+        }
+        drop(links);
+        self.inspect(&mut Inspection::default())
+    }
+
     pub(super) fn digest(&self, table: &Table, len: u64) -> Digest {
-        let block = match table.kind().encoding() {
-            Encoding::Values => VALUES_IN_BLOCK,
-            Encoding::ColdHeaps => HEAPS_IN_BLOCK,
-        };
+        let block = block_len(table);
         let link = |previous: Digest, start: u64, end: u64| previous.next_link(end, &table.slice(start..end).encode());
         let mut links = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if links.digests.is_empty() {

@@ -20,7 +20,7 @@ impl Table {
     /// The same as a part of a larger inspection.
     pub fn inspect_in(&self, inspection: &mut Inspection) -> Result<(), Error> {
         self.inspect_entries(inspection)?;
-        self.0.written.chain.inspect(inspection)?;
+        self.0.chain.inspect(inspection)?;
         self.0.spec.moves.inspect(inspection)?;
         if let Some(moves) = self.0.moves.get() {
             moves.inspect("list of moves", inspection)?;

@@ -40,6 +40,7 @@ struct Contents {
     /// Stored after the entries are written, so a reader that loads it can read all the entries below it.
     len: AtomicU64,
     moves: OnceLock<Sealed<Vec<u64>>>,
+    chain: Chain,
     solver_cache: OnceLock<Box<dyn SolverCache>>,
     /// How much the last inspection read.
     inspected_bytes: AtomicU64,
@@ -52,7 +53,6 @@ struct Written {
     /// The number of positions. Its lock is held while the entries grow.
     len: Mutex<u64>,
     largest: AtomicU16,
-    chain: Chain,
 }
 
 /// Any type that a solver may cache in a table. The bounds keep [`Table`] thread-safe and unwind-safe.
@@ -77,11 +77,11 @@ impl Table {
             Encoding::ColdHeaps => Storage::Cold(Box::new(ColdSet::new(capacity)?)),
             Encoding::Values => Storage::Values(AppendBuffer::with_capacity(capacity)?),
         };
-        let written = Written { entries, len: Mutex::new(0), largest: AtomicU16::new(0), chain: Chain::default() };
+        let written = Written { entries, len: Mutex::new(0), largest: AtomicU16::new(0) };
         Ok(Table::showing(spec, capacity, Arc::new(written), 0))
     }
 
-    /// A table of the first `len` written entries, from which solvers have derived nothing yet.
+    /// A table of the first `len` written entries, from which nothing has been derived yet.
     fn showing(spec: TableSpec, capacity: u64, written: Arc<Written>, len: u64) -> Table {
         Table(Arc::new(Contents {
             spec,
@@ -89,6 +89,7 @@ impl Table {
             written,
             len: AtomicU64::new(len),
             moves: OnceLock::new(),
+            chain: Chain::default(),
             solver_cache: OnceLock::new(),
             inspected_bytes: AtomicU64::new(0),
         }))
@@ -262,6 +263,6 @@ impl Table {
 
     /// The digest of the first `len` entries, if the table has that many.
     pub fn digest(&self, len: u64) -> Option<Digest> {
-        (len <= self.len()).then(|| self.0.written.chain.digest(self, len))
+        (len <= self.len()).then(|| self.0.chain.digest(self, len))
     }
 }

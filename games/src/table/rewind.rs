@@ -6,16 +6,19 @@
 use std::sync::{Arc, PoisonError};
 
 use super::{Slice, Table};
+use crate::Error;
 
 impl Table {
-    /// A table of the first `len` entries, which shares them with this one. This one is left unchanged. What solvers
-    /// have derived is not shared, since the later entries may be wrong.
+    /// A table of the first `len` entries, which shares them with this one. This one is left unchanged. Nothing that was
+    /// derived from the later entries is shared, since it may be wrong. It fails if it meets a flipped bit.
     ///
     /// The later entries stay in memory, and [`Table::largest`] still accounts for them. The new table can only be
     /// extended by the same entries again. To take a slice that it [departs from](Table::departs_from), copy it first.
     #[doc(hidden)]
-    pub fn rewound(&self, len: u64) -> Table {
-        self.with_len(len.min(self.len()))
+    pub fn rewound(&self, len: u64) -> Result<Table, Error> {
+        let shorter = self.with_len(len.min(self.len()));
+        self.0.chain.copy_to(&shorter)?;
+        Ok(shorter)
     }
 
     /// Whether a slice differs from the entries that the table had before it was rewound.

@@ -146,7 +146,7 @@ impl Case {
         for kernel in kernels() {
             let case = format!("seed {seed}, {kernel}, {}", self.spec);
             let table = match seed % 3 {
-                0 => expected.truncated(self.known.midpoint(expected.len())).unwrap().rewound(self.known),
+                0 => expected.truncated(self.known.midpoint(expected.len())).unwrap().rewound(self.known).unwrap(),
                 _ => expected.truncated(self.known).unwrap(),
             };
             let steps = AtomicUsize::new(0);
@@ -220,7 +220,7 @@ fn a_rewound_table_hides_the_wrong_entries_that_it_had_and_takes_no_others() {
         longer.append(&wrong).unwrap();
         assert_ne!(longer.digest(longer.len()), expected.digest(longer.len()));
 
-        let table = longer.rewound(start);
+        let table = longer.rewound(start).unwrap();
         assert!(table.slice(0..u64::MAX) == case.made_up && table.digest(start) == expected.digest(start));
         assert!(table.entry(start).is_none() && table.digest(start + 1).is_none());
         for kernel in kernels() {

@@ -1,9 +1,8 @@
 //! Opening a session, and keeping the replicas in step with the coordinator's tables.
 
-use std::ops::Range;
 use std::time::Duration;
 
-use mexwave_games::{Error as TableError, Inspection, Job, Table};
+use mexwave_games::{Inspection, Job, Table};
 use mexwave_proto::{FromWorker, Prefix, ToWorker, unpack};
 use mexwave_text::NoteLevel;
 
@@ -134,27 +133,40 @@ impl Worker {
         self.reported.retain(|key, _| key.0 != table);
         if len < self.tables[table].len() {
             self.unsaved_cuts.push((self.tables[table].spec().clone(), len));
-            // Until the next inspection, the indices of the longer replica stay in memory.
-            self.inspections.hurry();
-            self.tables[table] = self.tables[table].rewound(len);
+            let replica = &self.tables[table];
+            // A cut to nothing is meant to free the memory.
+            let shorter = if len == 0 { replica.truncated(0) } else { replica.rewound(len) };
+            self.replace_replica(table, shorter);
+        }
+    }
+
+    fn replace_replica(&mut self, table: usize, new: Result<Table, mexwave_games::Error>) {
+        // The next inspection keeps the old one in memory.
+        self.inspections.hurry();
+        match new {
+            Ok(new) => self.tables[table] = new,
+            Err(error) => self.take_table_error(error),
         }
     }
 
     fn extend(&mut self, start: u64, prefix: &Prefix, bytes: &[u8]) {
-        let is_repeat = prefix.len <= self.tables[prefix.table].len();
+        let replica = &self.tables[prefix.table];
+        let is_repeat = prefix.len <= replica.len();
         let reported = self.reported.remove(&(prefix.table, start, prefix.len));
         let own = if bytes.is_empty() { reported } else { None };
         self.reported.retain(|&(table, _, end), _| table != prefix.table || end > prefix.len);
-        let packed = own.as_deref().unwrap_or(bytes);
-        match if is_repeat { Ok(()) } else { self.append(prefix.table, start..prefix.len, packed) } {
-            Err(error @ (TableError::OutOfMemory { .. } | TableError::MemoryFault { .. })) => {
-                self.take_table_error(error)
-            }
+        let slice = (!is_repeat).then(|| unpack(replica.kind(), start..prefix.len, own.as_deref().unwrap_or(bytes)));
+        let appended = match slice {
+            Some(Ok(slice)) if replica.departs_from(&slice) => return self.drop_wrong_entries(prefix.table),
+            Some(slice) => slice.and_then(|slice| replica.append(&slice)),
+            None => Ok(()),
+        };
+        match appended {
+            Err(error @ mexwave_games::Error::OutOfMemory { .. }) => self.end(Ending::Failed(error.into())),
             Ok(()) if prefix.is_in(&self.tables) => self.send(FromWorker::Fed),
             // The next session finds out how much of the replica is sound.
             _ => {
-                let spec = self.tables[prefix.table].spec();
-                let reason = format!("the replica of the {spec} differs from the coordinator's table");
+                let reason = format!("the replica of the {} differs from the coordinator's table", replica.spec());
                 self.suspect_memory();
                 self.note(NoteLevel::Warning, &reason);
                 self.send(FromWorker::Failed { lease: 0, reason });
@@ -163,15 +175,13 @@ impl Worker {
         }
     }
 
-    fn append(&mut self, table: usize, range: Range<u64>, packed: &[u8]) -> Result<(), TableError> {
-        let replica = &mut self.tables[table];
-        let slice = unpack(replica.kind(), range, packed)?;
-        if replica.departs_from(&slice) {
-            // What was cut off was wrong. The next inspection keeps it in memory, beside the copy.
-            self.inspections.hurry();
-            *replica = replica.truncated(replica.len())?;
-        }
-        replica.append(&slice)
+    /// Replaces a rewound replica, whose later entries have proved wrong, by a copy without them. The leases read the
+    /// old one, so the session ends.
+    fn drop_wrong_entries(&mut self, table: usize) {
+        let replica = &self.tables[table];
+        let copy = replica.truncated(replica.len());
+        self.replace_replica(table, copy);
+        self.hang_up();
     }
 
     /// Leases end with their session. Counts stay, since the next session may want them.
@@ -205,14 +215,22 @@ mod tests {
 
             worker.receive(ToWorker::Cut { table: 0, len: 500, epoch: 0 });
             assert_eq!(worker.tables[0].len(), 500);
-            for range in [500..600, 600..900] {
-                let prefix = Prefix::of(0, &right, range.end).unwrap();
-                let entries = pack(TableKind::Nim, &right.slice(range.clone()));
-                worker.receive(ToWorker::Feed { start: range.start, prefix, entries });
-            }
-            assert!(matches!(worker.actions[..], [Action::Send(FromWorker::Fed), Action::Send(FromWorker::Fed)]));
+            let feed = |range: std::ops::Range<u64>| ToWorker::Feed {
+                start: range.start,
+                prefix: Prefix::of(0, &right, range.end).unwrap(),
+                entries: pack(TableKind::Nim, &right.slice(range)),
+            };
+            worker.receive(feed(500..600));
+            worker.receive(feed(600..900));
+            assert_eq!(worker.session == SessionState::Down, was_wrong);
+            worker.session = SessionState::Ready;
+            worker.receive(feed(600..900));
             assert_eq!(worker.tables[0].values(), right.values());
-            assert_eq!(std::ptr::eq(worker.tables[0].values().as_ptr(), replica.values().as_ptr()), !was_wrong);
+            let is_shared = |worker: &Worker| worker.tables[0].values().as_ptr() == replica.values().as_ptr();
+            assert_eq!(is_shared(&worker), !was_wrong);
+
+            worker.receive(ToWorker::Cut { table: 0, len: 0, epoch: 0 });
+            assert!(!is_shared(&worker));
         }
     }
 
