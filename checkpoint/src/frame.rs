@@ -3,6 +3,9 @@
 //! Header: the magic number `mexwave\0`, the format version (u32), and a CRC-32 of both.
 //! Frame: the payload's length (u32), its CRC-32, a CRC-32 of those eight bytes, and the payload in bincode 2's
 //! standard encoding. All numbers are little-endian. A record is one frame, and a log a series of them.
+//!
+//! Format 1 differs from format 2 only in that nothing is in doubt, and that a scan's files name no game and have no
+//! digest.
 
 use std::marker::PhantomData;
 

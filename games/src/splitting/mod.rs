@@ -68,8 +68,11 @@ impl HeapGame for Code {
     }
 
     fn proof(&self) -> Result<Proof, Error> {
-        let no_theorem =
-            || Error::InvalidMoves("no theorem is known that could prove a period of Grundy's game".into());
+        let no_theorem = || {
+            Error::InvalidMoves(
+                "no theorem proves a period of Grundy's game from its table; a scan looks for one".into(),
+            )
+        };
         (!self.unequal).then_some(Proof::Table).ok_or_else(no_theorem)
     }
 

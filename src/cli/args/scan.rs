@@ -11,7 +11,7 @@ use crate::{Error, RunDirectory, Subject};
 /// Whether a command means a scan or a job.
 #[derive(Clone, Copy, Debug, Default, Args)]
 pub struct ScanChoice {
-    /// The scan of --code, or the latest scan, and not a job [default: if a scan was launched last]
+    /// The scan of --code, or the latest scan, and not a job. Only history and remove need it after a scan
     #[arg(long, conflicts_with_all = ["size", "board", "stones", "nim_values", "take", "widths", "heights"])]
     pub scan: bool,
 }
