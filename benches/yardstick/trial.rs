@@ -1,5 +1,6 @@
 //! The things that are timed. Each runs as whole processes, in a new directory.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, BufWriter, Write};
@@ -250,7 +251,8 @@ impl Bench {
         Ok(Sample { usage, answer, digests: Some(report["digest"].to_string()), traffic: Vec::new() })
     }
 
-    /// Surveys get one thread, and AVX2 where the processor has it. The answer is the last row's period, or the whole row.
+    /// Surveys get one thread, and AVX2 where the processor has it. The answer is a survey's last period, or else the
+    /// whole output.
     fn alone(&self, case: Case, directory: &Path) -> Result<Sample> {
         let words = case.arguments();
         let mut command = self.mexwave(&words.iter().map(String::as_str).collect::<Vec<_>>(), &directory.join("run"));
@@ -260,9 +262,14 @@ impl Bench {
         let mut process = Process::start(&mut command, directory, "alone")?;
         let usage = process.wait()?;
         let output = fs::read_to_string(&process.output)?;
-        let last = output.lines().last().context("it printed nothing")?;
-        let period = if words[0] == "survey" { last.rsplit(',').nth(1) } else { None };
-        Ok(Sample { usage, answer: period.unwrap_or(last).to_owned(), digests: None, traffic: Vec::new() })
+        let answer = if words[0] == "survey" {
+            let mut rows = csv::Reader::from_reader(output.as_bytes());
+            let mut last: HashMap<String, String> = rows.deserialize().last().context("it printed no row")??;
+            last.remove("period").context("it printed no period")?
+        } else {
+            output
+        };
+        Ok(Sample { usage, answer, digests: None, traffic: Vec::new() })
     }
 
     fn yardstick(&self, case: Case, directory: &Path) -> Result<Sample> {
