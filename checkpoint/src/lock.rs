@@ -14,7 +14,8 @@ use crate::heartbeat::{BEAT, Heartbeat, first_line, unless_disk_is_full, wait_fo
 
 const LOCK: &str = "lock";
 const HEARTBEAT: &str = "heartbeat";
-/// How long to retry a lock that is taken, since [`DirectoryLock::holder`] takes it for a moment.
+/// How long to retry a lock that is taken: [`DirectoryLock::holder`] takes it for a moment, and so does a killed
+/// process that `/proc` does not show, such as one in another container.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// The sole right to write in a directory. It is released when this is dropped or the process dies.

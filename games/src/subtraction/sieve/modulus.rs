@@ -10,7 +10,7 @@ const HEAPS_PER_MODULUS: u64 = 1 << 14;
 /// How many cold heaps, and how many moves, are sampled at least and at most. A small sample makes the classes of a
 /// large modulus look more uneven than they are, and a choice lasts for most of a table's work.
 const SAMPLES: (u64, u64) = (1 << 11, 1 << 16);
-/// A table must have this many heaps for each one that is sampled beyond the least.
+/// Between those bounds, the sample has one member for this many heaps of the table.
 const HEAPS_PER_SAMPLED: u64 = 1 << 18;
 /// The mean number of marks per heap after which nearly all the heaps of a row are hot.
 const MARKS_TO_SATURATE: f32 = 8.0;
