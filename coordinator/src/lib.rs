@@ -22,6 +22,7 @@ mod machine;
 pub mod scheduler;
 mod server;
 mod store;
+mod time_left;
 
 pub use driver::{Driver, Handle, Observer};
 pub use error::Error;
@@ -31,3 +32,4 @@ pub use machine::{
 };
 pub use server::{Connection, LimitedListener, Server};
 pub use store::{Archive, CatalogEntry, Checkpoint, FileSizes, Journal, Refutation, Restored, Validator, Validity};
+pub use time_left::TimeLeft;

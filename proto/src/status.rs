@@ -31,7 +31,7 @@ pub struct Status {
     pub computed: f64,
     /// The time spent so far, over all resumptions.
     pub seconds: f64,
-    /// The time left at the recent rate, if there is one.
+    /// The time left at the mean rate of the present workers, once that is known.
     pub eta_seconds: Option<f64>,
     /// Whether there is work and nobody to do it: no worker is connected, or all are silent.
     pub waiting_for_workers: bool,

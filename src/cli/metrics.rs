@@ -30,7 +30,7 @@ pub fn render(status: &Status) -> prometheus::Result<String> {
     gauges("job_info", "The options that name the job, as a label.", Some("options"), vec![(&status.job, 1.0)])?;
     gauge("computed_ratio", "The share of the job's work that is done.", Some(status.computed))?;
     gauge("saved_ratio", "The share of the job's work that is on disk.", Some(status.progress))?;
-    gauge("eta_seconds", "The time left at the recent rate.", status.eta_seconds)?;
+    gauge("eta_seconds", "The time left at the mean rate of the present workers.", status.eta_seconds)?;
     gauge("stalled", "1 if no shard has come further for 20 s.", Some(f64::from(u8::from(status.stalled))))?;
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64();
     let progressed_at = status.last_progress_seconds.map(|idle| (now - idle).round());

@@ -12,7 +12,6 @@ mod progress;
 mod signals;
 mod stderr;
 mod summary;
-mod time_left;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -6,15 +6,16 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use mexwave_coordinator::TimeLeft;
 use mexwave_proto::{State, Status};
 use parking_lot::Mutex;
 use rustix::termios::{LocalModes, OptionalActions, tcgetattr, tcgetpgrp, tcsetattr};
 
 use crate::Event;
 use crate::cli::live::Live;
-use crate::cli::time_left::TimeLeft;
 use crate::cli::{log, stderr as background};
 use crate::remedy::quoted;
+use crate::run::LEAST_SHARE;
 use mexwave_text::{duration, heap_rate, percent};
 
 /// The pause between two progress lines is a fifth of the time so far, within these bounds. A night takes about 60.
@@ -109,7 +110,7 @@ impl ProgressDisplay {
             bars: OnceCell::new(),
             logged: Instant::now(),
             phase_started: Instant::now(),
-            time_left: TimeLeft::default(),
+            time_left: TimeLeft::new(LEAST_SHARE),
         };
         let display = DisplayHandle(Arc::new(Mutex::new(progress)));
         move |event| match event {
@@ -169,7 +170,7 @@ impl ProgressDisplay {
         if share == 0.0 {
             self.phase_started = Instant::now();
             self.logged = Instant::now();
-            self.time_left = TimeLeft::default();
+            self.time_left = TimeLeft::new(LEAST_SHARE);
             if self.bars.get_or_init(Bars::new).is_none() {
                 log::info(format!("{verb} {phase}"));
             }

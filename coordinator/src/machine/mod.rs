@@ -5,6 +5,7 @@ mod chores;
 mod clocks;
 mod counts;
 mod doubts;
+mod eta;
 mod feed;
 mod notice;
 mod progress;
@@ -26,9 +27,10 @@ pub use audit::{Audit, Verdict};
 use chores::ChoreTasks;
 use clocks::Clocks;
 use doubts::Inspections;
+use eta::Eta;
 use feed::PackedSlices;
 pub use notice::{Notice, NoticeKind};
-use progress::{ProgressHistory, Scope};
+use progress::Scope;
 use sessions::{Contact, Parting, Session};
 
 /// Identifies one connection of a worker.
@@ -156,7 +158,7 @@ pub struct Coordinator {
     saving: Option<PendingSave>,
     next_save: Duration,
     saved_progress: f64,
-    history: ProgressHistory,
+    eta: Eta,
     clocks: Clocks,
     packed: PackedSlices,
     /// Set once it is asked to stop. Until then it waits for workers to vouch for their last results.
@@ -206,7 +208,7 @@ impl Coordinator {
             saving: None,
             next_save: Duration::ZERO,
             saved_progress: 0.0,
-            history: ProgressHistory::default(),
+            eta: Eta::new(),
             stop_by: None,
             ending: None,
             state: State::Running,

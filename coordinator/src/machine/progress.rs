@@ -1,18 +1,12 @@
 //! How far a run has come, measured in work and not in positions.
 
-use std::collections::VecDeque;
-use std::time::Duration;
-
 use mexwave_games::{Axis, Table};
 use mexwave_proto::{Phase, State, Status, WorkerStatus};
 
 use super::Coordinator;
 use super::chores::RECHECK_COST;
+use super::eta::Conditions;
 use crate::ledger::CountLedger;
-
-/// The ETA uses the progress made over this long, so that it adapts as workers come and go.
-const PACE_WINDOW: Duration = Duration::from_secs(60);
-const SHORTEST_WINDOW: Duration = Duration::from_millis(500);
 
 /// Which results count as done.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,22 +14,6 @@ pub(super) enum Scope {
     Accepted,
     /// Those that a checkpoint would hold, which leaves out the counts that are in doubt.
     Storable,
-}
-
-/// Recent moments, each with the share of the work that was done by then.
-#[derive(Debug, Default)]
-pub(super) struct ProgressHistory(VecDeque<(Duration, f64)>);
-
-impl ProgressHistory {
-    fn seconds_left(&mut self, now: Duration, done: f64, has_workers: bool) -> Option<f64> {
-        self.0.retain(|&(then, earlier)| has_workers && now <= then + PACE_WINDOW && earlier <= done);
-        if has_workers && self.0.back().is_none_or(|&(then, _)| now >= then + SHORTEST_WINDOW) {
-            self.0.push_back((now, done));
-        }
-        let &(then, earlier) =
-            self.0.front().filter(|&&(then, earlier)| now >= then + SHORTEST_WINDOW && done > earlier)?;
-        Some((1.0 - done) * (now - then).as_secs_f64() / (done - earlier))
-    }
 }
 
 /// An amount of work and the part of it that is done, in nominal seconds.
@@ -142,7 +120,12 @@ impl Coordinator {
     pub fn status(&mut self) -> Status {
         let computed = self.computed(Scope::Accepted);
         let workers = self.workers();
-        let has_workers = workers.iter().any(|worker| worker.connected && !worker.is_silent());
+        let working = workers.iter().filter(|worker| worker.connected && !worker.is_silent());
+        let has_workers = working.clone().next().is_some();
+        let conditions = Conditions {
+            threads: working.map(|worker| u64::from(worker.threads)).sum(),
+            tables_are_complete: self.tables.iter().all(|table| table.len() >= table.capacity()),
+        };
         let mut status = Status {
             job: self.job.to_string(),
             state: self.state,
@@ -156,7 +139,7 @@ impl Coordinator {
             ..Status::default()
         };
         self.clocks.fill_in(self.now, &mut status);
-        let seconds_left = self.history.seconds_left(self.now, computed, has_workers);
+        let seconds_left = self.eta.update(self.now, computed, conditions);
         if !status.stalled {
             status.eta_seconds = seconds_left;
         }
