@@ -10,6 +10,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterable
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -24,7 +25,26 @@ COMPARING = {
     "mexwave_games": ["self_test::", "mex::", "flipping::count::", "subtraction::", "splitting::"],
     "all": ["cold::", "counts::", "inspections::", "periods::", "scans::", "splitting::", "values::", "workers::"],
 }
+# Counting makes these of them slow, so they run only if the others leave a line unreached.
+SLOW = [
+    "cold::kernels_agree_on_random_sets",
+    "scans::a_bit_that_flips_in_any_part_of_a_scan",
+    "scans::a_scan_has_the_figures_and_the_digest_of_a_table",
+    "scans::periods_by_recurrence",
+    "scans::verifying_confirms_a_right_scan",
+    "splitting::a_guess_fails_at_a_planted_rare_heap",
+    "splitting::a_proved_period_is_the_least",
+    "splitting::made_up_tables",
+    "splitting::the_first_65536_heaps",
+    "values::ranges_after_prefixes_of_any_roughness",
+    "values::the_height_table",
+    "values::values_gain_each_bit",
+    "values::whole_tables_of_any_moves",
+    "workers::a_sparse_code_is_guessed_and_proved",
+    "workers::every_recurrence_and_kernel",
+]
 SELF_TEST = {"mexwave_games": ["self_test::"]}
+ANY_LINE = re.compile("")
 VECTOR_OPERATION = re.compile(r"\b_mm\d*_|\bsimd\.\w+[(:]")
 
 # Code that only some processors run: the flags of /proc/cpuinfo that it needs, and its files or lines.
@@ -76,20 +96,19 @@ def build(directory: Path) -> dict[str, str]:
     return {message["target"]["name"]: message["executable"] for message in messages if message.get("executable")}
 
 
-def measure(programs: dict[str, str], tests: dict[str, list[str]], directory: Path) -> Lines:
-    """How often these tests ran each line of the kernels."""
-    shutil.rmtree(directory, ignore_errors=True)
+def run_tests(programs: dict[str, str], tests: dict[str, list[str]], directory: Path, *, skipped: list[str]) -> None:
+    """Runs these tests, which add their profiles to the directory."""
     environment = os.environ | {"LLVM_PROFILE_FILE": str(directory / "%p.profraw")}
     # Threads that share counters slow each other down, so each filter gets a process of one thread.
-    commands = [[programs[target], "--quiet", "--test-threads=1", name] for target in tests for name in tests[target]]
+    options = ["--quiet", "--test-threads=1", *(f"--skip={name}" for name in skipped)]
+    commands = [[programs[target], *options, name] for target in tests for name in tests[target]]
     processes = [subprocess.Popen(command, env=environment) for command in commands]
     if any([process.wait() for process in processes]):
         sys.exit("a test failed")
-    return count_lines([programs[target] for target in tests], directory)
 
 
-def count_lines(programs: list[str], directory: Path) -> Lines:
-    """Adds up the profiles in a directory."""
+def count_lines(programs: Iterable[str], directory: Path) -> Lines:
+    """How often each line of the kernels ran, by all the profiles in a directory."""
     merged = directory / "merged.profdata"
     subprocess.run(["llvm-profdata", "merge", "--sparse", "-o", merged, *directory.glob("*.profraw")], check=True)
     objects = [f"--object={program}" for program in programs]
@@ -131,6 +150,22 @@ def unreached(title: str, lines: Lines, wanted: re.Pattern[str], flags: set[str]
     return totals["missed"]
 
 
+def unreached_by_self_test(programs: dict[str, str], directory: Path, flags: set[str]) -> int:
+    shutil.rmtree(directory, ignore_errors=True)
+    run_tests(programs, SELF_TEST, directory, skipped=[])
+    lines = count_lines([programs[target] for target in SELF_TEST], directory)
+    return unreached("the self-test", lines, VECTOR_OPERATION, flags)
+
+
+def unreached_by_tests(programs: dict[str, str], directory: Path, flags: set[str]) -> int:
+    shutil.rmtree(directory, ignore_errors=True)
+    run_tests(programs, COMPARING, directory, skipped=SLOW)
+    if not unreached("the quick tests", count_lines(programs.values(), directory), ANY_LINE, flags):
+        return 0
+    run_tests(programs, {"all": SLOW}, directory, skipped=[])
+    return unreached("all the tests", count_lines(programs.values(), directory), ANY_LINE, flags)
+
+
 def main() -> None:
     directory = Path(sys.argv[1]).resolve()
     flags = set(Path("/proc/cpuinfo").read_text().split())
@@ -140,10 +175,8 @@ def main() -> None:
         if not any(fnmatch(line.strip(), words) for line in (SOURCE / file).read_text().splitlines()):
             sys.exit(f"{file} no longer has the exempt line {words!r}")
     programs = build(directory)
-    by_self_test = measure(programs, SELF_TEST, directory / "self-test")
-    by_tests = measure(programs, COMPARING, directory / "tests")
-    missed = unreached("the tests", by_tests, re.compile(""), flags)
-    missed += unreached("the self-test", by_self_test, VECTOR_OPERATION, flags)
+    missed = unreached_by_self_test(programs, directory / "self-test", flags)
+    missed += unreached_by_tests(programs, directory / "tests", flags)
     sys.exit(1 if missed else 0)
 
 

@@ -98,6 +98,18 @@ fn a_scan_has_the_figures_and_the_digest_of_a_table_wherever_it_is_resumed() {
     }
 }
 
+/// The first value of 64 comes at heap 22778.
+#[test]
+fn a_value_with_a_new_bit_may_come_beyond_the_window() {
+    let table = table(".56", 30_000);
+    assert_eq!(table.values().iter().position(|&value| value >= 64), Some(22_778));
+    for kernel in kernels() {
+        let setup = setup(".56", kernel, 1 << 14);
+        let end = scan(setup, &[table.len()], &Snapshots::default()).unwrap();
+        assert_equals_table(ScanFigures::new(setup, &end), &table);
+    }
+}
+
 #[test]
 fn verifying_makes_a_stretch_again_and_notices_a_changed_value() {
     let setup = setup(".167", Kernel::best(), 1 << 12);

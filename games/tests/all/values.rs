@@ -152,6 +152,13 @@ fn values_gain_each_bit_and_stop_before_the_seventeenth() {
 }
 
 #[test]
+fn a_range_ends_with_the_last_value_of_16_bits() {
+    // With every move legal, a heap's value is its size.
+    let prefix: Vec<u16> = (0..u16::MAX).collect();
+    assert_eq!(check_continuation(&spec(TableKind::Nim, &Family::All.into()), &prefix, 3, 0), [u16::MAX]);
+}
+
+#[test]
 fn absorbing_polls_often_and_stops_when_told() {
     let entries: Vec<u16> = (0..200).cycle().take(200_000).collect();
     for kernel in kernels() {
