@@ -20,8 +20,13 @@ tar --create --directory=runtime . | docker import - "$runtime_image" >/dev/null
 debian build coreutils,dash,gcc,libc6-dev
 ln -s gcc build/usr/bin/cc
 install -d -m 1777 build/tmp
-tar --create --format=posix --directory=build . --directory=/ "${toolchain#/}"/{bin,lib} "${cargo_home#/}/registry" \
-    "${target#/}/release" |
-    docker import --change "ENV PATH=$toolchain/bin:/usr/bin:/bin CARGO_HOME=$cargo_home" \
-        --change "ENV CARGO_TARGET_DIR=$target CARGO_NET_OFFLINE=true" \
-        --change "ENV CARGO_PROFILE_RELEASE_OPT_LEVEL=${CARGO_PROFILE_RELEASE_OPT_LEVEL:-3}" - "$build_image" >/dev/null
+settings=("PATH=$toolchain/bin:/usr/bin:/bin" "CARGO_HOME=$cargo_home" "CARGO_TARGET_DIR=$target" CARGO_NET_OFFLINE=true)
+# With another profile, Cargo would build the dependencies again.
+for name in "${!CARGO_PROFILE_RELEASE_@}"; do
+    settings+=("$name=${!name}")
+done
+# These are large, and the build reads none of them: the crates for Windows, and the C compiler that conda-forge adds.
+unused=(--exclude="${cargo_home#/}/registry/src/*/win"{dows,api}'*' --exclude="${toolchain#/}/lib/gcc")
+tar --create --format=posix "${unused[@]}" --directory=build . \
+    --directory=/ "${toolchain#/}"/{bin,lib} "${cargo_home#/}/registry" "${target#/}/release" |
+    docker import --change "ENV ${settings[*]}" - "$build_image" >/dev/null

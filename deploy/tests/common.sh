@@ -41,18 +41,21 @@ expect_published() {
     say "the report has the published answers"
 }
 
-# Gives Cargo a target directory in the scratch one, with the dependencies of the last release build. Cargo would take
-# mexwave's own crates for up to date too, so those go, also at each later call.
-borrow_dependencies() {
-    local built=${CARGO_TARGET_DIR:-$repository/target}/release
-    export CARGO_TARGET_DIR=$scratch/target
-    if [[ ! -d $CARGO_TARGET_DIR ]]; then
-        mkdir "$CARGO_TARGET_DIR"
-        [[ ! -d $built ]] || cp --archive "$built" "$CARGO_TARGET_DIR"
-    fi
+# Removes mexwave's own crates from the release build in CARGO_TARGET_DIR, and leaves their dependencies. Cargo could take
+# them for up to date, even for another copy of the sources.
+forget_own_crates() {
     local manifest=--manifest-path=$repository/Cargo.toml packages
     mapfile -t packages < <(cargo metadata "$manifest" --no-deps --format-version 1 | jq -r '"--package=" + .packages[].name')
     cargo clean --quiet "$manifest" --release "${packages[@]}"
+}
+
+# Gives Cargo a target directory in the scratch one, with the dependencies of the last release build.
+borrow_dependencies() {
+    local built=${CARGO_TARGET_DIR:-$repository/target}/release
+    export CARGO_TARGET_DIR=$scratch/target
+    mkdir "$CARGO_TARGET_DIR"
+    [[ ! -d $built ]] || cp --archive "$built" "$CARGO_TARGET_DIR"
+    forget_own_crates
 }
 
 # expect_main_job COMMAND...: this is a mexwave that gives the published answers in an empty directory.

@@ -1,11 +1,14 @@
 #!/usr/bin/env bash
-# `cargo install` gives a binary that runs the main job anywhere. It is built once, from the packages of a clone of the
-# last commit: what they hold, the clone holds too.
+# install.sh ROOT: `cargo install` gives a binary that runs the main job anywhere, and leaves it in ROOT/bin. It is built
+# once, from the packages of the files that Git tracks: what they hold, a clone holds too.
 source "$(dirname "$0")/common.sh"
+root=$(realpath --canonicalize-missing "$1")
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$repository/target}
 enter_scratch
-borrow_dependencies
+forget_own_crates
 
-git clone --quiet "$repository" clone
+mkdir clone
+git -C "$repository" ls-files -z | tar --create --directory="$repository" --null --files-from=- | tar --extract --directory=clone
 # `cargo install --git URL` takes the one package that has a binary.
 binaries='[.packages[].targets[] | select(.kind == ["bin"]) | .name] | join(" ")'
 metadata=$(cargo metadata --locked --no-deps --format-version 1 --manifest-path clone/Cargo.toml)
@@ -13,10 +16,10 @@ expect "the list of a clone's binaries" "$(jq -r "$binaries" <<<"$metadata")" me
 
 # Packaging a whole workspace takes a newer Cargo than installing does.
 "${PACKAGING_CARGO:-cargo}" package --quiet --manifest-path clone/Cargo.toml --workspace --exclude mexwave-python \
-    --locked --no-verify
+    --locked --no-verify --target-dir packed
 mkdir -p packages/.cargo
 echo '[patch.crates-io]' >packages/.cargo/config.toml
-for crate in target/package/*.crate; do
+for crate in packed/package/*.crate; do
     name=$(basename "${crate%-[0-9]*}")
     mkdir "packages/$name"
     tar --extract --touch --file="$crate" --directory="packages/$name" --strip-components=1
@@ -24,8 +27,9 @@ for crate in target/package/*.crate; do
 done
 # The packaged lock file expects the sibling crates in a registry. This changes only their entries.
 (cd packages/mexwave && cargo update --quiet --workspace)
-cargo install --quiet --locked --config "$repository/deploy/tests/quick-build.toml" --path packages/mexwave --root from-packages
+rm -f "$root/bin/mexwave"
+cargo install --quiet --locked --path packages/mexwave --root "$root" --no-track
 say "installed from the packages"
 # The sources go first, so the binary cannot lean on them.
 rm -rf clone packages
-expect_main_job "$scratch/from-packages/bin/mexwave"
+expect_main_job "$root/bin/mexwave"

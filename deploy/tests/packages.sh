@@ -33,7 +33,7 @@ grep -qF "W(10^7) = $count" "$repository/README.md" || fail "the README has anot
 # try_package NAME WHAT: pip installs it in a new environment, whose library and command work.
 try_package() {
     python3 -m venv "$1"
-    MATURIN_PEP517_ARGS="--config $repository/deploy/tests/quick-build.toml" "$1/bin/pip" install --quiet "$2"
+    "$1/bin/pip" install --quiet "$2"
     say "pip has installed the $1"
     "$1/bin/python" -c 'import mexwave; assert mexwave.winning_move_count(100) == 31395'
     expect_main_job "$scratch/$1/bin/mexwave"
