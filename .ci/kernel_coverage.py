@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -102,8 +103,9 @@ def run_tests(programs: dict[str, str], tests: dict[str, list[str]], directory: 
     # Threads that share counters slow each other down, so each filter gets a process of one thread.
     options = ["--quiet", "--test-threads=1", *(f"--skip={name}" for name in skipped)]
     commands = [[programs[target], *options, name] for target in tests for name in tests[target]]
-    processes = [subprocess.Popen(command, env=environment) for command in commands]
-    if any([process.wait() for process in processes]):
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        statuses = list(pool.map(lambda command: subprocess.call(command, env=environment), commands))
+    if any(statuses):
         sys.exit("a test failed")
 
 
