@@ -44,8 +44,9 @@ expect_published() {
 # Removes mexwave's own crates from the release build in CARGO_TARGET_DIR, and leaves their dependencies. Cargo could take
 # them for up to date, even for another copy of the sources.
 forget_own_crates() {
-    local manifest=--manifest-path=$repository/Cargo.toml packages
-    mapfile -t packages < <(cargo metadata "$manifest" --no-deps --format-version 1 | jq -r '"--package=" + .packages[].name')
+    local manifest=--manifest-path=$repository/Cargo.toml metadata packages
+    metadata=$(cargo metadata "$manifest" --no-deps --format-version 1)
+    mapfile -t packages < <(jq -r '"--package=" + .packages[].name' <<<"$metadata")
     cargo clean --quiet "$manifest" --release "${packages[@]}"
 }
 

@@ -8,7 +8,8 @@ enter_scratch
 forget_own_crates
 
 mkdir clone
-git -C "$repository" ls-files -z | tar --create --directory="$repository" --null --files-from=- | tar --extract --directory=clone
+git -C "$repository" ls-files -z | tar --create --directory="$repository" --null --files-from=- |
+    tar --extract --directory=clone
 # `cargo install --git URL` takes the one package that has a binary.
 binaries='[.packages[].targets[] | select(.kind == ["bin"]) | .name] | join(" ")'
 metadata=$(cargo metadata --locked --no-deps --format-version 1 --manifest-path clone/Cargo.toml)
